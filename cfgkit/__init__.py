@@ -1,0 +1,53 @@
+"""Old configs, dataset lists, version checks and run directories for Hydra apps."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+__version__ = "0.1.0"
+
+# Hydra imports this package at the start of every app, so each name loads on first use.
+_HOMES = {
+    "CfgkitError": "errors",
+    "CfgkitWarning": "errors",
+    "Registry": "objects.registry",
+    "capture_args": "objects.capture",
+    "check_versions": "versions",
+    "config_of": "objects.capture",
+    "current_run": "runs.current",
+    "drop_unpicklable": "objects.hyperparameters",
+    "expand_datasets": "datasets.expand",
+    "flatten": "objects.hyperparameters",
+    "hydra_options": "compat",
+    "load": "formats.loading",
+    "require": "versions",
+    "to_bool": "booleans",
+    "upgrade": "legacy.upgrade",
+}
+__all__ = list(_HOMES)
+
+if TYPE_CHECKING:
+    from cfgkit.booleans import to_bool as to_bool
+    from cfgkit.compat import hydra_options as hydra_options
+    from cfgkit.datasets.expand import expand_datasets as expand_datasets
+    from cfgkit.errors import CfgkitError as CfgkitError
+    from cfgkit.errors import CfgkitWarning as CfgkitWarning
+    from cfgkit.formats.loading import load as load
+    from cfgkit.legacy.upgrade import upgrade as upgrade
+    from cfgkit.objects.capture import capture_args as capture_args
+    from cfgkit.objects.capture import config_of as config_of
+    from cfgkit.objects.hyperparameters import drop_unpicklable as drop_unpicklable
+    from cfgkit.objects.hyperparameters import flatten as flatten
+    from cfgkit.objects.registry import Registry as Registry
+    from cfgkit.runs.current import current_run as current_run
+    from cfgkit.versions import check_versions as check_versions
+    from cfgkit.versions import require as require
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'cfgkit' has no attribute {name!r}")
+    return getattr(import_module(f"cfgkit.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted(__all__)

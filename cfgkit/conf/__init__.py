@@ -1,0 +1,1 @@
+"""The presets that the plugin adds to Hydra's search path."""

@@ -1,0 +1,1 @@
+"""Configs written for Hydra 0.11, 1.0 and 1.1."""

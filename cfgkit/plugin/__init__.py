@@ -1,0 +1,1 @@
+"""What Hydra loads: the search path, the `legacy://` source, resolvers and callbacks."""

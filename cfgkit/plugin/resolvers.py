@@ -1,0 +1,46 @@
+"""The `${cfgkit.…}` resolvers. Each imports its feature when a config first uses it."""
+
+from typing import Any
+
+from cfgkit.compat import register_resolver
+
+
+def _bool(value: Any) -> bool:
+    from cfgkit.booleans import to_bool
+
+    return bool(to_bool(value))
+
+
+def _dataset_names(key: str, *, _root_: Any) -> Any:
+    from cfgkit.datasets.expand import dataset_names
+
+    return dataset_names(_root_, key)
+
+
+def _dir(kind: str = "") -> str:
+    from cfgkit.runs.current import run_folder
+
+    return run_folder(kind)
+
+
+def _load(path: str, dialect: str | None = None, *, _parent_: Any) -> Any:
+    from cfgkit.formats.loading import load_into
+
+    return load_into(_parent_, path, dialect)
+
+
+def _satisfies(*requirement: str) -> bool:
+    from cfgkit.versions import satisfies
+
+    return satisfies(",".join(requirement))
+
+
+def _version(name: str) -> str | None:
+    from cfgkit.versions import installed_version
+
+    return installed_version(name)
+
+
+def register_resolvers() -> None:
+    for resolver in (_bool, _dataset_names, _dir, _load, _satisfies, _version):
+        register_resolver(f"cfgkit.{resolver.__name__[1:]}", resolver)

@@ -1,0 +1,1 @@
+"""Reading text with positions, and editing it by span."""

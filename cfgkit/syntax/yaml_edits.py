@@ -1,0 +1,266 @@
+"""The edits a person would type to reshape YAML. Each keeps comments, in block and in flow style.
+
+The text ends with a newline.
+"""
+
+import json
+import re
+from collections.abc import Collection, Iterator, Sequence
+
+from cfgkit.syntax.edits import Edit, Span, line_end, line_start
+from cfgkit.syntax.yaml_nodes import ALIAS, MAPPING, MERGE, SCALAR, SEQUENCE, Entry, Node, walk
+
+_PROPERTIES = re.compile(r"(?:[&!]\S*\s+(?:#.*\n\s*)*)*")
+_FLOW_SAFE = re.compile(r"(?:[\w.+/~]|-(?=\w))(?:[\w.+/-]|:(?=\w))*")
+_UNPRINTABLE = re.compile(r"[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
+
+
+def column(text: str, position: int) -> int:
+    return position - line_start(text, position)
+
+
+def starts_line(text: str, position: int) -> bool:
+    return not text[line_start(text, position) : position].strip()
+
+
+def after(text: str, node: Node) -> int:
+    """The start of the first line below `node`."""
+    return line_end(text, node.end - 1)
+
+
+def after_comments(text: str, node: Node, indent: int) -> int:
+    """As `after`, with the comment lines that follow at `indent` or deeper."""
+    end = after(text, node)
+    while text.startswith(" " * indent, end) and text[end : line_end(text, end)].lstrip().startswith("#"):
+        end = line_end(text, end)
+    return end
+
+
+def quoted(value: str) -> str:
+    return _UNPRINTABLE.sub(lambda m: f"\\u{ord(m[0]):04x}", json.dumps(value, ensure_ascii=False))
+
+
+def scalar_text(value: str) -> str:
+    return value if _FLOW_SAFE.fullmatch(value) else quoted(value)
+
+
+def _content_start(text: str, node: Node) -> int:
+    properties = _PROPERTIES.match(text, node.start, node.end) if node.anchor or node.tag else None
+    return properties.end() if properties else node.start
+
+
+def replace_in_scalar(text: str, node: Node, value: str, changes: Sequence[tuple[str, str]]) -> list[Edit]:
+    """Make each (old, new) change in place. Where the style cannot hold it, write `value` quoted."""
+    start = position = _content_start(text, node)
+    edits = []
+    for old, new in changes:
+        position = text.find(old, position, node.end)
+        unsafe = {'"': r'["\\]', "": r": | #"}.get(node.style)
+        if position < 0 or (unsafe and re.search(unsafe, new)):
+            return [Edit(start, node.end, quoted(value) + "\n" * (node.style in ("|", ">")))]
+        edits.append(
+            Edit(position, position + len(old), new.replace("'", "''") if node.style == "'" else new)
+        )
+        position += len(old)
+    return edits
+
+
+def set_scalar(text: str, node: Node, value: str) -> list[Edit]:
+    if node.kind is ALIAS:
+        return [Edit(node.start, node.end, scalar_text(value))]
+    return replace_in_scalar(text, node, value, [(node.data, value)])
+
+
+def prefix_scalar(text: str, node: Node, prefix: str, rank: int = 0) -> Edit:
+    """Of several prefixes, that of the higher rank stands first."""
+    position = _content_start(text, node) + bool(node.style)
+    return Edit(position, position, prefix, owner=position + rank)
+
+
+def insert_after(text: str, mapping: Node, entry: Entry, *lines: str) -> Edit:
+    if mapping.flow:
+        new = "".join(f", {line}" for line in lines)
+        return Edit(entry.value.end, entry.value.end, new, owner=mapping.start)
+    indent = column(text, entry.key.start)
+    position = after_comments(text, entry.value, indent + 1)
+    new = "".join(f"{' ' * indent}{line}\n" for line in lines)
+    return Edit(position, position, new, owner=mapping.entries[0].key.start - 1)
+
+
+def remove_entry(text: str, mapping: Node, entry: Entry, leaving: Collection[str] = ()) -> list[Edit]:
+    """Delete a short entry. `leaving` names the other entries that go too."""
+    start, end = entry.key.start, entry.value.end
+    if mapping.flow:
+        return [Edit(start, end), *_remove_comma(text, mapping, entry, leaving)]
+    if comment := re.search(r"\s(#)", text[start:end]):
+        indent = " " * column(text, start)
+        comments = re.findall(r"#.*", text[start + comment.start(1) : end])
+        return [Edit(start, end, f"\n{indent}".join(comments) + " " * bool(comments))]
+    rest = text[end : line_end(text, end - 1)]
+    if rest.strip():
+        return [Edit(start, end + len(rest) - len(rest.lstrip()))]
+    if starts_line(text, start):
+        return [Edit(line_start(text, start), end + len(rest))]
+    following = [e for e in mapping.entries if e.key.start > start]
+    if following and following[0].name not in leaving and not text[end : following[0].key.start].strip():
+        return [Edit(start, following[0].key.start)]
+    return [Edit(start, end)]
+
+
+def _remove_comma(text: str, mapping: Node, entry: Entry, leaving: Collection[str]) -> list[Edit]:
+    index = mapping.entries.index(entry)
+    if any(later.name not in leaving for later in mapping.entries[index + 1 :]):
+        gap = Span(entry.value.end, mapping.entries[index + 1].key.start)
+    elif index and any(earlier.name not in leaving for earlier in mapping.entries[:index]):
+        gap = Span(mapping.entries[index - 1].value.end, entry.key.start)
+    else:
+        last = index + 1 == len(mapping.entries)
+        gap = Span(entry.value.end, mapping.end - 1 if last else mapping.entries[index + 1].key.start)
+    if "#" not in text[gap.start : gap.end]:
+        return [Edit(*gap)]
+    comma = re.match(r"(?:\s|#.*\n)*,", text[gap.start : gap.end])
+    return [Edit(gap.start + comma.end() - 1, gap.start + comma.end())] if comma else []
+
+
+def disable_entry(text: str, mapping: Node, entry: Entry, leaving: Collection[str] = ()) -> list[Edit]:
+    """Turn an entry into a comment. In flow style, delete it."""
+    if mapping.flow:
+        return remove_entry(text, mapping, entry, leaving)
+    return [comment_out(text, entry.key.start, entry.value)]
+
+
+def comment_out(text: str, start: int, value: Node) -> Edit:
+    """Everything from `start` to the end of `value`. A comment at a line's end gets its own line."""
+    end, indent = after(text, value), " " * column(text, start)
+    scalars = [Span(v.node.start, v.node.end) for v in walk(value) if v.node.kind is SCALAR]
+    lines, position = [], start
+    while position < end:
+        stop = line_end(text, position)
+        line = text[position:stop]
+        signs = (position + sign.start() for sign in re.finditer(r"(?<!\S)#", line))
+        cut = next((at for at in signs if not any(s.start <= at < s.end for s in scalars)), stop)
+        if code := text[position:cut].rstrip():
+            margin = "" if position == start else indent
+            line = f"{margin}# {code.removeprefix(margin)}\n" + (indent + text[cut:stop]) * (cut < stop)
+        lines.append(line)
+        position = stop
+    return Edit(start, end, "".join(lines))
+
+
+def hoist(text: str, mapping: Node, entry: Entry) -> list[Edit]:
+    """Put the entries of `entry.value`, a mapping that is not empty, in the place of `entry`."""
+    value = entry.value
+    if value.kind is MAPPING and not (value.anchor or value.tag):
+        edits = _hoist_flow(text, mapping, entry) if value.flow else _hoist_block(text, entry)
+        if edits:
+            return edits
+    # A merge key says the same, and leaves anchors and comments where they are.
+    return [Edit(entry.key.start, entry.key.end, MERGE)]
+
+
+def _hoist_block(text: str, entry: Entry) -> list[Edit]:
+    start, first = entry.key.start, entry.value.entries[0].key.start
+    outer, inner = column(text, start), column(text, first)
+    below = line_end(text, start)
+    if comment := re.search(r"\s(#)", text[start:below]):
+        edits = [Edit(start, start + comment.start(1))]
+    elif starts_line(text, start):
+        edits = [Edit(line_start(text, start), below)]
+    elif "#" in text[start:first]:
+        edits = [Edit(len(text[:start].rstrip(" ")), below - 1)]
+    else:
+        edits, below = [Edit(start, first)], line_end(text, first)
+    for position in _lines(text, below, after_comments(text, entry.value, inner)):
+        line = text[position : line_end(text, position)]
+        indent = len(line) - len(line.lstrip(" "))
+        if indent >= inner or (indent > outer and not line.strip()):
+            edits.append(Edit(position + outer, position + min(indent, inner)))
+    return edits
+
+
+def _hoist_flow(text: str, mapping: Node, entry: Entry) -> list[Edit]:
+    inner = entry.value.entries
+    starts = [*(e.key.start for e in inner), entry.value.end]
+    gaps = [Span(*gap) for gap in zip([entry.key.start, *(e.value.end for e in inner)], starts, strict=True)]
+    if any("#" in text[gap.start : gap.end] for gap in gaps):
+        return []
+    if mapping.flow:
+        return [Edit(*gaps[0]), Edit(*gaps[-1])]
+    if any("\n" in text[e.key.start : e.value.end] or not text.startswith(": ", e.key.end) for e in inner):
+        return []
+    newline = "\n" + " " * column(text, entry.key.start)
+    return [Edit(*gaps[0]), *(Edit(*gap, newline) for gap in gaps[1:-1]), Edit(*gaps[-1])]
+
+
+def _lines(text: str, start: int, end: int) -> Iterator[int]:
+    while start < end:
+        yield start
+        start = line_end(text, start)
+
+
+def own_lines(text: str, start: int, value: Node, floor: int) -> Span:
+    """The lines from `start` to the end of `value`, with the comments right above, down to `floor`."""
+    first = line_start(text, start)
+    indent = len(text[first:start]) - len(text[first:start].lstrip(" "))
+    while first > floor and text.startswith(" " * indent + "#", above := line_start(text, first - 1)):
+        first = above
+    return Span(first, after(text, value))
+
+
+def move_to_sibling(
+    text: str, parent: Node, holder: Entry, names: Collection[str], sibling: str
+) -> list[Edit]:
+    """Move some entries of `holder.value` under a new key of `parent`."""
+    mapping = holder.value
+    moving = [entry for entry in mapping.entries if entry.name in names]
+    key = scalar_text(sibling)
+    indent = " " * column(text, holder.key.start)
+    if mapping.flow:
+        spans = [Span(entry.key.start, entry.value.end) for entry in moving]
+        body = [piece for span in spans for piece in (", ", span)][1:]
+        pieces: list[str | Span] = [f"{key}: {{", *body, "}"]
+        pieces = [", ", *pieces] if parent.flow else [indent, *pieces, "\n"]
+    else:
+        floors = [line_end(text, holder.key.start), *(after(text, e.value) for e in mapping.entries)]
+        spans = [own_lines(text, e.key.start, e.value, floors[mapping.entries.index(e)]) for e in moving]
+        pieces = [f"{indent}{key}:\n", *spans]
+    position = mapping.end if parent.flow else after_comments(text, mapping, len(indent) + 1)
+    anchored = any(visit.node.anchor for entry in moving for visit in walk(entry.value))
+    if anchored and not parent.flow and starts_line(text, holder.key.start):
+        position = line_start(text, holder.key.start)  # an anchor must stand before its aliases
+    return [*(Edit(*span) for span in spans), Edit(position, position, tuple(pieces), owner=holder.key.start)]
+
+
+def remove_commas(text: str, mapping: Node, names: Collection[str], leaving: Collection[str]) -> list[Edit]:
+    """After entries have been moved out of a flow mapping."""
+    moved = [entry for entry in mapping.entries if entry.name in names] if mapping.flow else []
+    return [edit for entry in moved for edit in _remove_comma(text, mapping, entry, leaving)]
+
+
+def nest(text: str, root: Node, name: str) -> list[Edit]:
+    """Put a whole document under one key."""
+    key = scalar_text(name)
+    if root.flow:
+        return [Edit(root.start, root.start, f"{key}: ")]
+    first = line_start(text, root.entries[0].key.start)
+    lines = _lines(text, first, after_comments(text, root, 1))
+    indented = [Edit(at, at, "  ") for at in lines if text[at] not in "\r\n"]
+    return [Edit(first, first, f"{key}:\n", owner=first + 1), *indented]
+
+
+def flow_text(node: Node) -> str:
+    """The node's value on one line, with its aliases written out."""
+    node = node.target
+    tag = f"!<{node.tag}> " if node.tag else ""
+    if node.kind is MAPPING:
+        return tag + "{" + ", ".join(entry_text(entry) for entry in node.merged().values()) + "}"
+    if node.kind is SEQUENCE:
+        return tag + "[" + ", ".join(map(flow_text, node.children)) + "]"
+    if node.data is None:
+        return "null"
+    plain = not node.style and (_FLOW_SAFE.fullmatch(node.data) or re.fullmatch(r"-\.\w+", node.data))
+    return tag + (node.data if plain else quoted(node.data))
+
+
+def entry_text(entry: Entry) -> str:
+    return f"{flow_text(entry.key)}: {flow_text(entry.value)}"

@@ -1,0 +1,217 @@
+"""YAML as nodes that know where they stand in the text."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import yaml
+from yaml import events
+
+from cfgkit import limits
+from cfgkit.errors import CfgkitError
+
+KeyPath = tuple[str, ...]
+SCALAR, MAPPING, SEQUENCE, ALIAS = "scalar", "mapping", "sequence", "alias"
+MERGE = "<<"
+_NULLS = frozenset({"", "~", "null", "Null", "NULL"})
+
+
+class Node:
+    """`data` is the value with aliases expanded. Its scalars are text, or None for null."""
+
+    __slots__ = (
+        "anchor",
+        "children",
+        "data",
+        "end",
+        "entries",
+        "kind",
+        "line",
+        "size",
+        "start",
+        "style",
+        "tag",
+    )
+
+    def __init__(self, kind: str, event: Any) -> None:
+        self.kind = kind
+        self.start: int = event.start_mark.index
+        self.end: int = event.end_mark.index
+        self.line: int = event.start_mark.line + 1
+        self.anchor: str | None = None
+        self.tag: str | None = None
+        self.style = ""  # a scalar's quote or block sign; "flow" for a collection in brackets
+        self.children: Any = ()  # a sequence's items; an alias's one target
+        self.entries: Any = ()
+        self.data: Any = None
+        self.size = 1
+
+    @property
+    def flow(self) -> bool:
+        return self.style == "flow"
+
+    @property
+    def target(self) -> "Node":
+        return self.children[0] if self.kind is ALIAS else self
+
+    def entry(self, name: str) -> "Entry | None":
+        """The entry written in this very mapping. Of duplicates, the last counts."""
+        return next((entry for entry in reversed(self.entries) if entry.name == name), None)
+
+    def merged(self) -> "dict[str, Entry]":
+        """Every entry, those that come through `<<` included."""
+        found: dict[str, Entry] = {}
+        for entry in self.entries:
+            if entry.is_merge:
+                source = entry.value.target
+                for base in reversed(source.children) if source.kind is SEQUENCE else [source]:
+                    found.update(base.target.merged())
+        found.update((entry.name, entry) for entry in self.entries if not entry.is_merge)
+        return found
+
+    def line_of(self, path: KeyPath) -> int:
+        """The line of the deepest part of `path` that is there."""
+        node, line = self, self.line
+        for name in path:
+            node = node.target
+            if node.kind is SEQUENCE and name.isdecimal() and int(name) < len(node.children):
+                node = node.children[int(name)]
+                line = node.line
+            elif entry := node.merged().get(name):
+                node, line = entry.value, entry.key.line
+            else:
+                break
+        return line
+
+
+class Entry(NamedTuple):
+    name: str
+    key: Node
+    value: Node
+
+    @property
+    def is_merge(self) -> bool:
+        return self.name == MERGE and not self.key.style
+
+
+class Visit(NamedTuple):
+    path: KeyPath
+    node: Node
+    parent: Node | None
+    entry: Entry | None
+
+
+def walk(node: Node, path: KeyPath = ()) -> Iterator[Visit]:
+    """Each value where it is written, parents first. Aliases are not followed."""
+    stack = [Visit(path, node, None, None)]
+    while stack:
+        visit = stack.pop()
+        yield visit
+        path, node = visit.path, visit.node
+        if node.kind is MAPPING:
+            stack += [Visit((*path, e.name), e.value, node, e) for e in reversed(node.entries)]
+        elif node.kind is SEQUENCE:
+            stack += [Visit((*path, str(i)), c, node, None) for i, c in enumerate(node.children)][::-1]
+
+
+def parse(text: str, file: str) -> Node | None:
+    """The root, or None for a file with no content."""
+    try:
+        return _compose(yaml.CBaseLoader(text), file)
+    except yaml.YAMLError as error:
+        raise yaml_error(error, file) from None
+
+
+def yaml_error(error: yaml.YAMLError, file: str) -> CfgkitError:
+    mark = getattr(error, "problem_mark", None)
+    reason = getattr(error, "problem", None) or getattr(error, "reason", error)
+    line = mark.line + 1 if mark else None
+    return CfgkitError(f"invalid YAML ({reason})", "correct the syntax", file=file, line=line)
+
+
+def _compose(parser: Any, file: str) -> Node | None:
+    anchors: dict[str, Node] = {}
+    open_nodes: list[Node] = []
+    root, count = None, 0
+
+    def refuse(problem: str, remedy: str) -> CfgkitError:
+        return CfgkitError(problem, remedy, file=file, line=event.start_mark.line + 1)
+
+    while event := parser.get_event():
+        kind = type(event)
+        if kind is events.ScalarEvent:
+            node = Node(SCALAR, event)
+            node.style, node.tag = event.style or "", event.tag
+            node.data = None if event.value in _NULLS and not (node.style or node.tag) else event.value
+            if event.anchor:
+                node.anchor = event.anchor
+                anchors[event.anchor] = node
+        elif kind is events.MappingStartEvent or kind is events.SequenceStartEvent:
+            node = Node(MAPPING if kind is events.MappingStartEvent else SEQUENCE, event)
+            node.style, node.tag, node.children = "flow" if event.flow_style else "", event.tag, []
+            node.anchor, node.size = event.anchor, count
+            count += 1
+            open_nodes.append(node)
+            if len(open_nodes) > limits.NESTING:
+                raise refuse(f"deeper than the nesting limit of {limits.NESTING} levels", "flatten it")
+            continue
+        elif kind is events.MappingEndEvent or kind is events.SequenceEndEvent:
+            node = open_nodes.pop()
+            node.size, count = count - node.size, node.size
+            # A block's own end mark lies behind the comments that follow it.
+            node.end = event.end_mark.index if node.flow else node.children[-1].end
+            _fill(node, file)
+            if node.anchor:
+                anchors[node.anchor] = node
+        elif kind is events.AliasEvent:
+            if event.anchor not in anchors:
+                inside = any(each.anchor == event.anchor for each in open_nodes)
+                problem = "refers to itself" if inside else "has no anchor before it"
+                raise refuse(f"the alias *{event.anchor} {problem}", "write the value out")
+            node, target = Node(ALIAS, event), anchors[event.anchor]
+            node.children, node.data, node.size = [target], target.data, target.size
+            if len(open_nodes) + _depth(target.data, {}) > limits.NESTING:
+                raise refuse(f"aliases pass the nesting limit of {limits.NESTING} levels", "flatten it")
+        elif kind is events.DocumentStartEvent and root is not None:
+            raise refuse("a second YAML document starts here", "keep one document in a file")
+        else:
+            continue
+        count += node.size
+        if count > limits.NODES:
+            problem = f"expands past the limit of {limits.NODES:,} nodes"
+            raise refuse(problem, "use fewer aliases, or split the file")
+        if open_nodes:
+            open_nodes[-1].children.append(node)
+        else:
+            root = node
+    return None if root is None or root.data is None else root
+
+
+def _depth(data: Any, known: dict[int, int]) -> int:
+    if not isinstance(data, dict | list):
+        return 0
+    if id(data) not in known:
+        values = data.values() if isinstance(data, dict) else data
+        known[id(data)] = 1 + max((_depth(value, known) for value in values), default=0)
+    return known[id(data)]
+
+
+def _fill(node: Node, file: str) -> None:
+    if node.kind is SEQUENCE:
+        node.data = [child.data for child in node.children]
+        return
+    pairs = zip(node.children[::2], node.children[1::2], strict=True)
+    node.entries = [Entry(str(key.data), key, value) for key, value in pairs]
+    node.children = ()
+    node.data = {entry.name: entry.value.data for entry in node.entries}
+    if MERGE in node.data:
+        inherited: dict[str, Any] = {}
+        for entry in node.entries:
+            if entry.is_merge:
+                bases = entry.value.data if isinstance(entry.value.data, list) else [entry.value.data]
+                if not all(isinstance(base, dict) for base in bases):
+                    problem = "`<<` can merge only mappings"
+                    raise CfgkitError(problem, "point it at a mapping", file=file, line=entry.key.line)
+                for base in reversed(bases):
+                    inherited.update(base)
+                node.data.pop(MERGE, None)
+        node.data = {**inherited, **node.data}
