@@ -1,12 +1,35 @@
 """The search-path plugin. Hydra runs it for every app, so it does next to nothing unless asked."""
 
-from hydra.core.config_search_path import ConfigSearchPath
+import os
+from importlib import resources
+
+from hydra.core.config_search_path import ConfigSearchPath, SearchPathElement
 from hydra.plugins.search_path_plugin import SearchPathPlugin
 
+from cfgkit.plugin.legacy_source import YML_PROVIDER
 from cfgkit.plugin.resolvers import register_resolvers
 
 
 class CfgkitSearchPath(SearchPathPlugin):
     def manipulate_search_path(self, search_path: ConfigSearchPath) -> None:
         register_resolvers()
+        for element in [each for each in search_path.get_path() if each.provider == "main"]:
+            folder = _folder_of(element)
+            if folder and (
+                os.environ.get("CFGKIT_LEGACY") or os.path.isfile(os.path.join(folder, ".cfgkit.yaml"))
+            ):
+                element.path = f"legacy://{folder}"
+                # Hydra 1.4's own sources raise on a `.yml` name, so ours must be asked first.
+                search_path.prepend(YML_PROVIDER, element.path)
         search_path.append("cfgkit", "pkg://cfgkit.conf")
+
+
+def _folder_of(element: SearchPathElement) -> str | None:
+    scheme, _, path = element.path.rpartition("://")
+    if scheme == "pkg":
+        try:
+            marker = resources.files(path.replace("/", ".").rstrip(".")) / "__init__.py"
+        except (ImportError, TypeError, ValueError):
+            return None  # Hydra reports the missing package
+        path = os.path.dirname(str(marker))
+    return os.path.abspath(path) if scheme in ("", "file", "pkg") and os.path.isdir(path) else None

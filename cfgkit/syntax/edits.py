@@ -10,10 +10,19 @@ class Span(NamedTuple):
     end: int
 
 
+class Margin(NamedTuple):
+    """As many spaces as will stand left of `position`, once all edits are made."""
+
+    position: int
+
+
+Piece = str | Span | Margin
+
+
 class Edit(NamedTuple):
     start: int
     end: int
-    new: str | tuple[str | Span, ...] = ""
+    new: str | tuple[Piece, ...] = ""
     # For an insertion: a position inside the thing that it belongs to. It travels with that thing,
     # and of two insertions at one place, that of the later (the inner) thing comes first.
     owner: int | None = None
@@ -23,36 +32,34 @@ def apply_edits(text: str, edits: Iterable[Edit]) -> str:
     """An edit inside a span that another replaces counts only where that span is carried along."""
     ordered = sorted(edits, key=lambda e: (e.start, e.end > e.start, -e.end, -_owner(e)))
     starts = [edit.start for edit in ordered]
+    carried = {
+        piece for e in ordered if not isinstance(e.new, str) for piece in e.new if isinstance(piece, Span)
+    }
 
-    def render(span: Span, carrier: frozenset[int]) -> str:
-        pieces, position, replaced = [], span.start, Span(0, 0)
-        for index in range(bisect_left(starts, span.start), bisect_left(starts, span.end + 1)):
-            edit = ordered[index]
-            inside = not carrier or (edit.end <= span.end and span.start <= _owner(edit) < span.end)
-            if not inside or index in carrier or edit.start < position:
+    def render(span: Span, whole: bool = False) -> str:
+        pieces, position, moved_away = [], span.start, Span(0, 0)
+        for edit in ordered[bisect_left(starts, span.start) : bisect_left(starts, span.end + 1)]:
+            place, owner = Span(edit.start, edit.end), _owner(edit)
+            removes_a_carried_span = place in carried and not edit.new
+            if not whole and (edit.end > span.end or not span.start <= owner < span.end):
                 continue
-            if edit.start == edit.end and _is_swallowed(index, replaced):
+            if edit.start < position or (not whole and place == span and removes_a_carried_span):
+                continue
+            if edit.start == edit.end and moved_away.start <= owner < moved_away.end:
                 continue
             pieces.append(text[position : edit.start])
-            for piece in (edit.new,) if isinstance(edit.new, str) else edit.new:
-                if isinstance(piece, Span):
-                    piece = render(piece, carrier | {index} | removers.get(piece, frozenset()))
-                pieces.append(piece)
+            pieces += [edit.new] if isinstance(edit.new, str) else map(render_piece, edit.new)
             position = edit.end
-            if edit.end > edit.start:
-                replaced = Span(edit.start, edit.end)
+            if removes_a_carried_span:
+                moved_away = place
         return "".join(pieces) + text[position : span.end]
 
-    def _is_swallowed(index: int, replaced: Span) -> bool:
-        return replaced in removers and replaced.start <= _owner(ordered[index]) < replaced.end
+    def render_piece(piece: Piece) -> str:
+        if isinstance(piece, Margin):
+            return " " * len(render(Span(line_start(text, piece.position), piece.position)))
+        return render(piece) if isinstance(piece, Span) else piece
 
-    carried = {piece for edit in ordered if not isinstance(edit.new, str) for piece in edit.new}
-    removers = {
-        Span(edit.start, edit.end): frozenset({index})
-        for index, edit in enumerate(ordered)
-        if (edit.start, edit.end) in carried and not edit.new
-    }
-    return render(Span(0, len(text)), frozenset())
+    return render(Span(0, len(text)), whole=True)
 
 
 def _owner(edit: Edit) -> int:

@@ -7,7 +7,7 @@ import json
 import re
 from collections.abc import Collection, Iterator, Sequence
 
-from cfgkit.syntax.edits import Edit, Span, line_end, line_start
+from cfgkit.syntax.edits import Edit, Margin, Piece, Span, apply_edits, line_end, line_start
 from cfgkit.syntax.yaml_nodes import ALIAS, MAPPING, MERGE, SCALAR, SEQUENCE, Entry, Node, walk
 
 _PROPERTIES = re.compile(r"(?:[&!]\S*\s+(?:#.*\n\s*)*)*")
@@ -49,42 +49,49 @@ def _content_start(text: str, node: Node) -> int:
     return properties.end() if properties else node.start
 
 
-def replace_in_scalar(text: str, node: Node, value: str, changes: Sequence[tuple[str, str]]) -> list[Edit]:
-    """Make each (old, new) change in place. Where the style cannot hold it, write `value` quoted."""
-    start = position = _content_start(text, node)
+def change_scalar(text: str, node: Node, changes: Sequence[tuple[int, int, str]]) -> list[Edit]:
+    """Replace spans of the scalar's value in place. Where its style cannot hold that, quote it anew."""
+    start, value = _content_start(text, node), node.data
+    whole = apply_edits(value, (Edit(*change, owner=-index) for index, change in enumerate(changes)))
+    offset = text.find(value, start + bool(node.style), node.end)
+    unsafe = {'"': r'["\\]', "": r": | #"}.get(node.style)
     edits = []
-    for old, new in changes:
-        position = text.find(old, position, node.end)
-        unsafe = {'"': r'["\\]', "": r": | #"}.get(node.style)
-        if position < 0 or (unsafe and re.search(unsafe, new)):
-            return [Edit(start, node.end, quoted(value) + "\n" * (node.style in ("|", ">")))]
-        edits.append(
-            Edit(position, position + len(old), new.replace("'", "''") if node.style == "'" else new)
-        )
-        position += len(old)
+    for index, (first, last, new) in enumerate(changes):
+        old, position = value[first:last], offset + first
+        if offset < 0:  # the value is folded over lines, or has escapes
+            found = [match.start() for match in re.finditer(re.escape(old), text[start : node.end])]
+            position = (
+                start + found[value.count(old, 0, first)] if old and len(found) == value.count(old) else -1
+            )
+        if position < 0 or node.kind is ALIAS or (unsafe and re.search(unsafe, new)):
+            return [Edit(start, node.end, quoted(whole) + "\n" * (node.style in ("|", ">")))]
+        new = new.replace("'", "''") if node.style == "'" else new
+        edits.append(Edit(position, position + len(old), new, owner=position + len(changes) - index - 1))
     return edits
-
-
-def set_scalar(text: str, node: Node, value: str) -> list[Edit]:
-    if node.kind is ALIAS:
-        return [Edit(node.start, node.end, scalar_text(value))]
-    return replace_in_scalar(text, node, value, [(node.data, value)])
-
-
-def prefix_scalar(text: str, node: Node, prefix: str, rank: int = 0) -> Edit:
-    """Of several prefixes, that of the higher rank stands first."""
-    position = _content_start(text, node) + bool(node.style)
-    return Edit(position, position, prefix, owner=position + rank)
 
 
 def insert_after(text: str, mapping: Node, entry: Entry, *lines: str) -> Edit:
     if mapping.flow:
         new = "".join(f", {line}" for line in lines)
-        return Edit(entry.value.end, entry.value.end, new, owner=mapping.start)
-    indent = column(text, entry.key.start)
-    position = after_comments(text, entry.value, indent + 1)
-    new = "".join(f"{' ' * indent}{line}\n" for line in lines)
-    return Edit(position, position, new, owner=mapping.entries[0].key.start - 1)
+        return Edit(entry.value.end, entry.value.end, new, owner=entry.key.start)
+    position = after_comments(text, entry.value, column(text, entry.key.start) + 1)
+    pieces = tuple(piece for line in lines for piece in (Margin(entry.key.start), f"{line}\n"))
+    return Edit(position, position, pieces, owner=entry.key.start)
+
+
+def replace_entry(mapping: Node, entry: Entry, lines: Sequence[str]) -> Edit:
+    separator: tuple[Piece, ...] = (", ",) if mapping.flow else ("\n", Margin(entry.key.start))
+    pieces = [piece for line in lines for piece in (*separator, line)]
+    return Edit(entry.key.start, entry.value.end, tuple(pieces[len(separator) :]))
+
+
+def keep_a_mapping(text: str, holder: Entry | None) -> list[Edit]:
+    """For a block mapping that loses every entry, and would otherwise be null."""
+    if holder is None or holder.value.flow:
+        return []
+    colon = text.index(":", holder.key.end) + 1
+    position = len(text[: _content_start(text, holder.value)].rstrip()) if holder.value.anchor else colon
+    return [Edit(position, position, " {}")]
 
 
 def remove_entry(text: str, mapping: Node, entry: Entry, leaving: Collection[str] = ()) -> list[Edit]:
@@ -169,7 +176,7 @@ def _hoist_block(text: str, entry: Entry) -> list[Edit]:
     elif "#" in text[start:first]:
         edits = [Edit(len(text[:start].rstrip(" ")), below - 1)]
     else:
-        edits, below = [Edit(start, first)], line_end(text, first)
+        edits = [Edit(start, first)]
     for position in _lines(text, below, after_comments(text, entry.value, inner)):
         line = text[position : line_end(text, position)]
         indent = len(line) - len(line.lstrip(" "))
@@ -188,7 +195,7 @@ def _hoist_flow(text: str, mapping: Node, entry: Entry) -> list[Edit]:
         return [Edit(*gaps[0]), Edit(*gaps[-1])]
     if any("\n" in text[e.key.start : e.value.end] or not text.startswith(": ", e.key.end) for e in inner):
         return []
-    newline = "\n" + " " * column(text, entry.key.start)
+    newline = ("\n", Margin(entry.key.start))
     return [Edit(*gaps[0]), *(Edit(*gap, newline) for gap in gaps[1:-1]), Edit(*gaps[-1])]
 
 
@@ -214,17 +221,19 @@ def move_to_sibling(
     mapping = holder.value
     moving = [entry for entry in mapping.entries if entry.name in names]
     key = scalar_text(sibling)
-    indent = " " * column(text, holder.key.start)
+    indent = Margin(holder.key.start)
     if mapping.flow:
         spans = [Span(entry.key.start, entry.value.end) for entry in moving]
         body = [piece for span in spans for piece in (", ", span)][1:]
-        pieces: list[str | Span] = [f"{key}: {{", *body, "}"]
+        pieces: list[Piece] = [f"{key}: {{", *body, "}"]
         pieces = [", ", *pieces] if parent.flow else [indent, *pieces, "\n"]
     else:
         floors = [line_end(text, holder.key.start), *(after(text, e.value) for e in mapping.entries)]
         spans = [own_lines(text, e.key.start, e.value, floors[mapping.entries.index(e)]) for e in moving]
-        pieces = [f"{indent}{key}:\n", *spans]
-    position = mapping.end if parent.flow else after_comments(text, mapping, len(indent) + 1)
+        pieces = [indent, f"{key}:\n", *spans]
+    position = (
+        mapping.end if parent.flow else after_comments(text, mapping, column(text, holder.key.start) + 1)
+    )
     anchored = any(visit.node.anchor for entry in moving for visit in walk(entry.value))
     if anchored and not parent.flow and starts_line(text, holder.key.start):
         position = line_start(text, holder.key.start)  # an anchor must stand before its aliases

@@ -108,7 +108,10 @@ def walk(node: Node, path: KeyPath = ()) -> Iterator[Visit]:
         yield visit
         path, node = visit.path, visit.node
         if node.kind is MAPPING:
-            stack += [Visit((*path, e.name), e.value, node, e) for e in reversed(node.entries)]
+            entries = node.entries
+            if len(entries) > len(node.data):  # of duplicate keys, the last counts
+                entries = [e for e in entries if e.is_merge or e is node.entry(e.name)]
+            stack += [Visit((*path, e.name), e.value, node, e) for e in reversed(entries)]
         elif node.kind is SEQUENCE:
             stack += [Visit((*path, str(i)), c, node, None) for i, c in enumerate(node.children)][::-1]
 

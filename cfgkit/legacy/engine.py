@@ -1,0 +1,112 @@
+"""Run the rules on one document, and check that the new text holds what was decided."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from cfgkit.errors import CfgkitError, Finding
+from cfgkit.legacy import rewording
+from cfgkit.legacy.document import Document
+from cfgkit.legacy.rule import Change, NewFolder, Rename, active_rules
+from cfgkit.legacy.sites import META
+from cfgkit.legacy.tree import Tree
+from cfgkit.syntax import yaml_edits, yaml_nodes
+from cfgkit.syntax.edits import Edit, apply_edits
+from cfgkit.syntax.yaml_nodes import KeyPath, Node
+
+RULES = "cfgkit.legacy.rules"
+
+
+class Conversion(NamedTuple):
+    text: str
+    name: str
+    folders: list[str]
+    findings: list[Finding]
+    rules: list[str]  # those that changed something
+
+
+def convert(document: Document, tree: Tree) -> Conversion:
+    """Raises where the file cannot be edited to mean the same."""
+    first = _run_rules(document, tree)
+    text = first.text
+    if text != document.text or rewording.has_aliases(document):
+        text = _checked_text(document, tree, text)
+    if document.lacks_final_newline:
+        text = document.as_saved if text == document.text else text.removesuffix("\n")
+    return first._replace(text=text)
+
+
+def _checked_text(document: Document, tree: Tree, text: str) -> str:
+    worded = rewording.prepare(document, tree)
+    wrong: list[KeyPath] = []
+    for attempt in range(3):
+        if attempt:  # an alias shares text that now has to differ: write out the near ones, then all
+            worded = rewording.write_out_aliases(worded, tree, wrong if attempt == 1 else [()])
+        if worded is not document:
+            text = _run_rules(worded, tree).text
+        wrong = _faults(worded, tree, text)
+        if not wrong:
+            return text
+    problem = "cannot be converted without changing its meaning"
+    remedy = "convert this node by hand, or list it under `keep:` in .cfgkit.yaml"
+    key = ".".join(wrong[0]) or None
+    raise CfgkitError(problem, remedy, file=document.shown_as, line=document.line_of(wrong[0]), key=key)
+
+
+def _run_rules(document: Document, tree: Tree) -> Conversion:
+    edits: list[Edit] = []
+    changes: dict[Node, list[tuple[int, int, str]]] = defaultdict(list)
+    name, folders, findings, applied = document.name, [], [], {}
+    for rule in active_rules(RULES, tree.dialect, tree.settings.skip):
+        for output in rule.apply(document, tree):
+            if isinstance(output, Finding):
+                findings.append(output._replace(rule=rule.name))
+                continue
+            applied[rule.name] = True
+            if isinstance(output, Change):
+                changes[output.node].append((output.start, output.end, output.new))
+            elif isinstance(output, NewFolder):
+                folders.append(output.name)
+            elif isinstance(output, Rename):
+                name = output.name
+            else:
+                edits.append(output)
+    for node, spans in changes.items():
+        spans.sort(key=lambda span: (span[:2], not span[2].endswith(" ")))  # `override ` before `/`
+        edits += yaml_edits.change_scalar(document.text, node, spans)
+    findings = sorted(set(findings), key=lambda finding: (finding.line, finding))
+    return Conversion(apply_edits(document.text, edits), name, folders, findings, list(applied))
+
+
+def _faults(document: Document, tree: Tree, text: str) -> list[KeyPath]:
+    """The paths at which `text` differs from the decided data. Interpolations count as alike."""
+    try:
+        root = yaml_nodes.parse(text, document.shown_as)
+    except CfgkitError:
+        return [()]
+    layer, actual = document.layers[0], root.data if root else {}
+    if layer in tree.model.sites.by_layer:
+        expected = tree.model.reshape(layer, lambda _, value: value)
+    else:
+        expected = _under(layer.package, layer.data)
+    actual = _under(document.package, {k: v for k, v in actual.items() if k != "defaults"})
+    return list(_differences({**expected, "hydra": None}, {**actual, "hydra": None}, ()))
+
+
+def _under(package: KeyPath, data: Any) -> Any:
+    return {package[0]: _under(package[1:], data)} if package else data
+
+
+def _differences(expected: Any, actual: Any, path: KeyPath) -> Iterator[KeyPath]:
+    if expected == actual:
+        return
+    if isinstance(expected, list) and isinstance(actual, list):
+        expected, actual = dict(enumerate(expected)), dict(enumerate(actual))
+    if isinstance(expected, dict) and isinstance(actual, dict):
+        for key in expected.keys() | actual.keys():
+            inner = (*path, str(key).removesuffix(META))
+            yield from _differences(expected.get(key, ...), actual.get(key, ...), inner)
+    elif expected is False:
+        yield from [path] * (actual != "false")
+    elif not all(isinstance(each, str) and "${" in each for each in (expected, actual)):
+        yield path

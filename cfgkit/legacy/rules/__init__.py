@@ -1,0 +1,1 @@
+"""One rule a file. The file's name, with dashes, is the name that users select."""

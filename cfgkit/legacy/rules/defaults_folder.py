@@ -1,0 +1,24 @@
+"""An optional group with no folder gets an empty one, so that the command line can still set it."""
+
+from collections.abc import Iterator
+
+from cfgkit.legacy import dialects
+from cfgkit.legacy.defaults import live_defaults
+from cfgkit.legacy.document import Document
+from cfgkit.legacy.rule import NewFolder, Output
+from cfgkit.legacy.tree import Tree
+
+DIALECTS = dialects.BEFORE_1_1
+
+
+def apply(document: Document, tree: Tree) -> Iterator[Output]:
+    for default in live_defaults(document, tree):
+        group = (default.group or "").strip("/")
+        if (
+            default.optional
+            and group
+            and ".." not in group.split("/")
+            and not default.selects_hydras_own
+            and not tree.is_group(group)
+        ):
+            yield NewFolder(group)

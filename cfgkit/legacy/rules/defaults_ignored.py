@@ -1,0 +1,34 @@
+"""A defaults list outside a primary config, which the old release ignored, is commented out."""
+
+from collections.abc import Iterator
+
+from cfgkit.legacy import dialects
+from cfgkit.legacy.document import Document
+from cfgkit.legacy.rule import Output
+from cfgkit.legacy.tree import Tree
+from cfgkit.syntax import yaml_edits
+
+DIALECTS = dialects.BEFORE_1_1
+
+
+def apply(document: Document, tree: Tree) -> Iterator[Output]:
+    entry = document.defaults_entry
+    if not (document.root and entry):
+        return
+    if entry.value.data is None:
+        yield from yaml_edits.disable_entry(document.text, document.root, entry)
+    elif not isinstance(entry.value.data, list) or (document.package and tree.dialect == dialects.HYDRA_1_0):
+        problem = "`defaults` was an ordinary key here, and today it is the defaults list"
+        yield document.finding(entry.key, problem, "rename the key, or delete it if nothing reads it")
+        yield from yaml_edits.disable_entry(document.text, document.root, entry)
+    elif tree.layout.ignores_defaults(document):
+        yield from yaml_edits.disable_entry(document.text, document.root, entry)
+        if not document.folder:
+            problem = "this list was ignored where another config includes the file, so it is switched off"
+            remedy = "if it is a primary config too, list it under `primary:` in .cfgkit.yaml"
+            yield document.finding(entry.key, problem, remedy)
+    elif document.defaults and tree.layout.is_selected(document):
+        problem = (
+            "this defaults list was ignored where another config includes the file, and now counts there too"
+        )
+        yield document.finding(entry.key, problem, "move the shared values to a file without a list")

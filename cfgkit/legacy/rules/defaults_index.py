@@ -1,0 +1,30 @@
+"""`${defaults.0.dataset}` becomes `${dataset}`."""
+
+import re
+from collections.abc import Iterator
+
+from cfgkit.legacy import dialects
+from cfgkit.legacy.defaults import live_defaults, repeated_defaults
+from cfgkit.legacy.document import Document
+from cfgkit.legacy.rule import Change, Output
+from cfgkit.legacy.tree import Tree
+
+DIALECTS = dialects.HYDRA
+
+
+def apply(document: Document, tree: Tree) -> Iterator[Output]:
+    defaults = live_defaults(document, tree)
+    # Hydra's own groups were taken out of the list before it was counted.
+    counted = [default for default in defaults if not default.selects_hydras_own]
+    for node in (default.value for default in defaults if isinstance(default.value.data, str)):
+        for match in re.finditer(r"\$\{(defaults\.(\d+)\.([^}]+))\}", node.data):
+            index, group = int(match[2]), match[3]
+            named = [d for d in (*counted[index : index + 1], *counted) if d.group == group]
+            if not named or named[0] in repeated_defaults(document, tree):
+                problem = f"{match[0]} names no group that is listed once"
+                yield document.finding(node, problem, "write the option's name out")
+            else:
+                package = named[0].package
+                yield Change(
+                    node, *match.span(1), f"{group}@{package}" if package not in (None, group) else group
+                )

@@ -1,0 +1,35 @@
+"""Options lose their file suffix, and one that looks like a number is quoted."""
+
+import re
+from collections.abc import Iterator
+
+from cfgkit.legacy import dialects
+from cfgkit.legacy.defaults import live_defaults, single_defaults
+from cfgkit.legacy.document import Document
+from cfgkit.legacy.rule import Change, Output
+from cfgkit.legacy.tree import Tree
+from cfgkit.syntax import yaml_edits
+from cfgkit.syntax.edits import Edit
+
+DIALECTS = dialects.HYDRA
+
+
+def apply(document: Document, tree: Tree) -> Iterator[Output]:
+    # 1.1 showed the suffix in hydra.runtime.choices, and `.yaml` still works.
+    suffix = r"\.yml" if tree.dialect == dialects.HYDRA_1_1 else r"\.ya?ml"
+    for default in live_defaults(document, tree):
+        for node in default.value.children if isinstance(default.value.data, list) else [default.value]:
+            match = re.search(suffix + r"(?=@|$)", node.data) if isinstance(node.data, str) else None
+            name = node.data[: match.start()] if match else node.data
+            if match:
+                folder = tree.layout.folder_of(document, default)
+                file = tree.layout.by_path.get(
+                    f"{folder}/{name if default.group else name.rpartition('/')[2]}".lstrip("/")
+                )
+                if file and not file.name.endswith(match[0]):
+                    continue  # both x.yml and x.yaml exist
+            is_number = isinstance(name, str) and re.fullmatch(r"[-+]?[\d_.]*\d(e[-+]?\d+)?", name)
+            if is_number and not node.style and default in single_defaults(document, tree):
+                yield Edit(node.start, node.end, yaml_edits.quoted(name))
+            elif match:
+                yield Change(node, *match.span(), "")

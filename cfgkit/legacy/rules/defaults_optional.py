@@ -1,0 +1,22 @@
+"""`optional: true` beside a group becomes the keyword `optional`."""
+
+from collections.abc import Iterator
+
+from cfgkit.legacy import dialects
+from cfgkit.legacy.defaults import single_defaults
+from cfgkit.legacy.document import Document
+from cfgkit.legacy.rule import Change, Output
+from cfgkit.legacy.tree import Tree
+from cfgkit.syntax import yaml_edits
+
+DIALECTS = dialects.BEFORE_1_1
+
+
+def apply(document: Document, tree: Tree) -> Iterator[Output]:
+    for default in single_defaults(document, tree):
+        if default.entry and default.optional_flag:
+            yield from yaml_edits.remove_entry(
+                document.text, default.item, default.optional_flag, ["optional"]
+            )
+            if default.optional and not default.selects_hydras_own:
+                yield Change(default.entry.key, 0, 0, "optional ")

@@ -1,0 +1,43 @@
+"""Hydra's own groups get `override`, and go to the end of the list."""
+
+from collections.abc import Iterator
+
+from cfgkit.legacy import dialects
+from cfgkit.legacy.defaults import live_defaults
+from cfgkit.legacy.document import Document
+from cfgkit.legacy.rule import Change, Output
+from cfgkit.legacy.tree import Tree
+from cfgkit.syntax import yaml_edits
+from cfgkit.syntax.edits import Edit, Piece, Span
+
+DIALECTS = dialects.HYDRA
+
+
+def apply(document: Document, tree: Tree) -> Iterator[Output]:
+    defaults, text = live_defaults(document, tree), document.text
+    if not document.defaults_entry or (tree.dialect == dialects.HYDRA_1_1 and document.folder):
+        return
+    listing = document.defaults_entry.value
+    own = [default for default in defaults if default.selects_hydras_own]
+    for default in own:
+        if default.entry and "override" not in default.keywords:
+            yield Change(default.entry.key, 0, 0, "override ")
+    others = [d.item for d in defaults if not d.selects_hydras_own and "override" not in d.keywords]
+    others = [item for item in others if item.data != "_self_"]
+    moved: list[Piece] = []
+    for item in (default.item for default in own if others and default.item.start < others[-1].start):
+        index = listing.children.index(item)
+        if listing.flow:
+            span = Span(item.start, item.end)
+            moved += [", ", span]
+            yield Edit(item.end, listing.children[index + 1].start)
+        else:
+            above = listing.children[index - 1] if index else document.defaults_entry.key
+            span = yaml_edits.own_lines(
+                text, text.rindex("-", 0, item.start), item, yaml_edits.after(text, above)
+            )
+            moved.append(span)
+        yield Edit(*span)
+    if moved:
+        end = others[-1].end if listing.flow else yaml_edits.after(text, others[-1])
+        yield Edit(end, end, tuple(moved), owner=-2)

@@ -1,0 +1,35 @@
+"""A group that is listed several times becomes a list of config names."""
+
+from collections.abc import Iterator
+
+from cfgkit.legacy import dialects
+from cfgkit.legacy.defaults import repeated_defaults
+from cfgkit.legacy.document import Document
+from cfgkit.legacy.rule import Change, Output
+from cfgkit.legacy.tree import Tree
+from cfgkit.syntax import yaml_edits
+from cfgkit.syntax.edits import Edit
+
+DIALECTS = dialects.BEFORE_1_1
+
+
+def apply(document: Document, tree: Tree) -> Iterator[Output]:
+    for default in repeated_defaults(document, tree):
+        item, value = default.item, default.value
+        name = f"{default.group}/{value.data}"
+        is_absent = default.optional and name not in tree.layout.by_path
+        if value.data == "???" or (default.optional and "${" in name):
+            problem = f"`{default.group}` is listed several times, and this item is not always there"
+            yield document.finding(item, problem, "move its options to a group of their own")
+        elif value.data is None or is_absent:
+            if not item.flow and document.defaults_entry and not document.defaults_entry.value.flow:
+                yield yaml_edits.comment_out(document.text, document.text.rindex("-", 0, item.start), item)
+        else:
+            yield Edit(item.start, value.start)
+            yield Change(value, 0, 0, "/" * bool(document.folder) + f"{default.group}/")
+            if default.package:
+                yield Change(value, len(value.data), len(value.data), f"@{default.package}")
+            if item.flow:
+                yield Edit(value.end, item.end)
+            elif default.optional_flag and default.optional_flag.key.start > value.start:
+                yield from yaml_edits.remove_entry(document.text, item, default.optional_flag)

@@ -1,0 +1,37 @@
+"""`_self_` comes first, since the defaults used to override the primary config."""
+
+from collections.abc import Iterator
+
+from cfgkit.legacy import dialects
+from cfgkit.legacy.defaults import live_defaults
+from cfgkit.legacy.document import Document
+from cfgkit.legacy.rule import Output
+from cfgkit.legacy.tree import Tree
+from cfgkit.syntax import yaml_edits
+from cfgkit.syntax.edits import Edit, Span, line_end, line_start
+
+DIALECTS = dialects.BEFORE_1_1
+
+
+def apply(document: Document, tree: Tree) -> Iterator[Output]:
+    defaults, text = live_defaults(document, tree), document.text
+    if not document.defaults_entry or all(default.selects_hydras_own for default in defaults):
+        return
+    listing = document.defaults_entry.value
+    own = next((default.item for default in defaults if default.item.data == "_self_"), None)
+    if own is listing.children[0]:
+        return
+    if listing.flow:
+        first = listing.children[0].start
+        yield Edit(first, first, "_self_, ", owner=-1)
+        if own:
+            yield Edit(listing.children[listing.children.index(own) - 1].end, own.end)
+        return
+    top = line_end(text, document.defaults_entry.key.end)
+    if own:  # the old release skipped it, wherever it stood
+        line = Span(line_start(text, own.start), line_end(text, own.start))
+        yield Edit(*line)
+        yield Edit(top, top, (line,), owner=-1)
+    else:
+        dash = text.rindex("-", 0, listing.children[0].start)
+        yield Edit(top, top, " " * yaml_edits.column(text, dash) + "- _self_\n", owner=-1)

@@ -1,0 +1,48 @@
+"""`${env:…}` becomes `${oc.env:…}`, inside `oc.decode` where the default shows a number or a boolean.
+
+The old resolver turned `4` into a number. `oc.env` gives text, and `oc.decode` refuses paths such as `~/x`.
+"""
+
+import re
+from collections.abc import Iterator
+
+from cfgkit.legacy import dialects, old_arguments
+from cfgkit.legacy.document import Document
+from cfgkit.legacy.rule import Change, Output
+from cfgkit.legacy.tree import Tree
+
+DIALECTS = dialects.HYDRA
+_CALL = re.compile(r"(?<!\\)\$\{\s*(env):(?:([^${},]*)(?:,([^${}]*))?\})?")
+_TEXT_NAME = re.compile(
+    r"HOME|USER|LOGNAME|HOST|DIR|ROOT|PATH|PWD|FOLDER|FILE|NAME|URL|URI|TOKEN|KEY|SECRET|DATA|PROJECT|ENTITY|SCRATCH",
+    re.IGNORECASE,
+)
+_NUMBER_NAME = re.compile(r"(^|_)(NUM|N|COUNT|SIZE|PORT|ID|SEED|RANK|WORKERS)(_|$)", re.IGNORECASE)
+
+
+def apply(document: Document, tree: Tree) -> Iterator[Output]:
+    for path, node, _, _ in document.interpolated:
+        for call in _CALL.finditer(node.data):
+            name, default = (call[2] or "").strip(), call[3]
+            is_whole = call.start() == 0 and (call.end() == len(node.data) or call[2] is None)
+            if is_whole and default is not None and _is_number_or_boolean(default.strip()):
+                yield Change(node, *call.span(), f"${{oc.decode:${{oc.env:{name},{default.strip()}}}}}")
+                continue
+            yield Change(node, *call.span(1), "oc.env")
+            if default is not None and tree.dialect != dialects.HYDRA_1_1:
+                yield from old_arguments.quote(node, call.start(3), default)
+            is_text = _TEXT_NAME.search(name) and not _NUMBER_NAME.search(name)
+            if is_whole and (default or "").strip() in ("", "null") and not is_text:
+                problem = f"`{name or 'NAME'}` was read as a number or a boolean if it looked like one"
+                remedy = (
+                    f"and is now always text; if it is one, write ${{oc.decode:${{oc.env:{name or 'NAME'}}}}}"
+                )
+                yield document.finding(node, problem, remedy, path)
+
+
+def _is_number_or_boolean(text: str) -> bool:
+    try:
+        float(text)
+    except ValueError:
+        return text.lower() in ("true", "false")
+    return True

@@ -1,0 +1,40 @@
+"""A `${` that the old release took as text, and today's grammar rejects, is escaped."""
+
+import re
+from collections.abc import Iterator
+
+from omegaconf import OmegaConf
+from omegaconf.errors import GrammarParseError
+
+from cfgkit.legacy import dialects
+from cfgkit.legacy.document import Document
+from cfgkit.legacy.rule import Change, Output
+from cfgkit.legacy.tree import Tree
+
+DIALECTS = dialects.BEFORE_1_1
+# What the old release resolved, and what the other rules write.
+_RESOLVED = re.compile(r"\$\{(oc\.(env|decode|select):|(\w+:)?('[\w.%_ \\/:,-]*'|[\w.%_ \\/:,-])*\})")
+
+
+def apply(document: Document, tree: Tree) -> Iterator[Output]:
+    for path, node, _, _ in document.interpolated:
+        for opening in re.finditer(r"(\\*)\$\{", node.data):
+            start, escaped = opening.end(1), bool(opening[1])
+            if _RESOLVED.match(node.data, start):
+                if escaped:
+                    problem = "a backslash before `${` used to be text, and now escapes the interpolation"
+                    yield document.finding(node, problem, "double the backslash to keep the old value", path)
+            elif not escaped:
+                if _parses(node.data[start:]):
+                    problem = "the old release took this `${…}` as text, and today's resolves it"
+                    yield document.finding(node, problem, r"write `\${` to keep it as text", path)
+                else:
+                    yield Change(node, start, start, "\\")
+
+
+def _parses(value: str) -> bool:
+    try:
+        OmegaConf.create([value])
+    except GrammarParseError:
+        return False
+    return True

@@ -1,0 +1,37 @@
+"""Keys beside `params`, which never reached the constructor, move to `<node>_meta`."""
+
+from collections.abc import Iterator
+
+from cfgkit.legacy import dialects
+from cfgkit.legacy.document import Document
+from cfgkit.legacy.rule import Change, Output
+from cfgkit.legacy.sites import META, PARAMS
+from cfgkit.legacy.tree import Tree
+from cfgkit.syntax import yaml_edits
+from cfgkit.syntax.yaml_nodes import MAPPING
+
+DIALECTS = dialects.BEFORE_1_1
+PART_OF = "objects"
+
+
+def apply(document: Document, tree: Tree) -> Iterator[Output]:
+    layer, text = document.layers[0], document.text
+    sites = tree.model.sites.by_layer.get(layer)
+    if not sites or not tree.model.paths:
+        return
+    for path, node, parent, entry in document.visits:
+        if parent is None or entry is None:
+            continue
+        site = sites.get(path)
+        if node.kind is MAPPING and site and site.meta:
+            if site.is_emptied:
+                yield Change(entry.key, len(entry.name), len(entry.name), META)
+            elif any(each.name in site.meta for each in node.entries):
+                yield from yaml_edits.move_to_sibling(text, parent, entry, site.meta, entry.name + META)
+                leaving = (*site.meta, *[PARAMS] * site.drops_params)
+                yield from yaml_edits.remove_commas(text, node, site.meta, leaving)
+        elif site is None and (alias := tree.model.paths.meta_alias(layer, path)):
+            alias = yaml_edits.quoted(alias) if parent.flow else alias
+            yield yaml_edits.insert_after(
+                text, parent, entry, f"{yaml_edits.scalar_text(entry.name + META)}: {alias}"
+            )

@@ -1,0 +1,27 @@
+"""Reports a `???` that used to erase an earlier file's value, and today leaves it in place."""
+
+from collections.abc import Iterator
+
+from cfgkit.legacy import dialects
+from cfgkit.legacy.document import Document
+from cfgkit.legacy.rule import Output
+from cfgkit.legacy.tree import Tree
+from cfgkit.syntax.interpolations import MISSING
+
+DIALECTS = dialects.BEFORE_1_1
+
+
+def apply(document: Document, tree: Tree) -> Iterator[Output]:
+    layer, sites = document.layers[0], tree.model.sites
+    if MISSING not in document.text or layer.slot.primary or layer not in sites.by_layer:
+        return
+    for path, site in sites.by_layer[layer].items():
+        for key in (key for key, value in site.data.items() if value == MISSING and site.is_merged):
+            earlier = (
+                s for s in sites.at(path, {layer.slot: layer}) if s.layer.slot.order < layer.slot.order
+            )
+            if any(other.data.get(key, MISSING) != MISSING for other in earlier):
+                problem = (
+                    "this `???` made the value of an earlier file mandatory again, and today that value stays"
+                )
+                yield document.finding((*path, key), problem, "take the value out of the earlier file")

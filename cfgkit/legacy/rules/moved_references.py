@@ -1,0 +1,47 @@
+"""Interpolations follow every moved key."""
+
+from collections.abc import Iterator
+
+from cfgkit.errors import Finding
+from cfgkit.legacy import dialects
+from cfgkit.legacy.document import Document
+from cfgkit.legacy.rule import Change, Output
+from cfgkit.legacy.sites import PARAMS
+from cfgkit.legacy.tree import Tree
+from cfgkit.syntax import yaml_edits
+from cfgkit.syntax.edits import Edit
+from cfgkit.syntax.interpolations import REFERENCE
+from cfgkit.syntax.yaml_nodes import KeyPath
+
+DIALECTS = dialects.BEFORE_1_1
+PART_OF = "objects"
+
+
+def apply(document: Document, tree: Tree) -> Iterator[Output]:
+    model, layer = tree.model, document.layers[0]
+    if not model.paths or layer not in model.sites.by_layer:
+        return
+    findings: list[Finding] = []
+
+    def report(path: KeyPath, problem: str, remedy: str) -> None:
+        findings.append(document.finding(path, problem, remedy))
+
+    for path, node, _, _ in document.interpolated:
+        holder = model.sites.by_layer[layer].get(path[:-1])
+        if holder and holder.spread and path[-1] == PARAMS:
+            continue
+        if spread := model.spread_reference(layer, path):
+            pairs = (
+                f"{yaml_edits.scalar_text(key)}: {yaml_edits.quoted(value)}" for key, value in spread.items()
+            )
+            yield Edit(node.start, node.end, "{" + ", ".join(pairs) + "}")
+            report(
+                path,
+                f"{node.data} is gone, so this lists its keys",
+                "when you add a key there, add it here too",
+            )
+            continue
+        for reference in REFERENCE.finditer(node.data):
+            if new := model.reference(layer, path, reference, report):
+                yield Change(node, node.data.index("$", reference.start()), reference.end(), new)
+    yield from findings

@@ -1,0 +1,42 @@
+"""`class`, `cls` or `target` becomes `_target_`, and `params` is flattened."""
+
+from collections.abc import Iterator
+
+from cfgkit.legacy import dialects
+from cfgkit.legacy.document import Document
+from cfgkit.legacy.rule import Change, Output
+from cfgkit.legacy.sites import PARAMS, TARGET, Site
+from cfgkit.legacy.tree import Tree
+from cfgkit.syntax import yaml_edits
+from cfgkit.syntax.yaml_nodes import Visit
+
+DIALECTS = dialects.BEFORE_1_1
+
+
+def apply(document: Document, tree: Tree) -> Iterator[Output]:
+    for path, site in tree.model.sites.by_layer.get(document.layers[0], {}).items():
+        for key, problem, remedy in site.notes:
+            yield document.finding((*path, key), problem, remedy, path)
+        if site.is_object and path in document.mappings:
+            yield from _convert(document.text, document.mappings[path], site, tree)
+
+
+def _convert(text: str, visit: Visit, site: Site, tree: Tree) -> Iterator[Output]:
+    mapping = visit.node
+    if site.class_key not in (None, TARGET) and (entry := mapping.entry(site.class_key or "")):
+        yield Change(entry.key, 0, len(entry.name), TARGET)
+    entry = mapping.entry(PARAMS)
+    if not (site.flatten and entry):
+        return
+    if site.spread:
+        pairs = tree.model.spread_params(site).items()
+        spell = yaml_edits.quoted if mapping.flow else str
+        yield yaml_edits.replace_entry(
+            mapping, entry, [f"{yaml_edits.scalar_text(k)}: {spell(v)}" for k, v in pairs]
+        )
+    elif site.drops_params:
+        yield from yaml_edits.remove_entry(text, mapping, entry, leaving=(PARAMS, *site.meta))
+        if len(mapping.entries) == 1:
+            yield from yaml_edits.keep_a_mapping(text, visit.entry)
+    else:
+        yield from yaml_edits.hoist(text, mapping, entry)

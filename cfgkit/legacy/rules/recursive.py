@@ -1,0 +1,22 @@
+"""An object that holds another gets `_recursive_: false`, as old `instantiate` built only the outer one."""
+
+from collections.abc import Iterator
+
+from cfgkit.legacy import dialects
+from cfgkit.legacy.document import Document
+from cfgkit.legacy.rule import Output
+from cfgkit.legacy.tree import Tree
+from cfgkit.syntax import yaml_edits
+
+DIALECTS = dialects.BEFORE_1_1
+PART_OF = "objects"
+
+
+def apply(document: Document, tree: Tree) -> Iterator[Output]:
+    for path, site in tree.model.sites.by_layer.get(document.layers[0], {}).items():
+        if site.class_key and path in document.mappings and tree.model.needs_recursive(site):
+            mapping = document.mappings[path].node
+            if entry := mapping.entry(site.class_key) or next(
+                (e for e in mapping.entries if e.is_merge), None
+            ):
+                yield yaml_edits.insert_after(document.text, mapping, entry, "_recursive_: false")

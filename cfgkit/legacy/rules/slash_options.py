@@ -1,0 +1,26 @@
+"""Reports options with a slash, which Hydra 1.4 takes for a group of their own."""
+
+from collections.abc import Iterator
+
+from cfgkit.legacy import dialects
+from cfgkit.legacy.defaults import live_defaults
+from cfgkit.legacy.document import Document
+from cfgkit.legacy.rule import Output
+from cfgkit.legacy.tree import Tree
+
+DIALECTS = dialects.HYDRA
+
+
+def apply(document: Document, tree: Tree) -> Iterator[Output]:
+    for default in live_defaults(document, tree):
+        group = tree.layout.folder_of(document, default)
+        if default.group is None or default.selects_hydras_own or not default.options:
+            continue
+        option = default.options[0]
+        if option == "???" and tree.dialect == dialects.HYDRA_1_1:
+            option = tree.layout.nested_options.get(group, "")
+        if "/" in option and "${" not in option:
+            folder, _, name = option.rpartition("/")
+            problem = f"Hydra 1.4 reads the option `{option}` as `{name}` of a group `{group}/{folder}`"
+            remedy = f"so overrides of `{group}` can fail or change there; keep its options in one folder"
+            yield document.finding(default.item, problem, remedy)

@@ -1,0 +1,63 @@
+"""What the user has said about a config folder: `.cfgkit.yaml` and `CFGKIT_LEGACY`."""
+
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+from cfgkit.errors import CfgkitError
+from cfgkit.legacy import dialects
+from cfgkit.syntax import yaml_nodes
+from cfgkit.syntax.files import read_text
+
+MARKER, VARIABLE = ".cfgkit.yaml", "CFGKIT_LEGACY"
+_LISTS = ("objects", "keep", "primary")
+
+
+class Settings(NamedTuple):
+    dialect: str
+    objects: tuple[str, ...] = ()
+    keep: tuple[str, ...] = ()
+    primary: tuple[str, ...] = ()
+    skip: frozenset[str] = frozenset()  # rules that are switched off
+    text_resolvers: frozenset[str] = frozenset()  # resolvers known to get their arguments as text
+
+
+def read_marker(folder: Path) -> Settings | None:
+    """The dialect is empty where the file names none."""
+    file = folder / MARKER
+    if not file.is_file():
+        return None
+    root = yaml_nodes.parse(read_text(file), str(file))
+    if root is None or root.kind is not yaml_nodes.MAPPING:
+        raise CfgkitError("holds no settings", "write `from: hydra-0.11`, or your release", file=file)
+    lists = {}
+    for name, entry in root.merged().items():
+        value, line = entry.value.data, entry.key.line
+        if name == "from":
+            _check(value, str(file), line)
+        elif name not in _LISTS:
+            remedy = "use from, " + ", ".join(_LISTS)
+            raise CfgkitError("unknown setting", remedy, file=file, line=line, key=name)
+        else:
+            items = [value] if isinstance(value, str) else value or []
+            if not isinstance(items, list) or not all(isinstance(item, str) for item in items):
+                raise CfgkitError("not a list of names", "write [a.b, c]", file=file, line=line, key=name)
+            lists[name] = tuple(items)
+    return Settings(root.data.get("from", ""), *(lists.get(name, ()) for name in _LISTS))
+
+
+def read_settings(folder: Path) -> Settings | None:
+    """None where nobody asks for a conversion. The variable's dialect wins over the file's."""
+    marker, chosen = read_marker(folder), os.environ.get(VARIABLE)
+    if chosen:
+        _check(chosen, VARIABLE, None)
+        return (marker or Settings(chosen))._replace(dialect=chosen)
+    if marker and not marker.dialect:
+        raise CfgkitError("names no dialect", "add `from: hydra-0.11`, or your release", file=folder / MARKER)
+    return marker
+
+
+def _check(dialect: object, file: str, line: int | None) -> None:
+    if dialect not in dialects.ALL:
+        remedy = "use one of " + ", ".join(dialects.ALL)
+        raise CfgkitError(f"unknown dialect {dialect!r}", remedy, file=file, line=line)
