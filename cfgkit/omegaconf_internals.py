@@ -1,8 +1,9 @@
 """Every use of OmegaConf's private API. `tests/test_omegaconf_internals.py` pins each."""
 
+import copy
 from typing import Any
 
-from omegaconf import AnyNode, Container, DictConfig, ListConfig
+from omegaconf import AnyNode, Container, DictConfig, ListConfig, Node
 
 
 def root_of(config: Container) -> Container:
@@ -76,3 +77,102 @@ def _fill(config: Container, data: Any) -> None:
             content[key] = node
         else:
             content.append(node)
+
+
+def put(config: Container, key: Any, value: Any) -> None:
+    """Set a key, whatever the flags and the declared type say."""
+    node = create({"value": value}, {"allow_objects": True}).__dict__["_content"]["value"]
+    attach(node, config, key)
+    config.__dict__["_content"][key] = node
+
+
+def discard(config: DictConfig, key: str) -> None:
+    """Remove a key, whatever the flags and the declared type say."""
+    config.__dict__["_content"].pop(key, None)
+
+
+def copy_in_place_of(config: DictConfig, original: DictConfig) -> DictConfig:
+    """A copy of `config` in a view of `original`'s root, in which it has taken `original`'s place.
+
+    Every interpolation, by whatever route, then finds the copy. The root is neither copied nor changed.
+    """
+    result = copy.deepcopy(config)
+    child: Node = result
+    replaced: Node = original
+    result._set_parent(None)
+    while (parent := replaced._get_parent()) is not None:
+        view = _view_of(parent, None)
+        content = view.__dict__["_content"]
+        if isinstance(content, _ViewedContent):
+            content.pin(replaced._key(), child)
+        elif isinstance(content, list):
+            siblings = parent.__dict__["_content"]
+            content[:] = [
+                child if old is replaced else new for old, new in zip(siblings, content, strict=True)
+            ]
+        else:  # a union holds one node
+            view.__dict__["_content"] = child
+        child.__dict__["_parent"] = view
+        child, replaced = view, parent
+    result._invalidate_flags_cache()
+    return result
+
+
+def _view_of(node: Node, parent: Node | None) -> Node:
+    view = object.__new__(type(node))
+    metadata = copy.copy(node._metadata)
+    metadata.flags = dict(metadata.flags or {})
+    view.__dict__.update(node.__dict__, _metadata=metadata, _parent=parent, _flags_cache=None)
+    content = node.__dict__.get("_content")
+    if isinstance(content, dict):
+        view.__dict__["_content"] = _ViewedContent(content, view)
+    elif isinstance(content, list):
+        view.__dict__["_content"] = [_view_of(each, view) for each in content]
+    elif isinstance(content, Node):
+        view.__dict__["_content"] = _view_of(content, view)
+    return view
+
+
+class _ViewedContent(dict[Any, Node]):
+    """A mapping's children, each made a child of the view when it is read. Writes stay in the view."""
+
+    def __init__(self, source: dict[Any, Node], view: Node) -> None:
+        super().__init__(source)
+        self._source, self._view = source, view
+        self._seen: dict[Any, tuple[Node, Any]] = {}
+        self._pinned: set[Any] = set()
+
+    def pin(self, key: Any, node: Node) -> None:
+        self._pinned.add(key)
+        self[key] = node
+
+    def _refresh(self, key: Any) -> None:
+        if key in self._pinned:
+            return
+        node = self._source.get(key)
+        if node is None:
+            if key in self and super().__getitem__(key)._get_parent() is not self._view:
+                self[key] = _view_of(super().__getitem__(key), self._view)
+            return
+        seen = self._seen.get(key)
+        if seen is None or seen[0] is not node or seen[1] is not node._value():
+            self._seen[key] = node, node._value()
+            self[key] = _view_of(node, self._view)
+
+    def __getitem__(self, key: Any) -> Node:
+        self._refresh(key)
+        return super().__getitem__(key)
+
+    def get(self, key: Any, default: Any = None) -> Any:
+        self._refresh(key)
+        return super().get(key, default)
+
+    def items(self) -> Any:
+        return [(key, self[key]) for key in list(self)]
+
+    def values(self) -> Any:
+        return [self[key] for key in list(self)]
+
+    def __reduce_ex__(self, protocol: Any) -> Any:
+        # A checkpoint holds a plain dict, and so opens without cfgkit.
+        return dict, (), None, None, iter(self.items())

@@ -1,0 +1,1 @@
+"""One config per dataset: which key lists them, their names, and their paths."""

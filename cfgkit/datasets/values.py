@@ -1,0 +1,70 @@
+"""Reading a section whose values may be missing, or may not resolve yet."""
+
+from collections.abc import Iterator
+from pathlib import PurePath
+from typing import Any
+
+from omegaconf import DictConfig, OmegaConf
+from omegaconf.errors import OmegaConfBaseException
+
+from cfgkit.errors import CfgkitError
+from cfgkit.omegaconf_internals import key_path
+from cfgkit.syntax.interpolations import escape
+
+
+def is_list(value: Any) -> bool:
+    return isinstance(value, list | tuple) or (OmegaConf.is_config(value) and not OmegaConf.is_dict(value))
+
+
+def keys_of(holder: Any) -> list[Any]:
+    return list(range(len(holder)) if is_list(holder) else holder.keys())
+
+
+def dotted(holder: Any, *keys: Any) -> str:
+    return ".".join((*(key_path(holder) if OmegaConf.is_config(holder) else ()), *map(str, keys)))
+
+
+def peek(holder: Any, key: Any) -> Any:
+    """The value, or None where there is none to be had."""
+    try:
+        return holder[key]
+    except (OmegaConfBaseException, KeyError):
+        return None
+
+
+def read(holder: Any, key: Any) -> Any:
+    """The value, which has to resolve. An absent key gives None."""
+    if isinstance(holder, DictConfig) and key not in holder.keys():  # noqa: SIM118 (`in` hides ???)
+        return None
+    try:
+        return holder[key]
+    except OmegaConfBaseException as error:
+        if OmegaConf.is_missing(holder, key):
+            raise CfgkitError("is still ???", "give it a value", key=dotted(holder, key)) from None
+        problem = f"does not resolve ({str(error).splitlines()[0]})"
+        raise CfgkitError(problem, "correct the interpolation", key=dotted(holder, key)) from None
+
+
+def literal(value: Any) -> Any:
+    """A resolved value, in the form that a config gives back unchanged."""
+    if is_list(value):
+        return [literal(read(value, index)) for index in keys_of(value)]
+    if isinstance(value, dict | DictConfig):
+        return {key: literal(read(value, key)) for key in keys_of(value)}
+    return escape(value) if isinstance(value, str) else value
+
+
+def texts_in(config: Any) -> Iterator[tuple[Any, Any, str, str | PurePath]]:
+    """Each text or path in `config` and below: its holder, its key, the nearest named key, the value."""
+    visited = {}
+
+    def walk(holder: Any, label: str) -> Iterator[tuple[Any, Any, str, str | PurePath]]:
+        visited[id(holder)] = holder  # a reference may lead back to a parent
+        for key in keys_of(holder):
+            value, name = peek(holder, key), key if isinstance(key, str) else label
+            if isinstance(value, str | PurePath):
+                yield holder, key, name, value
+            elif OmegaConf.is_config(value) and id(value) not in visited:
+                yield from walk(value, name)
+
+    return walk(config, "")

@@ -1,0 +1,82 @@
+"""Finding what is installed under a distribution's name or an import name."""
+
+import os
+import re
+import sys
+from importlib import import_module, metadata
+from importlib.machinery import ModuleSpec
+from importlib.util import find_spec
+from typing import NamedTuple
+
+
+class Installed(NamedTuple):
+    name: str
+    version: str | None
+    distribution: metadata.Distribution | None = None
+    doubt: str = ""  # why the version is unknown
+
+
+def find_installed(name: str) -> Installed | None:
+    if name.lower() == "python":
+        return Installed("python", ".".join(map(str, sys.version_info[:3])))
+    if not re.fullmatch(r"[\w.-]+", name):
+        return None
+    for distribution in metadata.distributions(name=name):
+        if (installed := _described(distribution)).version:
+            return installed
+    # Only the top level: to find a submodule, Python imports its parent.
+    top = name.partition(".")[0]
+    try:
+        spec = find_spec(top) if top else None
+    except ValueError:  # a module that was put into sys.modules by hand
+        spec = ModuleSpec(top, None, origin="memory")
+    if spec is None:
+        return None
+    owners = []
+    for distribution in metadata.distributions():
+        if _provides(distribution, name, spec):
+            owners.append(_described(distribution))
+            if spec.origin:  # only a namespace package is shared
+                break
+    if len({owner.name for owner in owners}) > 1:
+        return Installed(name, None, doubt=f"shared by {', '.join(sorted(each.name for each in owners))}")
+    if owners:
+        return owners[0]
+    # Any folder, such as the `wandb` that holds a project's logs, imports as a namespace package.
+    return _imported(name) if spec.origin else None
+
+
+def _described(distribution: metadata.Distribution) -> Installed:
+    # `distribution.version` would parse the whole file, README and all.
+    text = (
+        distribution.read_text("METADATA") or distribution.read_text("PKG-INFO") or distribution.read_text("")
+    )
+    name, version = (re.search(rf"^{field}: *(\S+)", text or "", re.M) for field in ("Name", "Version"))
+    return Installed(name[1] if name else "", version and version[1], distribution, "its metadata has none")
+
+
+def _provides(distribution: metadata.Distribution, name: str, spec: ModuleSpec) -> bool:
+    # `packages_distributions()` builds a path object for every installed file, which takes seconds.
+    if "." not in name and (listed := distribution.read_text("top_level.txt")):
+        return name in listed.split()
+    record, path = "\n" + (distribution.read_text("RECORD") or ""), name.replace(".", "/")
+    if f"\n{path}/" in record or re.search(rf"\n{re.escape(path)}(\.[^/\n,]+)?\.(py|so|pyd),", record):
+        return True
+    if "." in name or not spec.origin or ".pth," not in record:
+        return False
+    # An editable install records only the file that puts its source folder on the path.
+    home = os.path.dirname(spec.origin)
+    files = re.findall(r"\n([^/\n,]+\.pth),", record)
+    return spec.submodule_search_locations is not None and any(
+        os.path.dirname(home) in (distribution.read_text(f"../{file}") or "").splitlines() for file in files
+    )
+
+
+def _imported(name: str) -> Installed | None:
+    try:
+        version = getattr(import_module(name), "__version__", None)
+    except (Exception, SystemExit) as error:
+        if isinstance(error, ModuleNotFoundError) and f"{name}.".startswith(f"{error.name}."):
+            return None
+        return Installed(name, None, doubt=f"importing it raised {type(error).__name__}: {error}")
+    return Installed(name, None if version is None else str(version), doubt="no metadata and no __version__")

@@ -1,0 +1,32 @@
+"""`hydra/callbacks=[datasets]`: check the dataset sections before each job, and log their names."""
+
+import logging
+from collections.abc import Sequence
+from typing import Any
+
+from hydra.experimental.callback import Callback
+from omegaconf import DictConfig
+
+from cfgkit.datasets.expand import expand_datasets, select_section
+from cfgkit.datasets.sections import find_sections
+from cfgkit.errors import CfgkitError, printable
+
+log = logging.getLogger("cfgkit")
+
+
+class DatasetsCallback(Callback):
+    def __init__(self, sections: Sequence[str] | str | None = None) -> None:
+        self.sections = [sections] if isinstance(sections, str) else sections
+
+    def on_job_start(self, config: DictConfig, **kwargs: Any) -> None:
+        problems = []
+        found = dict(find_sections(config)) if self.sections is None else {}
+        for key in self.sections or found:
+            try:
+                datasets = expand_datasets(found[key] if key in found else select_section(config, key))
+                log.info("%s", printable(f"{key}: {datasets}"))
+            except CfgkitError as error:
+                problems.append(f"cfgkit: {error}")
+        if problems:
+            # Hydra would turn any other exception into a warning, and run the job.
+            raise SystemExit("\n".join(dict.fromkeys(problems)))
