@@ -14,6 +14,7 @@ class Installed(NamedTuple):
     version: str | None
     distribution: metadata.Distribution | None = None
     doubt: str = ""  # why the version is unknown
+    broken: bool = False
 
 
 def find_installed(name: str) -> Installed | None:
@@ -78,5 +79,7 @@ def _imported(name: str) -> Installed | None:
     except (Exception, SystemExit) as error:
         if isinstance(error, ModuleNotFoundError) and f"{name}.".startswith(f"{error.name}."):
             return None
-        return Installed(name, None, doubt=f"importing it raised {type(error).__name__}: {error}")
+        return Installed(
+            name, None, doubt=f"importing it raised {type(error).__name__}: {error}", broken=True
+        )
     return Installed(name, None if version is None else str(version), doubt="no metadata and no __version__")

@@ -63,9 +63,9 @@ def _fill(config: Container, data: Any) -> None:
         if type(value) in (dict, list) and (type(key) is str or isinstance(data, list)):
             node = DictConfig({}, key, config) if isinstance(value, dict) else ListConfig([], key, config)
             _fill(node, value)
-        elif type(value) in (int, float, bool, type(None)) and type(key) is str:
-            node = AnyNode(value, key, config)
-        elif type(value) is str and type(key) is str and "${" not in value and "???" not in value:
+        elif (type(value) in (int, float, bool, type(None)) and type(key) is str) or (
+            type(value) is str and type(key) is str and "${" not in value and "???" not in value
+        ):
             node = AnyNode(value, key, config)
         elif isinstance(config, ListConfig):
             config.append(value)
@@ -118,6 +118,12 @@ def copy_in_place_of(config: DictConfig, original: DictConfig) -> DictConfig:
     return result
 
 
+def behind_view(config: Container) -> Any:
+    """The real config, if `config` is a view that `copy_in_place_of` made."""
+    content = config.__dict__["_content"]
+    return content.original if isinstance(content, _ViewedContent) else config
+
+
 def _view_of(node: Node, parent: Node | None) -> Node:
     view = object.__new__(type(node))
     metadata = copy.copy(node._metadata)
@@ -125,7 +131,7 @@ def _view_of(node: Node, parent: Node | None) -> Node:
     view.__dict__.update(node.__dict__, _metadata=metadata, _parent=parent, _flags_cache=None)
     content = node.__dict__.get("_content")
     if isinstance(content, dict):
-        view.__dict__["_content"] = _ViewedContent(content, view)
+        view.__dict__["_content"] = _ViewedContent(node, view)
     elif isinstance(content, list):
         view.__dict__["_content"] = [_view_of(each, view) for each in content]
     elif isinstance(content, Node):
@@ -136,9 +142,10 @@ def _view_of(node: Node, parent: Node | None) -> Node:
 class _ViewedContent(dict[Any, Node]):
     """A mapping's children, each made a child of the view when it is read. Writes stay in the view."""
 
-    def __init__(self, source: dict[Any, Node], view: Node) -> None:
-        super().__init__(source)
-        self._source, self._view = source, view
+    def __init__(self, original: Node, view: Node) -> None:
+        self.original, self._view = original, view
+        self._source: dict[Any, Node] = original.__dict__["_content"]
+        super().__init__(self._source)
         self._seen: dict[Any, tuple[Node, Any]] = {}
         self._pinned: set[Any] = set()
 

@@ -79,7 +79,7 @@ def parse_requirement(text: object) -> Requirement:
     raise CfgkitError(f"{text!r} is not a requirement", "write it as in 'torch>=2.1,<3'")
 
 
-def comparable(version: Version, wanted: str) -> Version:
+def _comparable(version: Version, wanted: str) -> Version:
     """A build such as 1.11.0a0+git17540c5 counts as 1.11.0, unless `wanted` is as specific as it."""
     try:
         bound = Version(wanted.removesuffix(".*"))
@@ -96,7 +96,7 @@ def _is_build(version: Version) -> bool:
 
 def _allows(specifiers: SpecifierSet, version: Version) -> bool:
     return all(
-        clause.contains(version if clause.operator == "===" else comparable(version, clause.version), True)
+        clause.contains(version if clause.operator == "===" else _comparable(version, clause.version), True)
         for clause in specifiers
     )
 
@@ -113,7 +113,7 @@ def _check(requirement: Requirement, text: str, seen: frozenset[str] = frozenset
     remedy = _remedy(requirement, installed)
     if installed is None:
         return result("not installed", f"not installed; {remedy}")
-    if requirement.specifier:
+    if requirement.specifier or installed.broken:
         try:
             version = Version(installed.version or "")
         except InvalidVersion:

@@ -16,7 +16,7 @@ from cfgkit.datasets.names import DEFAULT_NAME, distinct_names, name_of
 from cfgkit.datasets.paths import anchor_paths, is_path, is_surely_path, launch_directory
 from cfgkit.datasets.values import dotted, is_list, keys_of, literal, peek, read, texts_in
 from cfgkit.errors import CfgkitError
-from cfgkit.omegaconf_internals import copy_in_place_of, discard, key_path, put
+from cfgkit.omegaconf_internals import behind_view, copy_in_place_of, discard, key_path, put
 from cfgkit.syntax.interpolations import rewrite_references, spell, target_of
 
 _naming: ContextVar[tuple[str, ...]] = ContextVar("sections being named", default=())
@@ -78,7 +78,7 @@ def dataset_names(root: Any, key: str) -> ListConfig:
         raise CfgkitError("its names depend on themselves", "write the names out", key=key)
     token = _naming.set((*_naming.get(), key))
     try:
-        return ListConfig(literal(expand_datasets(select_section(root, key)).names))
+        return ListConfig(literal(expand_datasets(select_section(behind_view(root), key)).names))
     finally:
         _naming.reset(token)
 
@@ -141,10 +141,14 @@ def _whole(config: DictConfig, launch: str, *, expanding: bool) -> Dataset:
 
 
 def _first_path(config: DictConfig, launch: str) -> str | None:
-    paths = [each for each in texts_in(config) if each[2] != NAME and is_path(each[3], launch)]
+    paths = [
+        (name, value) for _, _, name, value in texts_in(config) if name != NAME and is_path(value, launch)
+    ]
+    sure = [(name, value) for name, value in paths if is_surely_path(value, name, launch)]
     # The section's own keys come before those of, say, its augmentations.
-    paths.sort(key=lambda each: (not is_surely_path(each[3], each[2], launch), each[2] not in config))
-    return str(paths[0][3]) if paths else None
+    sure.sort(key=lambda each: each[0] not in config)
+    paths = sure or [(name, value) for name, value in paths if peek(config, name) == value]
+    return str(paths[0][1]) if paths else None
 
 
 def _each(section: DictConfig, template: DictConfig, listing: Listing, launch: str) -> list[Dataset]:

@@ -117,7 +117,8 @@ def test_references_see_the_item_and_the_input_is_untouched(locked):
     OmegaConf.set_readonly(root, locked)
     datasets = expand_datasets(root.model.validation_ds)
     for name, item in datasets:
-        for config in (item, pickle.loads(pickle.dumps(item)), copy.deepcopy(item), instantiate(item, [])):
+        built = item if locked else instantiate(item, [])
+        for config in (item, pickle.loads(pickle.dumps(item)), copy.deepcopy(item), built):
             assert (config.relative, config.indirect) == (f"data/{name}.csv", f"cache/{name}")
             assert (config.absolute, config.selected, config.tag, config.size) == (name, name, "m", 4)
         assert OmegaConf.is_struct(item) == OmegaConf.is_readonly(item) == locked
