@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from cfgkit.legacy.layers import Layer, Slot
+from cfgkit.legacy.layers import Chosen, Layer, Slot
 from cfgkit.legacy.objects import Decisions
 from cfgkit.legacy.paths import PathMap
 from cfgkit.legacy.settings import Settings
@@ -48,6 +48,14 @@ class Model:
             return True
         arguments = ((key, value) for key, value in site.data.items() if key not in site.meta)
         return any(self._holds_object(site.layer, (*site.path, str(key)), value) for key, value in arguments)
+
+    def holds_object(self, path: KeyPath, chosen: Chosen) -> bool:
+        """Whether the node at `path` is an object, or has one somewhere inside."""
+        sites = (site for each in self.sites.resolve(path, chosen) for site in self.sites.at(each, chosen))
+        in_list = any(
+            each[: len(path)] == path and each[len(path) :][:1] == ("0",) for each in self.paths.changed_nodes
+        )
+        return in_list or any(self._holds_object(site.layer, site.path, site.data) for site in sites)
 
     def _holds_object(self, layer: Layer, path: KeyPath, value: Any, via: tuple[KeyPath, ...] = ()) -> bool:
         if isinstance(value, dict):

@@ -119,14 +119,14 @@ class Decisions:
             return False
         if target := alias_target(value, (*site.path, key)):
             values = [v for v in self.sites.values(target, alone(site.layer)) if v not in (None, MISSING)]
-            return any(map(_is_import_path, values)) if values else None
-        return _is_import_path(value) or (None if "${" in value else False)
+            return any(map(is_import_path, values)) if values else None
+        return is_import_path(value) or (None if "${" in value else False)
 
     def _decide_site(self, site: Site, around: _Around, forced: bool) -> None:
         key, is_class = self._verdicts[site]
         keys = around.keys | site.data.keys()
         has_params = PARAMS in keys
-        if TARGET in keys and (not self.dialect or not _MODERN_KEYS.isdisjoint(keys)) and not forced:
+        if TARGET in keys and not (self.dialect and _MODERN_KEYS.isdisjoint(keys)):
             return
         if key != TARGET and TARGET in around.class_keys and not has_params:
             key, is_class = None, None  # beside another file's _target_, `cls` is an argument
@@ -215,7 +215,7 @@ def lack_of_room(site: Site, sites: Sites) -> str | None:
     return None
 
 
-def _is_import_path(value: object) -> bool:
+def is_import_path(value: object) -> bool:
     return isinstance(value, str) and bool(_IMPORT_PATH.fullmatch(re.sub(r"\$\{[^${}]*\}", "x", value)))
 
 

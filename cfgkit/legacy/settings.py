@@ -43,7 +43,8 @@ def read_marker(folder: Path) -> Settings | None:
             if not isinstance(items, list) or not all(isinstance(item, str) for item in items):
                 raise CfgkitError("not a list of names", "write [a.b, c]", file=file, line=line, key=name)
             lists[name] = tuple(items)
-    return Settings(root.data.get("from", ""), *(lists.get(name, ()) for name in _LISTS))
+    objects, keep, primary = (lists.get(name, ()) for name in _LISTS)
+    return Settings(root.data.get("from", ""), objects, keep, primary)
 
 
 def read_settings(folder: Path) -> Settings | None:

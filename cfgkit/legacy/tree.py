@@ -51,10 +51,11 @@ class Tree:
         self.documents = {d.name: d for d in documents if d.root is None or isinstance(d.root.data, dict)}
         self.layout = Layout(self.documents.values(), self.dialect, settings.primary)
         layers = [layer for d in self.documents.values() if not self.is_foreign(d) for layer in d.layers]
-        if self.dialect in dialects.BEFORE_1_1 and "objects" not in settings.skip:
+        self.converts_objects = self.dialect in dialects.BEFORE_1_1 and "objects" not in settings.skip
+        if self.converts_objects:
             self.model = Model.decide(layers, settings._replace(dialect="") if guessed else settings)
         else:
-            self.model = Model(Sites([]))
+            self.model = Model(Sites(layers))
 
     def is_foreign(self, document: Document) -> bool:
         """Whether the file is another tool's, and no config of this app."""

@@ -8,10 +8,10 @@ from cfgkit.legacy.rule import Output
 from cfgkit.legacy.tree import Tree
 from cfgkit.syntax import yaml_edits
 from cfgkit.syntax.edits import Edit
-from cfgkit.syntax.yaml_nodes import MAPPING, Node
+from cfgkit.syntax.yaml_nodes import MAPPING, KeyPath, Node
 
 DIALECTS = dialects.HYDRA
-_PATH = ("hydra", "job", "chdir")
+_PATH: KeyPath = ("hydra", "job", "chdir")
 
 
 def apply(document: Document, tree: Tree) -> Iterator[Output]:

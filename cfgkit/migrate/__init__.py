@@ -1,0 +1,1 @@
+"""A whole project, moved to today's Hydra."""

@@ -1,0 +1,80 @@
+"""An old command line's arguments, in today's spelling."""
+
+import re
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from cfgkit.legacy import dialects
+from cfgkit.legacy.document import Document, without_suffix
+from cfgkit.legacy.overrides import Override, parse_override, respell, selection
+from cfgkit.legacy.tree import Tree
+from cfgkit.migrate.configs import Configs
+from cfgkit.syntax.interpolations import split_key
+
+
+class Argument(NamedTuple):
+    new: str | None
+    doubt: str = ""
+
+
+def translate(arguments: Sequence[str], configs: Configs, primaries: Sequence[str]) -> list[Argument]:
+    tree = configs.tree
+    named = re.search(r"(?:^|\0)(?:--config-name|-cn)[=\0]([^\0]+)", "\0".join(arguments))
+    primary = without_suffix(named[1]) if named else primaries[0] if len(set(primaries)) == 1 else None
+    parsed = [parse_override(argument) for argument in arguments]
+    overrides = [override for override in parsed if override]
+    chosen, document = selection(tree, primary, overrides), tree.layout.by_path.get(primary or "")
+    results = []
+    for argument, old in zip(arguments, parsed, strict=True):
+        new, doubt = respell(old, tree, chosen, overrides) if old else (None, "")
+        if old and new and not old.prefix:
+            if old.rest == "=null" and document and any(d.group == old.key for d in document.defaults):
+                new = Override("~", old.key, "")
+            elif tree.dialect == dialects.HYDRA_0_11 and document and not re.match(r"hydra[./]", old.key):
+                new = new._replace(prefix=_prefix(old.key, document, overrides, tree))
+            doubt = _grammar_doubt(new) if tree.dialect == dialects.HYDRA_0_11 else ""
+        results.append(Argument(str(new) if new else None if old else argument, doubt))
+    return results
+
+
+def _prefix(key: str, primary: Document, overrides: list[Override], tree: Tree) -> str:
+    """0.11 added what was not there. Today that takes `+`, or `++` where it depends on the options."""
+    listed = {default.group: default.options for default in primary.defaults if default.group}
+    if key in listed or tree.is_group(key):
+        return "" if key in listed else "+"
+    picked = listed | {
+        o.key: o.rest[1:].split(",") for o in overrides if o.key in listed or tree.is_group(o.key)
+    }
+    slots = [[primary]]
+    slots += [_files(tree, "", d.options) for d in primary.defaults if d.group is None]
+    slots += [_files(tree, f"{group}/", options) for group, options in picked.items()]
+    held = [
+        [_holds(each.root.data if each.root else {}, split_key(key)) for each in files] for files in slots
+    ]
+    return "" if any(each and all(each) for each in held) else "++" if any(map(any, held)) else "+"
+
+
+def _files(tree: Tree, folder: str, options: list[str]) -> list[Document]:
+    by_path = tree.layout.by_path
+    if any("$" in option or option == "???" for option in options):
+        return [document for path, document in by_path.items() if path.startswith(folder)]
+    return [by_path[path] for option in options if (path := folder + without_suffix(option)) in by_path]
+
+
+def _holds(data: Any, path: Sequence[str]) -> bool:
+    if not path or isinstance(data, list) or (isinstance(data, str) and data.startswith("${")):
+        return True
+    return isinstance(data, dict) and path[0] in data and _holds(data[path[0]], path[1:])
+
+
+def _grammar_doubt(override: Override) -> str:
+    from hydra.core.override_parser.overrides_parser import OverridesParser
+    from hydra.errors import HydraException
+
+    try:
+        OverridesParser.create().parse_overrides(
+            [re.sub(r"\$(\([^)]*\)|\{[^}]*\}|\w+)|`.*`", "x", str(override))]
+        )
+    except HydraException:
+        return "today's override grammar rejects its value, so put that in quotes, inside the shell's own"
+    return ""

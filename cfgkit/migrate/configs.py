@@ -1,0 +1,91 @@
+"""One config folder of the project, and what the code may ask about it."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from functools import cached_property
+from pathlib import Path
+
+from cfgkit.legacy.document import Document
+from cfgkit.legacy.layers import Chosen
+from cfgkit.legacy.settings import Settings
+from cfgkit.legacy.sites import CLASS_KEYS, PARAMS
+from cfgkit.legacy.tree import Scan, Tree
+from cfgkit.migrate.python.flow import ANY, Place
+from cfgkit.syntax.yaml_nodes import KeyPath
+
+_SIGNS_OF_HYDRA = re.compile(
+    r"(?m)\$\{[\w.]|^(defaults|hydra):|^\s*# *@package|\b(_target_|cls|class|target): *[\w\"']+\.\w"
+)
+
+
+class Configs:
+    def __init__(
+        self, scan: Scan, settings: Settings, inner_folders: Collection[Path], holds_code: bool
+    ) -> None:
+        """`inner_folders` belong to other apps. With `holds_code`, not every YAML file is a config."""
+        self.scan, self.root, self._holds_code = scan, scan.root, holds_code
+        self._inner = tuple(f"{folder.relative_to(scan.root).as_posix()}/" for folder in inner_folders)
+        self.decide(settings)
+
+    def decide(self, settings: Settings) -> None:
+        documents = [document for name, document in self.scan.documents.items() if self.owns(name)]
+        self.tree = Tree(self.root, documents, settings)
+        self.sites, self.paths = self.tree.model.sites, self.tree.model.paths
+
+    def owns(self, name: str) -> bool:
+        return not name.startswith(self._inner)
+
+    def is_config(self, document: Document) -> bool:
+        layout = self.tree.layout
+        if self.tree.is_foreign(document):
+            return False
+        if (
+            not self._holds_code
+            or layout.is_selected(document)
+            or document.config_path in layout.named_primaries
+        ):
+            return True
+        return bool(_SIGNS_OF_HYDRA.search(document.text))
+
+    def chosen(self, primary: str | None) -> Chosen:
+        document = self.tree.layout.by_path.get(primary or "")
+        layers = document.layers[:1] if document else []
+        return {layer.slot: layer for layer in layers if layer in self.sites.by_layer}
+
+    @cached_property
+    def _children(self) -> dict[KeyPath, set[str]]:
+        children = defaultdict(set)
+        for path in (*self.sites.by_path, *self.sites.aliases):
+            for size in range(len(path)):
+                children[path[:size]].add(path[size])
+        return children
+
+    def spell_out(self, place: Place) -> list[KeyPath]:
+        """The paths that one with computed keys may mean."""
+        paths: list[KeyPath] = [()]
+        for key in place.path:
+            if key != ANY:
+                paths = [(*path, key) for path in paths]
+                continue
+            paths = [(*path, name) for path in paths for name in self._names_in(path) or [ANY]][:1000]
+        return paths
+
+    def _names_in(self, path: KeyPath) -> list[str]:
+        names = {name for each in self.sites.resolve(path, {}) for name in self._children.get(each, ())}
+        return sorted(names - {"hydra"})
+
+    def nodes(self, place: Place) -> set[KeyPath]:
+        """Where the mappings that `place` may hold are written."""
+        chosen = self.chosen(place.primary)
+        found = {each for path in self.spell_out(place) for each in self.sites.resolve(path, chosen)}
+        return found & self.sites.by_path.keys()
+
+    def constructors(self) -> Iterator[tuple[str, Place]]:
+        """Each class or function that a config names, and the place of its arguments."""
+        for sites in self.sites.by_layer.values():
+            for site in sites.values():
+                for name in (site.data.get(key) for key in CLASS_KEYS):
+                    if isinstance(name, str) and "." in name:
+                        path = (*site.path, PARAMS) if PARAMS in site.data else site.path
+                        yield name.rpartition(".")[2], Place(self.root, None, path)

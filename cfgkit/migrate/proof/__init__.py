@@ -1,0 +1,1 @@
+"""Compose the project before and after, and compare."""

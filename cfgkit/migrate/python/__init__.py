@@ -1,0 +1,1 @@
+"""What the project's Python code does with Hydra. It is parsed, and never run."""

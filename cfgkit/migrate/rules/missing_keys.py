@@ -1,0 +1,59 @@
+"""Reports code that relies on a missing key reading as `None`."""
+
+import ast
+from collections.abc import Iterator
+
+from cfgkit.errors import Finding
+from cfgkit.legacy import dialects
+from cfgkit.migrate.configs import Configs
+from cfgkit.migrate.project import Project
+from cfgkit.migrate.python.chains import Chain
+from cfgkit.migrate.python.flow import ANY, Place
+from cfgkit.migrate.python.module import Module
+from cfgkit.syntax.edits import Edit
+
+DIALECTS = dialects.BEFORE_1_1
+
+
+def apply(module: Module, project: Project) -> Iterator[Edit | Finding]:
+    chains = [chain for chain in project.chains[module] if chain.start.places and chain.start.certain]
+    if not chains:
+        return
+    written = {
+        c.keys[-1] for each in project.chains.values() for c in each if not _is_read(c) and c.start.places
+    }
+    is_lenient = any(
+        isinstance(app.strict, ast.Constant) and app.strict.value is False for app in project.apps
+    )
+    for chain in chains:
+        if not _is_read(chain) or chain.keys[-1] in (*written, ANY):
+            continue
+        states = {_presence(chain, place, project.configs[place.folder]) for place in chain.start.places}
+        is_tested = _is_tested(module, chain.end)
+        if (states == {"never"} and (is_tested or is_lenient)) or (
+            "sometimes" in states and is_tested and is_lenient
+        ):
+            problem = f"`{ast.unparse(chain.end)}` read as None where no config sets it, and today it raises"
+            yield module.finding(
+                chain.end, problem, f'write .get("{chain.keys[-1]}"), or set the key to null'
+            )
+
+
+def _is_read(chain: Chain) -> bool:
+    return isinstance(getattr(chain.end, "ctx", None), ast.Load)
+
+
+def _is_tested(module: Module, node: ast.expr) -> bool:
+    parent = module.parents[node]
+    if isinstance(parent, ast.Compare):
+        return any(isinstance(side, ast.Constant) and side.value is None for side in parent.comparators)
+    return isinstance(parent, ast.BoolOp | ast.UnaryOp) or getattr(parent, "test", None) is node
+
+
+def _presence(chain: Chain, place: Place, configs: Configs) -> str:
+    nodes = configs.nodes(place._replace(path=place.path + chain.keys[:-1]))
+    sites = [site for path in nodes for site in configs.sites.at(path, configs.chosen(place.primary))]
+    having = [site.layer.slot for site in sites if chain.keys[-1] in map(str, site.data)]
+    if not sites or any(having.count(slot) >= slot.size or slot.primary for slot in set(having)):
+        return "always"
+    return "sometimes" if having else "never"

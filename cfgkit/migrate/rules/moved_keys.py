@@ -1,0 +1,144 @@
+"""Reads and writes through moved keys follow them, where the chain is certainly a config path."""
+
+import ast
+import re
+from collections.abc import Iterator
+
+from cfgkit.errors import Finding
+from cfgkit.legacy import dialects
+from cfgkit.legacy.sites import CLASS_KEYS, PARAMS, TARGET
+from cfgkit.migrate.configs import Configs
+from cfgkit.migrate.project import Project
+from cfgkit.migrate.python import editing
+from cfgkit.migrate.python.chains import Chain
+from cfgkit.migrate.python.flow import ANY, Place
+from cfgkit.migrate.python.module import Module
+from cfgkit.syntax.edits import Edit
+from cfgkit.syntax.yaml_nodes import KeyPath
+
+DIALECTS = dialects.BEFORE_1_1
+PART_OF = "objects"
+_CONFIG_NAME = re.compile(r"(?i)cfg|conf|hparams|args")
+# For each step of a chain, its new key, or None where the step goes. The whole is None where
+# the chain cannot be respelled.
+Respelled = tuple[str | None, ...] | None
+
+
+def apply(module: Module, project: Project) -> Iterator[Edit | Finding]:
+    if not any(configs.paths for configs in project.configs.values()):
+        return
+    for chain in project.chains[module]:
+        if not chain.start.places:
+            yield from _report_lookalike(module, chain, project)
+            continue
+        outcomes = {
+            each
+            for place in chain.start.places
+            for each in _respell(chain, place, project.configs[place.folder])
+        }
+        if outcomes == {chain.keys}:
+            yield from _report_new_argument(module, chain, project)
+            continue
+        new = outcomes.pop() if len(outcomes) == 1 and chain.start.certain else None
+        edits = _edits(module, chain, new) if new else None
+        if edits is None:
+            problem = (
+                f"`{ast.unparse(chain.end)}` goes through a moved key, and cannot be rewritten for certain"
+            )
+            yield module.finding(chain.end, problem, f"{_whereabouts(chain, project)}, so rewrite it by hand")
+        else:
+            yield from edits
+
+
+def _respell(chain: Chain, place: Place, configs: Configs) -> Iterator[Respelled]:
+    chosen, size = configs.chosen(place.primary), len(place.path)
+    for path in configs.spell_out(place._replace(path=place.path + chain.keys)):
+        routes = [configs.paths.follow(path[:end], chosen) for end in range(size, len(path) + 1)]
+        base, final = routes[0][0].path, routes[-1][0].path
+        if routes[0][0].dissolved:
+            yield chain.keys  # reported where that `params` is taken
+        elif len(routes[0]) > 1 or len(routes[-1]) > 1 or final[: len(base)] != base:
+            is_same = {each.path for each in routes[-1]} == {each.path + path[size:] for each in routes[0]}
+            yield chain.keys if is_same else None
+        else:
+            stays = [not (len(route) == 1 and route[0].dissolved) for route in routes[1:]]
+            names = list(final[len(base) :])
+            if sum(stays) != len(names):
+                yield None
+                continue
+            new = [names.pop(0) if stay else None for stay in stays]
+            pairs = zip(chain.keys, path[size:], new, strict=True)
+            yield tuple(ANY if key == ANY and name == meant else name for key, meant, name in pairs)
+
+
+def _edits(module: Module, chain: Chain, new: tuple[str | None, ...]) -> list[Edit] | None:
+    if not module.is_placed(chain.end):
+        return None
+    edits = []
+    for step, old, key in zip(chain.steps, chain.keys, new, strict=True):
+        if key == old:
+            continue
+        start, name = module.span(step).start, re.escape(old)
+        if isinstance(step, ast.Call) and key is not None:
+            literal = step.args[isinstance(step.func, ast.Name)]
+            edits.append(Edit(*module.span(literal), editing.string_like(module, literal, key)))
+        elif found := re.search(rf"""\s*\.\s*({name})$|\[\s*["']({name})["']\s*\]$""", module.code(step)):
+            first, last = found.span(0 if key is None else found.lastindex or 0)
+            edits.append(Edit(start + first, start + last, key or ""))
+        else:
+            return None
+    if new[-1] is None:  # the whole of `params`
+        parent = module.parents[chain.end]
+        if not (isinstance(parent, ast.keyword) and parent.arg is None):
+            return None
+        start, end = module.span(chain.end)
+        edits.append(Edit(start, start, "{k: v for k, v in "))
+        edits.append(Edit(end, end, f'.items() if k not in ("{TARGET}", "_recursive_")}}'))
+    return edits
+
+
+def _whereabouts(chain: Chain, project: Project) -> str:
+    moves = set()
+    for place in chain.start.places:
+        configs = project.configs[place.folder]
+        for path in configs.spell_out(place._replace(path=place.path + chain.keys)):
+            for new in configs.paths.follow(path, configs.chosen(place.primary)):
+                if new.path != path:
+                    moves.add(f"{'.'.join(path)} is now {'part of ' * new.dissolved}{'.'.join(new.path)}")
+    return " and ".join(sorted(moves)[:3])
+
+
+def _report_new_argument(module: Module, chain: Chain, project: Project) -> Iterator[Finding]:
+    if not isinstance(getattr(chain.end, "ctx", None), ast.Store) or PARAMS in chain.keys[-2:]:
+        return
+    for place in chain.start.places:
+        configs = project.configs[place.folder]
+        for path in configs.nodes(place._replace(path=place.path + chain.keys[:-1])):
+            sites = list(configs.sites.at(path, configs.chosen(place.primary)))
+            if any(site.flatten for site in sites) and not any(chain.keys[-1] in site.data for site in sites):
+                problem = (
+                    f"`{ast.unparse(chain.end)}` stood beside `params`, and would now reach the constructor"
+                )
+                yield module.finding(chain.end, problem, f"store it in `{'.'.join(path)}_meta`")
+
+
+def _report_lookalike(module: Module, chain: Chain, project: Project) -> Iterator[Finding]:
+    """A chain of unknown origin that spells a moved key."""
+    if module.qualified(chain.base):
+        return
+    keys: KeyPath = (getattr(chain.base, "attr", None) or getattr(chain.base, "id", ""), *chain.keys)
+    for configs in project.configs.values():
+        for index in (i for i, key in enumerate(keys) if i and key in configs.paths.moved_names):
+            nodes = [path for path in configs.paths.changed_nodes if path[-1:] == keys[index - 1 : index]]
+            moved = any(
+                configs.paths.follow((*path, keys[index]), {})[0].path != (*path, keys[index])
+                for path in nodes
+            )
+            is_configish = any(map(_CONFIG_NAME.search, keys[:index]))
+            is_telling = keys[index] in (PARAMS, *CLASS_KEYS[2:])
+            if (moved and (is_configish or (is_telling and index > 1))) or (
+                is_telling and _CONFIG_NAME.search(keys[index - 1])
+            ):
+                problem = f"`{ast.unparse(chain.end)}` may be a config, in which `{keys[index]}` has moved"
+                yield module.finding(chain.end, problem, "if so, rewrite it by hand")
+                return

@@ -1,0 +1,25 @@
+"""Reports a stored schema that Hydra used to apply to the file of the same name."""
+
+from collections.abc import Iterator
+
+from cfgkit.errors import Finding
+from cfgkit.legacy import dialects
+from cfgkit.legacy.document import without_suffix
+from cfgkit.migrate.project import Project
+from cfgkit.migrate.python.module import Module, argument
+from cfgkit.syntax.edits import Edit
+
+DIALECTS = (dialects.HYDRA_1_0, dialects.HYDRA_1_1)
+
+
+def apply(module: Module, project: Project) -> Iterator[Edit | Finding]:
+    for call in module.calls if "ConfigStore" in module.text else ():
+        name = module.text_of(argument(call, "name", 0))
+        if getattr(call.func, "attr", None) != "store" or name is None:
+            continue
+        path = "/".join(filter(None, (module.text_of(argument(call, "group", 2)), without_suffix(name))))
+        if any(path in configs.tree.layout.by_path for configs in project.configs.values()):
+            problem = f"this schema was matched to `{path}.yaml` by its name, and today it is ignored"
+            yield module.finding(
+                call, problem, f"store it as `base_{name}`, and list that first in the file's defaults"
+            )

@@ -1,0 +1,56 @@
+"""`strict=` is removed. After `strict=False`, the task function opens the config for new keys."""
+
+import ast
+from collections.abc import Iterator
+
+from cfgkit.errors import Finding
+from cfgkit.legacy import dialects
+from cfgkit.migrate.project import Project
+from cfgkit.migrate.python import editing
+from cfgkit.migrate.python.apps import COMPOSE, WRAPPER, strict_argument
+from cfgkit.migrate.python.module import Function, Module
+from cfgkit.syntax.edits import Edit, line_start
+
+DIALECTS = dialects.BEFORE_1_1
+
+
+def apply(module: Module, project: Project) -> Iterator[Edit | Finding]:
+    for app in project.apps_in(module):
+        if app.kind != WRAPPER and app.strict:
+            yield from _remove(module, app.call, app.strict, app.function)
+    for call in module.calls_to(*COMPOSE):
+        if strict := strict_argument(call, first=2):
+            yield from _remove(module, call, strict, None)
+
+
+def _remove(
+    module: Module, call: ast.Call, strict: ast.expr, function: Function | None
+) -> Iterator[Edit | Finding]:
+    yield editing.remove_argument(module, call, strict)
+    if isinstance(strict, ast.Constant) and strict.value is not False:
+        return
+    opening = list(_open_config(module, function)) if function and isinstance(strict, ast.Constant) else []
+    yield from opening
+    if opening:
+        problem = "with strict=False a missing key read as None, and today it raises"
+        yield module.finding(
+            strict, problem, "use cfg.get(key) for optional keys, and +key=value for new ones"
+        )
+    else:
+        problem = "`strict` is gone, and the config now refuses new and missing keys"
+        yield module.finding(strict, problem, "call OmegaConf.set_struct(cfg, False) where keys are added")
+
+
+def _open_config(module: Module, function: Function) -> Iterator[Edit]:
+    body = function.body[ast.get_docstring(function) is not None :]
+    if not body or not function.args.args:
+        return
+    first = min([body[0], *getattr(body[0], "decorator_list", ())], key=lambda node: node.lineno)
+    start = line_start(module.text, module.span(first).start)
+    margin = module.text[start : module.span(first).start].removesuffix("@")
+    if not margin.strip():
+        while module.text[(above := line_start(module.text, start - 1)) : start].strip().startswith("#"):
+            start = above
+        name, importing = editing.omegaconf_name(module)
+        yield from importing
+        yield Edit(start, start, f"{margin}{name}.set_struct({function.args.args[0].arg}, False)\n")

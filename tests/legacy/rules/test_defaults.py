@@ -1,0 +1,85 @@
+"""The rules for defaults lists, together, as they edit the same lines."""
+
+import pytest
+
+from cfgkit.legacy import engine
+from cfgkit.legacy.rule import rules_in
+from tests.legacy.tools import Rules, convert
+
+rules = Rules(
+    "slash-options", *(rule.name for rule in rules_in(engine.RULES) if rule.name.startswith("defaults-"))
+)
+
+
+def listing(*items):
+    return "defaults:\n" + "".join(f"  - {item}\n" for item in items)
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (["a: b", "_self_"], ["a: b"]),
+        (["hydra/output: x  # c", "a: b"], ["a: b", "override hydra/output: x  # c"]),
+        (["hydra/mine: x", "hydra: y"], ["hydra/mine: x", "hydra: y"]),
+        (["a: b\n    optional: true", "optional: false\n    c: d"], ["optional a: b", "c: d"]),
+        (["a@p: b", "c: ${defaults.0.a}_x"], ["a@p: b", "c: ${a@p}_x"]),
+        (["a: b.yaml", "c.yml", "d: 2019", "e: v1.2"], ["a: b", "c", 'd: "2019"', "e: v1.2"]),
+        (["a: b", "a: 'c.yaml'", "a@p: d"], ["a/b", "'a/c'", "a@p: d"]),
+    ],
+)
+def test_forms(before, after):
+    rules.change(listing(*before), listing("_self_", *after))
+
+
+def test_flow_style():
+    rules.change(
+        "defaults: [{hydra/output: x}, {a: b, optional: true}, c]\n",
+        "defaults: [_self_, {optional a: b}, c, {override hydra/output: x}]\n",
+    )
+
+
+def test_0_11_keeps_the_last_of_a_repeated_group_overridable():
+    rules.change(listing("a: b", "a: c"), listing("_self_", "a/b", "a: c"), dialect="hydra-0.11")
+
+
+def test_1_1_keeps_its_order():
+    rules.leave(listing("a: b.yaml", "_self_"), dialect="hydra-1.1")
+    rules.change(
+        listing("hydra/output: x", "a: b"), listing("a: b", "override hydra/output: x"), dialect="hydra-1.1"
+    )
+
+
+def test_a_list_that_was_ignored():
+    rules.change(
+        {"config.yaml": listing("_self_", "a: b"), "a/b.yaml": "defaults:  # c\n  - x: y  # d\nk: 1\n"},
+        {"a/b.yaml": "# defaults:\n# c\n#   - x: y\n# d\nk: 1\n"},
+    )
+
+
+def test_an_included_file_may_be_a_primary_too():
+    files = {"config.yaml": listing("_self_", "base"), "base.yaml": listing("_self_", "a: b")}
+    rules.change(
+        files, {"base.yaml": "# defaults:\n#   - _self_\n#   - a: b\n"}, [("base.yaml:1", "switched off")]
+    )
+    rules.leave(files, [("base.yaml:1", "now counts")], primary=("base",))
+
+
+def test_a_primary_in_a_folder_counted_from_the_root():
+    rules.change(
+        {"runs/x.yaml": listing("common", "hydra/output: o", "a: b\n    optional: true")},
+        {"runs/x.yaml": listing("_self_", "/common", "optional /a: b", "override /hydra/output: o")},
+    )
+
+
+def test_an_optional_group_gets_a_folder(tmp_path):
+    (tmp_path / "b").mkdir()
+    text = listing("a: ???\n    optional: true", "b: x\n    optional: true", "stored: x")
+    assert convert({"config.yaml": text}, root=tmp_path)["config.yaml"].folders == ["a"]
+
+
+def test_options_with_a_slash_are_reported():
+    rules.leave(listing("_self_", "a: b/c"), [("config.yaml:3", "Hydra 1.4")])
+    files = {"config.yaml": listing("a: ???"), "a/b/c.yaml": listing("b/d"), "a/b/d.yaml": "# @package a\n"}
+    rules.change(
+        files, {"a/b/c.yaml": listing("/a/b/d")}, [("config.yaml:2", "Hydra 1.4")], dialect="hydra-1.1"
+    )

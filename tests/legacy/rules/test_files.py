@@ -1,0 +1,31 @@
+"""yml-files, duplicate-keys, node-limit and missing-values."""
+
+from tests.legacy.tools import Rules, convert
+
+
+def test_yml_is_renamed_unless_the_name_is_taken(tmp_path):
+    (tmp_path / "b.yaml").touch()
+    conversions = convert({"a.yml": "", "b.yml": ""}, only=["yml-files"], root=tmp_path)
+    assert [(c.name, len(c.findings)) for c in conversions.values()] == [("a.yaml", 0), ("b.yml", 1)]
+
+
+def test_duplicate_keys():
+    text, reports = "a:\n  x: 1\nb: 2\na: 3\n", [("config.yaml:1", "again on line 4")]
+    Rules("duplicate-keys").change(text, "# a:\n#   x: 1\nb: 2\na: 3\n", reports, dialect="hydra-0.11")
+    Rules("duplicate-keys").leave(text, reports)
+    Rules("duplicate-keys").leave("a: &a {x: 1}\nb:\n  <<: *a\n  x: 2\n")
+
+
+def test_node_limit():
+    text = "a: &a [" + "0, " * 99 + "0]\nb: [{}]\n"
+    Rules("node-limit").leave(text.format("*a, " * 99), [("config.yaml:1", "10,000")])
+    Rules("node-limit").leave(text.format("*a, " * 90))
+
+
+def test_a_missing_value_that_used_to_erase():
+    files = {
+        "config.yaml": "defaults:\n  - g: a\n  - h: a\nx: 1\n",
+        "g/a.yaml": "y: ???\nx: ???\n",
+        "h/a.yaml": "y: 1\n",
+    }
+    Rules("missing-values").leave(files, [("g/a.yaml:2", "mandatory again")])

@@ -1,0 +1,51 @@
+"""env-resolver, resolver-arguments and literal-text."""
+
+import pytest
+from omegaconf import OmegaConf
+
+from tests.legacy.tools import Rules
+
+rules = Rules("env-resolver", "resolver-arguments", "literal-text")
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("${env:HOME}", "${oc.env:HOME}"),
+        ("${env:N}/x", "${oc.env:N}/x"),
+        ("${env:N,4}", "${oc.decode:${oc.env:N,4}}"),
+        ("${env:N, true}", "${oc.decode:${oc.env:N,true}}"),
+        ("v${env:N,007}", "v${oc.env:N,'007'}"),
+        ("${env:N,/tmp/é}", "${oc.env:N,'/tmp/é'}"),
+        ("${now:%Y年}", "${now:'%Y年'}"),
+        ("'${now:%Y年}'", "'${now:''%Y年''}'"),
+        ("${a+b[} ${c}", "\\${a+b[} ${c}"),
+    ],
+)
+def test_forms(before, after):
+    rules.change(f"a: {before}\n", f"a: {after}\n")
+    assert OmegaConf.is_interpolation(OmegaConf.create(f"a: {after}"), "a")
+
+
+@pytest.mark.parametrize(
+    "value", ["${now:%Y-%m-%d}", "${oc.env:N}", "${env}", "${environment.x}", "${f:a\\ b,c}", "$HOME"]
+)
+def test_near_misses(value):
+    rules.leave(f"a: {value}\n")
+
+
+def test_a_variable_that_may_be_a_number_is_reported():
+    rules.change("a: ${env:NUM_GPUS}\n", "a: ${oc.env:NUM_GPUS}\n", [("config.yaml:1", "NUM_GPUS")])
+
+
+def test_1_1_had_env_too_and_nested_defaults():
+    rules.change("a: x${env:N,${b}}\n", "a: x${oc.env:N,${b}}\n", dialect="hydra-1.1")
+
+
+def test_arguments_of_the_apps_own_resolvers():
+    rules.change("a: ${f:1e-3,,2}\n", "a: ${f:'1e-3','',2}\n", [("config.yaml:1", "unquoted text")])
+    rules.leave("a: ${f:2}\n", text_resolvers=frozenset("f"))
+
+
+def test_text_that_is_now_an_interpolation_is_reported():
+    rules.leave("a: ${f:1+2}\nb: C:\\${a}\n", [("config.yaml:1", "as text"), ("config.yaml:2", "backslash")])

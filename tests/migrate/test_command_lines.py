@@ -1,0 +1,58 @@
+import pytest
+
+from tests.migrate.tools import APP, CONFIG, command, migrate
+
+
+def migrated(project, text, name="run.sh", **options):
+    findings = migrate(
+        project.write({**CONFIG, "app.py": APP, "other.py": "", name: text.encode()}), **options
+    )
+    return project.read(name), [finding.line for finding in findings if finding.rule == "command-lines"]
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("python app.py agent.params.lr=3e-4 seed=2", "python app.py agent.lr=3e-4 seed=2"),
+        (
+            "A=1 python3 -u ./app.py -m 'agent.params.lr=1,2' | tee x",
+            "A=1 python3 -u ./app.py -m 'agent.lr=1,2' | tee x",
+        ),
+        (
+            'srun python "$ROOT/app.py" \\\r\n  agent.name="$N"\r\n',
+            'srun python "$ROOT/app.py" \\\r\n  agent_meta.name="$N"\r\n',
+        ),
+        ("python -m app new=1 agent.params.new=$1", "python -m app +new=1 +agent.new=$1"),
+        ("./app.py extra=x bonus=2 hydra.run.dir=.", "./app.py +extra=x bonus=2 hydra.run.dir=."),
+        ("python app.py agent=null", "python app.py \\~agent"),
+    ],
+)
+def test_lines_that_start_the_app(project, before, after):
+    assert migrated(project, before) == (after, [])
+
+
+def test_1_0_had_the_plus_already(project):
+    assert migrated(project, "python app.py typo=1", dialect="hydra-1.0") == ("python app.py typo=1", [])
+
+
+def test_doubtful_lines_are_reported(project):
+    text = 'python other.py agent.params.lr=1\nARGS="seed=1 agent.params.lr=1"\n# python app.py new=1\n'
+    text += "python other.py new=1\npython app.py 'seed=(a b'\n"
+    assert migrated(project, text) == (text, [1, 2, 5])
+
+
+def test_markdown_code_blocks_only(project):
+    text = "Run python app.py {0}.\n\n```sh\n$ python app.py {1}\n```\n\n    python app.py {1}\n"
+    old = "agent.params.lr=1"
+    assert migrated(project, text.format(old, old), "README.md") == (text.format(old, "agent.lr=1"), [])
+
+
+def test_overrides_flag(project, capsys):
+    project.write({**CONFIG, "app.py": APP})
+    assert command(capsys, project.root, "--overrides", "agent.params.lr=1 'x=a b'") == (
+        0,
+        "agent.lr=1 '+x=a b'\n",
+        "",
+    )
+    code, _, errors = command(capsys, project.root / "conf", "--overrides", "agent.params=1")
+    assert code == 1 and "each of them" in errors

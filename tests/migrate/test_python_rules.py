@@ -1,0 +1,188 @@
+import textwrap
+
+import pytest
+
+from tests.migrate.tools import APP, CONFIG, migrate
+
+DECORATED = "import hydra\n\n@hydra.main({})\ndef main(cfg):\n    pass\n"
+
+
+def migrated(project, code, **options):
+    findings = migrate(project.write({**CONFIG, "app.py": code}), **options)
+    return project.read("app.py"), [finding.rule for finding in findings]
+
+
+def in_main(project, body):
+    text, rules = migrated(project, APP + textwrap.indent(body, "    ") + "\n")
+    return textwrap.dedent(text.partition("instantiate(cfg.agent)\n")[2]).rstrip(), rules
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("'conf/config.yaml', True", "'conf', config_name='config', version_base='1.3'"),
+        (
+            'strict=True, config_path="conf/config.yaml"',
+            'config_path="conf", config_name="config", version_base="1.3"',
+        ),
+        ('config_name="conf/config"', 'config_path=".", config_name="conf/config", version_base="1.3"'),
+        (
+            '\n    config_path="conf/config.yaml",  # c\n    strict=True,\n',
+            '\n    config_path="conf",  # c\n    config_name="config",\n    version_base="1.3",\n',
+        ),
+        ('"conf", "config", version_base="1.1"', '"conf", "config", version_base="1.3"'),
+    ],
+)
+def test_decorator(project, before, after):
+    assert migrated(project, DECORATED.format(before)) == (DECORATED.format(after), [])
+
+
+def test_decorator_for_1_4(project):
+    text, _ = migrated(project, DECORATED.format('"conf", "config", version_base="1.1"'), target="1.4")
+    assert text == DECORATED.format('"conf", "config"')
+
+
+def test_a_bare_decorator(project):
+    text, rules = migrated(project, DECORATED.format(""))
+    assert (text, rules) == (DECORATED.format('config_path=".", version_base="1.3"'), ["config-path"])
+
+
+def test_strict_false_opens_the_config(project):
+    text, rules = migrated(
+        project, DECORATED.format('"conf/config.yaml", strict=False').replace("pass", "cfg.nothing")
+    )
+    assert "import hydra\nfrom omegaconf import OmegaConf\n" in text
+    assert text.endswith("def main(cfg):\n    OmegaConf.set_struct(cfg, False)\n    cfg.nothing\n")
+    assert sorted(rules) == ["missing-keys", "strict"]
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("cfg.agent.params.lr = 2", "cfg.agent.lr = 2"),
+        ("é = 'ü'; cfg['agent'][\"params\"]['lr']", "é = 'ü'; cfg['agent']['lr']"),
+        ("cfg.agent.name.upper(), cfg.agent['class']", "cfg.agent_meta.name.upper(), cfg.agent['_target_']"),
+        (
+            "cfg.agent.get('name', 1), cfg.agent.params.get('lr')",
+            "cfg.agent_meta.get('name', 1), cfg.agent.get('lr')",
+        ),
+        ("a = cfg.agent\na.params.inner.params.lr", "a = cfg.agent\na.inner.lr"),
+        ("cfg.agent.params[key] += 1", "cfg.agent[key] += 1"),
+        ('f"{cfg.opt.params.lr:.1f}"', 'f"{cfg.opt.lr:.1f}"'),
+        (
+            "def f(c): return c.params.lr\nf(cfg.agent), f(c=cfg.opt)",
+            "def f(c): return c.lr\nf(cfg.agent), f(c=cfg.opt)",
+        ),
+        (
+            "f(**cfg.agent.params)",
+            'f(**{k: v for k, v in cfg.agent.items() if k not in ("_target_", "_recursive_")})',
+        ),
+        (
+            "hydra.utils.instantiate(cfg.agent, opt=cfg.opt)",
+            "hydra.utils.instantiate(cfg.agent, opt=cfg.opt, _recursive_=False)",
+        ),
+        (
+            "print(cfg.agent.params.inner.pretty(True))",
+            "print(OmegaConf.to_yaml(cfg.agent.inner, resolve=True))",
+        ),
+    ],
+)
+def test_rewrites_in_the_task_function(project, before, after):
+    assert in_main(project, before) == (after, [])
+
+
+@pytest.mark.parametrize(
+    ("code", "rules"),
+    [
+        ("model.params.lr, agent.name, cfg.seed, 'agent'", []),
+        ("hydra.utils.instantiate(cfg.agent, seed=cfg.seed)", []),
+        ("a = cfg.agent\na.name", ["moved-keys"]),
+        ("p = cfg.agent.params", ["moved-keys"]),
+        ("cfg.agent.note = 1", ["moved-keys"]),
+        ("cfg = other() if x else cfg\ncfg.agent.params.lr", ["moved-keys"]),
+        ("def f(c): return c.params.lr\nf(cfg.agent), f(other())", ["moved-keys"]),
+        ("def unused(config): return config.agent.params.lr", ["moved-keys"]),
+        ("log('agent.params.lr')", ["key-strings"]),
+        ("formula.pretty()", ["pretty"]),
+        ("if cfg.checkpoint is None: pass", ["missing-keys"]),
+        ("from hydra._internal.utils import x", ["removed-api"]),
+    ],
+)
+def test_left_alone(project, code, rules):
+    assert in_main(project, code) == (code, rules)
+
+
+def test_through_attributes_other_files_and_constructors(project):
+    library = """
+        class Base:
+            def __init__(self, cfg):
+                self.cfg = cfg
+
+        class Trainer(Base):
+            def __init__(self, settings):
+                super().__init__(settings)
+                print(self.cfg.agent.name)
+
+        class Agent:
+            def __init__(self, lr, inner):
+                print(inner.params.lr)
+    """
+    project.write({"lib.py": library})
+    assert migrated(project, "import lib\n" + APP + "    lib.Trainer(cfg)\n")[1] == []
+    assert "self.cfg.agent_meta.name" in project.read("lib.py") and "print(inner.lr)" in project.read(
+        "lib.py"
+    )
+
+
+def test_a_node_that_the_app_reads_by_itself_stays(project):
+    code = "build(cfg.opt['class'], **cfg.opt.params)"
+    assert in_main(project, code) == (code, ["objects"])
+    assert "class: lib.Opt\n  params:" in project.read("conf/config.yaml")
+
+
+def test_a_node_passed_to_instantiate_is_an_object(project):
+    project.write({**CONFIG, "conf/extra/x.yaml": "steps:\n  - class: lib.Step\n    size: 1\n"})
+    project.write({"app.py": APP + "    [hydra.utils.instantiate(step) for step in cfg.steps]\n"})
+    assert migrate(project, "hydra-1.0") == []
+    assert "- _target_: lib.Step\n    size: 1" in project.read("conf/extra/x.yaml")
+
+
+def test_experimental_and_compose(project):
+    code = """
+        from hydra.experimental import compose, initialize
+        from omegaconf import DictConfig
+        import omegaconf
+
+        initialize(config_dir="conf", strict=True)
+        cfg = compose(config_file="config.yaml", overrides=["agent.params.lr=2"])
+        print(cfg.pretty(), omegaconf.OmegaConf.select(cfg, "opt.params.lr"))
+    """
+    assert migrated(project, code) == (
+        "from hydra import compose, initialize\nfrom omegaconf import DictConfig, OmegaConf\nimport omegaconf\n\n"
+        'initialize(config_path="conf", version_base="1.3")\n'
+        'cfg = compose(config_name="config.yaml", overrides=["agent.lr=2"])\n'
+        'print(OmegaConf.to_yaml(cfg), omegaconf.OmegaConf.select(cfg, "opt.lr"))\n',
+        [],
+    )
+
+
+def test_resolvers_still_get_text(project):
+    project.write({**CONFIG, "conf/extra/x.yaml": "bonus: ${join:1,2e1}${twice:3}\n"})
+    register = "from omegaconf import OmegaConf\ndef twice(a): return a * 2\n"
+    register += 'OmegaConf.register_resolver("join", lambda a, b: a + b)\nOmegaConf.register_resolver("twice", twice)\n'
+    project.write(
+        {
+            "app.py": register
+            + APP.replace("hydra.utils.instantiate(cfg.agent)", "print(cfg.bonus)")
+            + "main()\n"
+        }
+    )
+    assert migrate(project) == []
+    assert project.python("app.py", "+extra=x").stdout == "12e133\n"
+
+
+def test_a_schema_matched_by_name(project):
+    store = "from hydra.core.config_store import ConfigStore\nConfigStore.instance().store(group='agent', name='{}', node=1)\n"
+    assert migrated(project, APP + store.format("a") + store.format("base"), dialect="hydra-1.0")[1] == [
+        "schemas"
+    ]

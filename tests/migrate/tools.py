@@ -1,0 +1,30 @@
+from cfgkit.cli import main
+from cfgkit.legacy.settings import Settings
+from cfgkit.migrate import writing
+from cfgkit.migrate.plan import Plan
+from cfgkit.migrate.project import Options, Project
+
+CONFIG = {
+    "conf/config.yaml": "defaults:\n  - agent: a\nseed: 1\nopt:\n  class: lib.Opt\n  params:\n    lr: 1\n",
+    "conf/agent/a.yaml": "agent:\n  name: a\n  class: lib.Agent\n  params:\n    lr: 1\n    inner: ${opt}\n",
+    "conf/extra/x.yaml": "bonus: 1\n",
+}
+APP = 'import hydra\n\n@hydra.main(config_path="conf/config.yaml")\ndef main(cfg):\n    hydra.utils.instantiate(cfg.agent)\n'
+
+
+def migrate(project, dialect="hydra-0.11", target="1.3"):
+    """Write, check that a second run would change nothing, and give the findings."""
+    options = Options(Settings(dialect), target)
+    plan = Plan(Project(project.root, options))
+    writing.write(project.root, plan.changes)
+    assert Plan(Project(project.root, options)).changes == []
+    return plan.findings
+
+
+def snapshot(root):
+    return {path.relative_to(root): path.read_bytes() if path.is_file() else None for path in root.rglob("*")}
+
+
+def command(capsys, *arguments):
+    code = main(["migrate", *map(str, arguments)])
+    return code, *capsys.readouterr()
