@@ -26,11 +26,12 @@ class Edit(NamedTuple):
     # For an insertion: a position inside the thing that it belongs to. It travels with that thing,
     # and of two insertions at one place, that of the later (the inner) thing comes first.
     owner: int | None = None
+    leads: bool = False  # it stands before its owner, and so behind what is appended to the thing above
 
 
 def apply_edits(text: str, edits: Iterable[Edit]) -> str:
     """An edit inside a span that another replaces counts only where that span is carried along."""
-    ordered = sorted(edits, key=lambda e: (e.start, e.end > e.start, -e.end, -_owner(e)))
+    ordered = sorted(edits, key=lambda e: (e.start, e.end > e.start, -e.end, e.leads, -_owner(e)))
     starts = [edit.start for edit in ordered]
     carried = {
         piece for e in ordered if not isinstance(e.new, str) for piece in e.new if isinstance(piece, Span)

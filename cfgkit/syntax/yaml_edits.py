@@ -235,9 +235,13 @@ def move_to_sibling(
         mapping.end if parent.flow else after_comments(text, mapping, column(text, holder.key.start) + 1)
     )
     anchored = any(visit.node.anchor for entry in moving for visit in walk(entry.value))
-    if anchored and not parent.flow and starts_line(text, holder.key.start):
-        position = line_start(text, holder.key.start)  # an anchor must stand before its aliases
-    return [*(Edit(*span) for span in spans), Edit(position, position, tuple(pieces), owner=holder.key.start)]
+    leads = anchored and not parent.flow and starts_line(text, holder.key.start)
+    if leads:  # an anchor must stand before its aliases
+        position = line_start(text, holder.key.start)
+    return [
+        *(Edit(*span) for span in spans),
+        Edit(position, position, tuple(pieces), holder.key.start, leads),
+    ]
 
 
 def remove_commas(text: str, mapping: Node, names: Collection[str], leaving: Collection[str]) -> list[Edit]:

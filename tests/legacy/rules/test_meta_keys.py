@@ -28,6 +28,13 @@ def test_forms(before, after):
     rules.change(before, after)
 
 
+def test_keys_moved_up_for_their_anchor_stay_clear_of_the_node_above():
+    rules.change(
+        "a:\n  n: 1\n  cls: a.B\n  params: {}\nb:\n  n: &n 2\n  cls: a.B\n  params: {}\n",
+        "a:\n  _target_: a.B\na_meta:\n  n: 1\nb_meta:\n  n: &n 2\nb:\n  _target_: a.B\n",
+    )
+
+
 def test_only_0_11_ignored_the_keys_beside_a_class_without_params():
     text = "m:\n  cls: a.B\n  x: 1\n"
     rules.change(text, "m:\n  _target_: a.B\nm_meta:\n  x: 1\n", dialect="hydra-0.11")

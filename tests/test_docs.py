@@ -1,0 +1,67 @@
+"""The examples in the docs run. CONTRIBUTING.md says how blocks are read."""
+
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+PAGES = sorted((ROOT / "docs").glob("*.md"))
+
+
+def blocks(page):
+    return re.findall(r"(?ms)^```(\w*)\n(.*?)^```", page.read_text(encoding="utf-8"))
+
+
+def needs_torch(page):
+    return any("import lightning" in text for _, text in blocks(page))
+
+
+def has_examples(page):
+    return any(language in ("python", "console") for language, _ in blocks(page))
+
+
+def run_page(page, project):
+    """All in one process, so that a block sees the names and files of those above it."""
+    steps = ["import pathlib as _pathlib, subprocess as _subprocess, sys as _sys"]
+    for language, text in blocks(page):
+        if named := re.match(r"(?:#|//) file: (.+)\n", text):
+            steps.append(f"_path = _pathlib.Path({str(project.root / named[1])!r})")
+            steps.append("_path.parent.mkdir(parents=True, exist_ok=True)")
+            steps.append(f"_path.write_text({text[named.end() :]!r}, encoding='utf-8')")
+        elif language == "python":
+            steps.append(text)
+        elif language == "console":
+            for line in re.findall(r"(?m)^\$ (.*)", text.replace("\\\n", "")):
+                program, *arguments = shlex.split(line, comments=True)
+                arguments = {"python": [], "cfgkit": ["-m", "cfgkit"]}[program] + arguments
+                steps.append(f"_subprocess.run([_sys.executable, *{arguments!r}], check=True)")
+    project.write({"_page.py": "\n".join(steps).encode()}).python("_page.py")
+
+
+@pytest.mark.parametrize(
+    "page", [p for p in PAGES if has_examples(p) and not needs_torch(p)], ids=lambda p: p.name
+)
+def test_examples(page, project):
+    run_page(page, project)
+
+
+def test_links_lead_somewhere():
+    for page in (*PAGES, ROOT / "README.md", ROOT / "CONTRIBUTING.md"):
+        for path, anchor in re.findall(
+            r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")
+        ):
+            target = page.parent / path if path else page
+            assert target.exists(), (page.name, path)
+            if anchor:
+                headings = re.findall(r"(?m)^#+ (.*)", target.read_text(encoding="utf-8"))
+                assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings], (
+                    page.name,
+                    anchor,
+                )
+
+
+def test_the_readme_lists_every_page():
+    readme = (ROOT / "README.md").read_text(encoding="utf-8")
+    assert [page.name for page in PAGES if f"(docs/{page.name})" not in readme] == []
