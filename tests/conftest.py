@@ -15,6 +15,8 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("quick")
+# Many real processes each. CI runs them on both Hydra lines, but not again on the oldest and newest Python.
+SLOW = ("test_verify.py", "test_launchers.py", "test_docs.py")
 
 
 class Project:
@@ -62,3 +64,26 @@ def project(tmp_path):
 @pytest.fixture(autouse=True)
 def no_legacy_switch(monkeypatch):
     monkeypatch.delenv("CFGKIT_LEGACY", raising=False)
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if any(part in item.nodeid for part in SLOW):
+            item.add_marker(pytest.mark.slow)
+
+
+def _fail_a_skip(report):
+    """In CI a skip means that something was not installed. Only the real configs may be absent."""
+    if report.skipped and os.environ.get("CFGKIT_NO_SKIPS") and "shared" not in str(report.longrepr[-1]):
+        report.outcome, report.longrepr = "failed", f"skipped in CI: {report.longrepr[-1]}"
+    return report
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    return _fail_a_skip((yield))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report():
+    return _fail_a_skip((yield))

@@ -14,6 +14,7 @@ SECTIONS = dict(re.findall(r"(?ms)^### (\S+)\n(.*?)(?=^##|\Z)", PAGE))
 RULES = {rule.name: rule for rule in all_rules()}
 AROUND = {
     "conf/config.yaml": "defaults:\n  - db: mysql\nnet:\n  name: n\n  class: a.B\n  params: {width: 1}\n",
+    "other.py": 'import hydra\nhydra.initialize("conf")\n',
     "app.py": 'import hydra\n@hydra.main("conf/config.yaml")\ndef main(cfg): pass\n',
 }
 

@@ -1,4 +1,4 @@
-"""A `${` that the old release took as text, and today's grammar rejects, is escaped."""
+"""A `${` that the old release took as text is escaped."""
 
 import re
 from collections.abc import Iterator
@@ -14,6 +14,8 @@ from cfgkit.legacy.tree import Tree
 DIALECTS = dialects.BEFORE_1_1
 # What the old release resolved, and what the other rules write.
 _RESOLVED = re.compile(r"\$\{(oc\.(env|decode|select):|(\w+:)?('[\w.%_ \\/:,-]*'|[\w.%_ \\/:,-])*\})")
+# Their authors may have meant these for a later release.
+_CALL_OR_NESTED = re.compile(r"\$\{([\w.]+:|[^}]*\$\{)")
 
 
 def apply(document: Document, tree: Tree) -> Iterator[Output]:
@@ -25,7 +27,7 @@ def apply(document: Document, tree: Tree) -> Iterator[Output]:
                     problem = "a backslash before `${` used to be text, and now escapes the interpolation"
                     yield document.finding(node, problem, "double the backslash to keep the old value", path)
             elif not escaped:
-                if _parses(node.data[start:]):
+                if _CALL_OR_NESTED.match(node.data, start) and _parses(node.data[start:]):
                     problem = "the old release took this `${…}` as text, and today's resolves it"
                     yield document.finding(node, problem, r"write `\${` to keep it as text", path)
                 else:

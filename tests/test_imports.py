@@ -1,0 +1,74 @@
+"""Imports point one way, and the public names are the documented ones."""
+
+import ast
+import re
+from pathlib import Path
+
+import cfgkit
+from cfgkit.plugin import resolvers
+
+PACKAGE = Path(cfgkit.__file__).parent
+# A part may import only from the rows above its own.
+ROWS = [
+    {"errors", "limits", "compat", "hydra_internals", "omegaconf_internals", "conf"},
+    {"syntax", "booleans", "versions"},
+    {"legacy", "datasets", "runs", "objects"},
+    {"formats"},
+    {"migrate"},
+    {"cli", "plugin", "lightning", "nemo"},
+    {"__main__", "__init__"},
+]
+ROW_OF = {part: index for index, row in enumerate(ROWS) for part in row}
+
+
+def modules():
+    for file in PACKAGE.rglob("*.py"):
+        yield (
+            file,
+            file.relative_to(PACKAGE).parts[0].removesuffix(".py"),
+            list(ast.walk(ast.parse(file.read_bytes()))),
+        )
+
+
+def imported_parts(nodes):
+    for node in nodes:
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
+            names = [(prefix + alias.name).split(".") for alias in node.names]
+            yield from (
+                name[1] for name in names if name[0] == "cfgkit" and name[1:] not in ([], ["__version__"])
+            )
+
+
+def test_imports_point_one_way():
+    upward = [
+        (str(file), other)
+        for file, part, nodes in modules()
+        for other in imported_parts(nodes)
+        if other != part and ROW_OF[other] >= ROW_OF[part]
+    ]
+    assert upward == []
+
+
+def test_features_neither_print_nor_exit():
+    for file, part, nodes in modules():
+        if part not in ("cli", "plugin", "__main__") and file.name != "probe.py":  # the probe is a script
+            calls = {ast.unparse(node.func) for node in nodes if isinstance(node, ast.Call)}
+            assert not calls & {"print", "sys.exit", "SystemExit"}, file
+
+
+def test_importing_cfgkit_loads_nothing_else(project):
+    loaded = project.python("-c", "import sys, cfgkit; print(*sys.modules)").stdout.split()
+    assert [name for name in loaded if re.match(r"cfgkit\.|hydra|omegaconf|torch|rich|wrapt", name)] == []
+
+
+def test_the_reference_has_every_public_name_resolver_and_preset(monkeypatch):
+    reference = (Path(__file__).parents[1] / "docs" / "reference.md").read_text(encoding="utf-8")
+    names = [f"`{name}" for name in cfgkit.__all__ if getattr(cfgkit, name)]
+    monkeypatch.setattr(resolvers, "register_resolver", lambda name, _: names.append(f"${{{name}:"))
+    resolvers.register_resolvers()
+    names += [
+        f"hydra/{file.parent.name}={'[' * (file.parent.name == 'callbacks')}{file.stem}"
+        for file in PACKAGE.glob("conf/hydra/*/*.yaml")
+    ]
+    assert [name for name in names if name not in reference] == []
