@@ -4,6 +4,7 @@ import contextlib
 import copy
 import io
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -76,7 +77,8 @@ def callbacks() -> float:
     for arguments in (["init"], ["add", "."], ["commit", "-m", "Start"]):
         process([*git, *arguments], root)()
     # In the config, as an app has them: parsing a command line is Hydra's time, not ours.
-    selection = "defaults:\n  - _self_\n  - override hydra/output: cfgkit\n  - override hydra/callbacks: [datasets, versions]\n"
+    selection = "defaults:\n  - _self_\n  - override hydra/output: cfgkit\n"
+    selection += "  - override hydra/callbacks: [datasets, versions]\n"
     selection += "hydra:\n  callbacks:\n    versions:\n      require: [omegaconf>=2, PyYAML, python>=3.10]\n"
     inputs.write(root, {"conf/all.yaml": selection + (root / "conf/config.yaml").read_text()})
     return ratio(*(process([*python(True), "app.py", "-cn", name], root) for name in ("all", "config")), 21)
@@ -170,6 +172,9 @@ for what, make, size in [
 
 
 def main() -> int:
+    # An installed package has its bytecode, so a checkout must get some too.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    os.environ["PYTHONPYCACHEPREFIX"] = str(folder())
     print(f"Python {sys.version.split()[0]}, Hydra {hydra.__version__}")
     missed = False
     for name, target, at_least, measure in ROWS:

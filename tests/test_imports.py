@@ -10,7 +10,7 @@ from cfgkit.plugin import resolvers
 PACKAGE = Path(cfgkit.__file__).parent
 # A part may import only from the rows above its own.
 ROWS = [
-    {"errors", "limits", "compat", "hydra_internals", "omegaconf_internals", "conf"},
+    {"errors", "installed", "limits", "compat", "hydra_internals", "omegaconf_internals", "conf"},
     {"syntax", "booleans", "versions"},
     {"legacy", "datasets", "runs", "objects"},
     {"formats"},

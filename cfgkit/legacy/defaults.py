@@ -15,7 +15,7 @@ def live_defaults(document: Document, tree: Tree) -> list[Default]:
 def repeated_defaults(document: Document, tree: Tree) -> list[Default]:
     """The items that must become config names, since today a group can be listed once."""
     listed = [d for d in live_defaults(document, tree) if d.group and not d.selects_hydras_own]
-    if tree.dialect == dialects.HYDRA_1_1:
+    if not listed or tree.dialect == dialects.HYDRA_1_1:
         return []
     counts = Counter((default.group, default.package) for default in listed)
     repeated = [default for default in listed if counts[default.group, default.package] > 1]

@@ -90,12 +90,12 @@ class Document:
 
     @cached_property
     def visits(self) -> list[Visit]:
-        """Each value outside the defaults list, with its path in the composed config."""
+        """Each collection, alias and interpolation outside the defaults list, with its composed path."""
         if self.root is None:
             return []
         defaults = (*self.package, "defaults") if self.defaults_entry else None
         size = len(self.package) + 1
-        return [v for v in yaml_nodes.walk(self.root, self.package) if v.path[:size] != defaults]
+        return [v for v in yaml_nodes.walk(self.root, self.package, plain=False) if v.path[:size] != defaults]
 
     @cached_property
     def mappings(self) -> dict[KeyPath, Visit]:

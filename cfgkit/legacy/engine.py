@@ -103,7 +103,7 @@ def _differences(expected: Any, actual: Any, path: KeyPath) -> Iterator[KeyPath]
     if isinstance(expected, list) and isinstance(actual, list):
         expected, actual = dict(enumerate(expected)), dict(enumerate(actual))
     if isinstance(expected, dict) and isinstance(actual, dict):
-        for key in expected.keys() | actual.keys():
+        for key in [k for k in expected.keys() | actual.keys() if expected.get(k, ...) != actual.get(k, ...)]:
             inner = (*path, str(key).removesuffix(META))
             yield from _differences(expected.get(key, ...), actual.get(key, ...), inner)
     elif expected is False:

@@ -62,7 +62,8 @@ class Model:
             site = self.sites.by_layer[layer][path]
             if site not in self._holds:
                 self._holds[site] = False  # what a cycle of aliases meets
-                children = (self._holds_object(layer, (*path, str(k)), v) for k, v in value.items())
+                inner = [(str(key), each) for key, each in value.items() if _can_nest(each)]
+                children = (self._holds_object(layer, (*path, key), each) for key, each in inner)
                 self._holds[site] = site.is_object or TARGET in value or any(children)
             return self._holds[site]
         if isinstance(value, list):
@@ -73,8 +74,8 @@ class Model:
         chosen = alone(layer)
         for each in self.sites.resolve(target, chosen):
             held = [(site.layer, site.data) for site in self.sites.at(each, chosen)]
-            parents = self.sites.at(each[:-1], chosen)
-            held += [(s.layer, s.data[each[-1]]) for s in parents if isinstance(s.data.get(each[-1]), list)]
+            parents = self.sites.holders(each, chosen)
+            held += [(s.layer, s.data[each[-1]]) for s in parents if isinstance(s.data[each[-1]], list)]
             if any(self._holds_object(owner, each, data, (*via, path)) for owner, data in held):
                 return True
         return False
@@ -131,6 +132,9 @@ class Model:
 
         def entries(site: Site, keys: Iterable[Any]) -> Iterator[tuple[Any, Any]]:
             for key in keys:
+                if not _can_nest(site.data[key]):
+                    yield key, site.data[key]
+                    continue
                 path = (*site.path, str(key))
                 child = sites.get(path)
                 if not (child and child.meta and child.is_emptied):
@@ -157,3 +161,7 @@ class Model:
             return new
 
         return mapping(sites[()])
+
+
+def _can_nest(value: Any) -> bool:
+    return "${" in value if isinstance(value, str) else isinstance(value, (dict, list))

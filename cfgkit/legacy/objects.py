@@ -210,7 +210,7 @@ def lack_of_room(site: Site, sites: Sites) -> str | None:
         return "it is a list item"
     if site.parent.holds_arguments and site.path[-1] not in site.parent.meta:
         return "it is a parameter of another object"
-    if any(site.path[-1] + META in parent.data for parent in sites.at(site.path[:-1], alone(site.layer))):
+    if any(sites.holders((*site.path[:-1], site.path[-1] + META), alone(site.layer))):
         return f"`{site.path[-1]}{META}` is taken"
     return None
 

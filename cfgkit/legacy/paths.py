@@ -123,7 +123,7 @@ class PathMap:
         return found
 
     def _has_room(self, alias: KeyPath, chosen: Chosen) -> bool:
-        parents = [site for site in self.sites.at(alias[:-1], chosen) if alias[-1] in site.data]
+        parents = list(self.sites.holders(alias, chosen))
         return bool(parents) and not any(s.holds_arguments or alias[-1] + META in s.data for s in parents)
 
     def _meta_home(self, path: KeyPath, chosen: Chosen, via: tuple[KeyPath, ...] = ()) -> KeyPath | None:

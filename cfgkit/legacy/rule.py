@@ -51,5 +51,6 @@ def rules_in(package: str) -> list[Rule]:
     return rules
 
 
+@cache
 def active_rules(package: str, dialect: str, skip: frozenset[str]) -> list[Rule]:
     return [rule for rule in rules_in(package) if dialect in rule.dialects and rule.part_of not in skip]

@@ -70,6 +70,7 @@ class Sites:
         self.by_layer: dict[Layer, dict[KeyPath, Site]] = {}
         self.aliases: dict[KeyPath, dict[Slot, set[KeyPath]]] = defaultdict(dict)
         self.aliases_by_layer: dict[Layer, dict[KeyPath, KeyPath]] = {}
+        self._by_key: dict[KeyPath, dict[Any, dict[Slot, list[Site]]]] = {}
         for layer in layers:
             self.by_layer[layer], self.aliases_by_layer[layer] = {}, {}
             data = layer.data
@@ -92,7 +93,22 @@ class Sites:
 
     def at(self, path: KeyPath, chosen: Chosen) -> Iterator[Site]:
         """The sites at `path` that a run with the chosen layers can load."""
-        for slot, sites in self.by_path.get(path, {}).items():
+        return self._loadable(self.by_path.get(path, {}), path, chosen)
+
+    def holders(self, path: KeyPath, chosen: Chosen) -> Iterator[Site]:
+        """Of the sites one level up, those that have the last key of `path`."""
+        parent, key = path[:-1], path[-1]
+        if parent not in self._by_key:  # every file has a site at the root, and few have a given key
+            index = self._by_key[parent] = {}
+            for slot, sites in self.by_path.get(parent, {}).items():
+                for site in sites:
+                    for name in site.data:
+                        index.setdefault(name, {}).setdefault(slot, []).append(site)
+        found = self._loadable(self._by_key[parent].get(key, {}), parent, chosen)
+        return (site for site in found if key in site.data)
+
+    def _loadable(self, slots: dict[Slot, list[Site]], path: KeyPath, chosen: Chosen) -> Iterator[Site]:
+        for slot, sites in slots.items():
             if slot in chosen:
                 yield from filter(None, [self.by_layer[chosen[slot]].get(path)])
             elif all(map(slot.meets, chosen)):
@@ -129,7 +145,7 @@ class Sites:
         """What `path` may hold, behind any aliases."""
         found = []
         for each in filter(None, self.resolve(path, chosen)):
-            held = (site.data[each[-1]] for site in self.at(each[:-1], chosen) if each[-1] in site.data)
+            held = (site.data[each[-1]] for site in self.holders(each, chosen))
             found += [value for value in held if alias_target(value, each) is None]
         return found
 

@@ -1,6 +1,8 @@
 """A config folder, scanned: its documents, how they select each other, and the decisions."""
 
-from collections.abc import Callable, Collection, Iterable
+import gc
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from cfgkit.errors import CfgkitError
@@ -14,6 +16,18 @@ from cfgkit.legacy.sites import Sites
 from cfgkit.syntax.files import Spelling, read_spelled
 
 Track = Callable[[list[str]], Iterable[str]]
+
+
+@contextmanager
+def collection_paused() -> Iterator[None]:
+    """A tree is many small objects that all stay alive, so looking for garbage among them only costs."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 class Scan:
@@ -31,6 +45,7 @@ class Scan:
         groups |= {name.rpartition("/")[0] for name in also}
         self._read(track(list(discovery.nested_files(root, groups, quick=quick))))
 
+    @collection_paused()
     def _read(self, names: Iterable[str]) -> None:
         for name in names:
             if name not in self.documents:
@@ -43,6 +58,7 @@ class Scan:
 
 
 class Tree:
+    @collection_paused()
     def __init__(
         self, root: Path, documents: Iterable[Document], settings: Settings, *, guessed: bool = False
     ) -> None:

@@ -1,14 +1,14 @@
 """Run every rule, and collect what would be written. Nothing is written here."""
 
-import os
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 from cfgkit.errors import CfgkitError, Finding
 from cfgkit.legacy import engine
 from cfgkit.legacy.rule import Rule, active_rules, rules_in
-from cfgkit.legacy.tree import Track
+from cfgkit.legacy.tree import Track, collection_paused
 from cfgkit.migrate.configs import Configs
 from cfgkit.migrate.project import Project, unreadable
 from cfgkit.migrate.python.module import Module
@@ -35,8 +35,10 @@ class Plan:
         self.obstacles: list[Finding] = []  # with one of these, writing would leave the project broken
         self.passed_over: list[Path] = []  # YAML files that are not taken for configs
         self._by_real_path: dict[Path, FileChange] = {}
-        for configs in project.configs.values():
-            self._plan_configs(configs, track)
+        self._real_folder = cache(Path.resolve)
+        with collection_paused():
+            for configs in project.configs.values():
+                self._plan_configs(configs, track)
         rules = active_rules(RULES, project.dialect, project.skip)
         for module in project.modules if rules else ():
             self._plan_text(module.source, module, [rule for rule in rules if rule.name not in _SCRIPT_RULES])
@@ -95,14 +97,15 @@ class Plan:
         renames = change.new_path != change.path
         if change.old == change.new and not renames:
             return
-        real = Path(os.path.realpath(change.path))
+        is_link = change.path.is_symlink()
+        real = change.path.resolve() if is_link else self._real_folder(change.path.parent) / change.path.name
         twin = self._by_real_path.get(real)
         if not real.is_relative_to(self.project.root):
             problem, remedy = (
                 f"it needs changes, but a link leads outside PATH, to {real}",
                 "put a copy here instead",
             )
-        elif renames and change.path.is_symlink():
+        elif renames and is_link:
             problem, remedy = "it needs another name, but is a link", "put a copy here instead"
         elif twin and twin.new != change.new:
             problem, remedy = (

@@ -40,7 +40,7 @@ def apply_edits(text: str, edits: Iterable[Edit]) -> str:
     def render(span: Span, whole: bool = False) -> str:
         pieces, position, moved_away = [], span.start, Span(0, 0)
         for edit in ordered[bisect_left(starts, span.start) : bisect_left(starts, span.end + 1)]:
-            place, owner = Span(edit.start, edit.end), _owner(edit)
+            place, owner = edit[:2], _owner(edit)
             removes_a_carried_span = place in carried and not edit.new
             if not whole and (edit.end > span.end or not span.start <= owner < span.end):
                 continue
@@ -52,7 +52,7 @@ def apply_edits(text: str, edits: Iterable[Edit]) -> str:
             pieces += [edit.new] if isinstance(edit.new, str) else map(render_piece, edit.new)
             position = edit.end
             if removes_a_carried_span:
-                moved_away = place
+                moved_away = Span(*place)
         return "".join(pieces) + text[position : span.end]
 
     def render_piece(piece: Piece) -> str:

@@ -9,6 +9,7 @@ from cfgkit import limits
 from cfgkit.errors import CfgkitError
 
 _BOM = "\ufeff"
+_TYPICAL_BYTES = 64 * 1024
 
 
 class Spelling(NamedTuple):
@@ -22,7 +23,9 @@ class Spelling(NamedTuple):
 
 
 def read_stream(stream: IO[bytes], name: str | Path) -> tuple[str, Spelling]:
-    raw = stream.read(limits.FILE_BYTES + 1)
+    raw = stream.read(_TYPICAL_BYTES)  # asking for the limit at once would allocate that much
+    if len(raw) == _TYPICAL_BYTES:
+        raw += stream.read(limits.FILE_BYTES)
     if len(raw) > limits.FILE_BYTES:
         problem = f"larger than the file size limit of {limits.FILE_BYTES // 2**20} MiB"
         raise CfgkitError(problem, "keep bulk data out of configs", file=name)

@@ -177,12 +177,9 @@ def _hoist_block(text: str, entry: Entry) -> list[Edit]:
         edits = [Edit(len(text[:start].rstrip(" ")), below - 1)]
     else:
         edits = [Edit(start, first)]
-    for position in _lines(text, below, after_comments(text, entry.value, inner)):
-        line = text[position : line_end(text, position)]
-        indent = len(line) - len(line.lstrip(" "))
-        if indent >= inner or (indent > outer and not line.strip()):
-            edits.append(Edit(position + outer, position + min(indent, inner)))
-    return edits
+    surplus = re.compile(rf"(?m)^ {{{outer}}}( {{{inner - outer}}}| +(?=\r?$))")
+    lines = surplus.finditer(text, below, after_comments(text, entry.value, inner))
+    return edits + [Edit(*line.span(1)) for line in lines] if inner > outer else []
 
 
 def _hoist_flow(text: str, mapping: Node, entry: Entry) -> list[Edit]:

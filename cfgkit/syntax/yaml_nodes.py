@@ -12,38 +12,28 @@ from cfgkit.errors import CfgkitError
 KeyPath = tuple[str, ...]
 SCALAR, MAPPING, SEQUENCE, ALIAS = "scalar", "mapping", "sequence", "alias"
 MERGE = "<<"
+_TOO_DEEP = f"deeper than the nesting limit of {limits.NESTING} levels"
 _NULLS = frozenset({"", "~", "null", "Null", "NULL"})
 
 
 class Node:
     """`data` is the value with aliases expanded. Its scalars are text, or None for null."""
 
-    __slots__ = (
-        "anchor",
-        "children",
-        "data",
-        "end",
-        "entries",
-        "kind",
-        "line",
-        "size",
-        "start",
-        "style",
-        "tag",
-    )
+    # Defaults on the class, as most nodes are plain scalars and there are very many.
+    anchor: str | None = None
+    tag: str | None = None
+    style = ""  # a scalar's quote or block sign; "flow" for a collection in brackets
+    children: Any = ()  # a sequence's items; an alias's one target
+    entries: Any = ()
+    data: Any = None
+    size = 1
 
     def __init__(self, kind: str, event: Any) -> None:
+        mark = event.start_mark
         self.kind = kind
-        self.start: int = event.start_mark.index
+        self.start: int = mark.index
         self.end: int = event.end_mark.index
-        self.line: int = event.start_mark.line + 1
-        self.anchor: str | None = None
-        self.tag: str | None = None
-        self.style = ""  # a scalar's quote or block sign; "flow" for a collection in brackets
-        self.children: Any = ()  # a sequence's items; an alias's one target
-        self.entries: Any = ()
-        self.data: Any = None
-        self.size = 1
+        self.line: int = mark.line + 1
 
     @property
     def flow(self) -> bool:
@@ -83,10 +73,11 @@ class Node:
         return line
 
 
-class Entry(NamedTuple):
-    name: str
-    key: Node
-    value: Node
+class Entry:
+    __slots__ = ("key", "name", "value")
+
+    def __init__(self, key: Node, value: Node) -> None:
+        self.name, self.key, self.value = str(key.data), key, value
 
     @property
     def is_merge(self) -> bool:
@@ -100,8 +91,11 @@ class Visit(NamedTuple):
     entry: Entry | None
 
 
-def walk(node: Node, path: KeyPath = ()) -> Iterator[Visit]:
-    """Each value where it is written, parents first. Aliases are not followed."""
+def walk(node: Node, path: KeyPath = (), *, plain: bool = True) -> Iterator[Visit]:
+    """Each value where it is written, parents first. Aliases are not followed.
+
+    Without `plain`, a mapping's scalars count only where they hold an interpolation.
+    """
     stack = [Visit(path, node, None, None)]
     while stack:
         visit = stack.pop()
@@ -111,6 +105,8 @@ def walk(node: Node, path: KeyPath = ()) -> Iterator[Visit]:
             entries = node.entries
             if len(entries) > len(node.data):  # of duplicate keys, the last counts
                 entries = [e for e in entries if e.is_merge or e is node.entry(e.name)]
+            if not plain:
+                entries = [e for e in entries if e.value.kind is not SCALAR or "${" in (e.value.data or "")]
             stack += [Visit((*path, e.name), e.value, node, e) for e in reversed(entries)]
         elif node.kind is SEQUENCE:
             stack += [Visit((*path, str(i)), c, node, None) for i, c in enumerate(node.children)][::-1]
@@ -128,6 +124,8 @@ def yaml_error(error: yaml.YAMLError, file: str) -> CfgkitError:
     mark = getattr(error, "problem_mark", None)
     reason = getattr(error, "problem", None) or getattr(error, "reason", error)
     line = mark.line + 1 if mark else None
+    if "nesting depth" in str(reason):  # libyaml reads ahead, and can meet its own limit before ours
+        return CfgkitError(_TOO_DEEP, "flatten it", file=file, line=line)
     return CfgkitError(f"invalid YAML ({reason})", "correct the syntax", file=file, line=line)
 
 
@@ -143,11 +141,11 @@ def _compose(parser: Any, file: str) -> Node | None:
         kind = type(event)
         if kind is events.ScalarEvent:
             node = Node(SCALAR, event)
-            node.style, node.tag = event.style or "", event.tag
-            node.data = None if event.value in _NULLS and not (node.style or node.tag) else event.value
-            if event.anchor:
-                node.anchor = event.anchor
+            if event.style or event.tag or event.anchor:
+                node.style, node.tag, node.anchor = event.style or "", event.tag, event.anchor
                 anchors[event.anchor] = node
+            if event.value not in _NULLS or node.style or node.tag:
+                node.data = event.value
         elif kind is events.MappingStartEvent or kind is events.SequenceStartEvent:
             node = Node(MAPPING if kind is events.MappingStartEvent else SEQUENCE, event)
             node.style, node.tag, node.children = "flow" if event.flow_style else "", event.tag, []
@@ -155,7 +153,7 @@ def _compose(parser: Any, file: str) -> Node | None:
             count += 1
             open_nodes.append(node)
             if len(open_nodes) > limits.NESTING:
-                raise refuse(f"deeper than the nesting limit of {limits.NESTING} levels", "flatten it")
+                raise refuse(_TOO_DEEP, "flatten it")
             continue
         elif kind is events.MappingEndEvent or kind is events.SequenceEndEvent:
             node = open_nodes.pop()
@@ -202,8 +200,7 @@ def _fill(node: Node, file: str) -> None:
     if node.kind is SEQUENCE:
         node.data = [child.data for child in node.children]
         return
-    pairs = zip(node.children[::2], node.children[1::2], strict=True)
-    node.entries = [Entry(str(key.data), key, value) for key, value in pairs]
+    node.entries = list(map(Entry, node.children[::2], node.children[1::2]))
     node.children = ()
     node.data = {entry.name: entry.value.data for entry in node.entries}
     if MERGE in node.data:

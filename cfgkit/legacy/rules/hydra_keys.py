@@ -77,9 +77,7 @@ def _references(document: Document, tree: Tree) -> Iterator[Output]:
 def _value_of(path: KeyPath, document: Document, tree: Tree) -> str | None:
     """The one text that the key has, with its own references brought up to date."""
     layer, sites = document.layers[0], tree.model.sites
-    values = [
-        site.data[path[-1]] for site in sites.at(path[:-1], {layer.slot: layer}) if path[-1] in site.data
-    ]
+    values = [site.data[path[-1]] for site in sites.holders(path, {layer.slot: layer})]
     if not values or not isinstance(values[0], str) or values.count(values[0]) < len(values):
         return None
     value = REFERENCE.sub(

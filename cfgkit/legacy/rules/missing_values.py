@@ -18,9 +18,11 @@ def apply(document: Document, tree: Tree) -> Iterator[Output]:
     for path, site in sites.by_layer[layer].items():
         for key in (key for key, value in site.data.items() if value == MISSING and site.is_merged):
             earlier = (
-                s for s in sites.at(path, {layer.slot: layer}) if s.layer.slot.order < layer.slot.order
+                s
+                for s in sites.holders((*path, key), {layer.slot: layer})
+                if s.layer.slot.order < layer.slot.order
             )
-            if any(other.data.get(key, MISSING) != MISSING for other in earlier):
+            if any(other.data[key] != MISSING for other in earlier):
                 problem = (
                     "this `???` made the value of an earlier file mandatory again, and today that value stays"
                 )
