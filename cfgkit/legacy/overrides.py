@@ -40,6 +40,9 @@ def selection(tree: Tree, primary: str | None, overrides: Iterable[Override]) ->
 
 def respell(override: Override, tree: Tree, chosen: Chosen, others: Iterable[Override] = ()) -> Respelling:
     paths, path = tree.model.paths, split_key(override.key)
+    if tree.converts_objects and override.key.startswith("hydra.launcher.params."):
+        # The launcher's own config is the plugin's, so no file of the tree need show this move.
+        return Respelling(override._replace(key=override.key.replace(".params", "", 1)))
     if not paths or "/" in override.key or "@" in override.key:
         return Respelling(override)
     destinations = paths.follow(path, chosen)

@@ -93,7 +93,7 @@ class HydraFolder:
     def refuse_old_overrides(self, primary: str | None, texts: Sequence[str]) -> None:
         """Hydra would advise a `+`, which keeps the old value and passes a stray key."""
         parsed = [override for override in map(overrides.parse_override, texts) if override]
-        if not parsed or not self._tree.model.paths:
+        if not parsed:
             return
         chosen, problems = overrides.selection(self._tree, primary, parsed), []
         for override in parsed:

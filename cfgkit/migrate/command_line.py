@@ -4,12 +4,23 @@ import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+import yaml
+
 from cfgkit.legacy import dialects
 from cfgkit.legacy.document import Document, without_suffix
+from cfgkit.legacy.layers import Chosen
 from cfgkit.legacy.overrides import Override, parse_override, respell, selection
 from cfgkit.legacy.tree import Tree
 from cfgkit.migrate.configs import Configs
 from cfgkit.syntax.interpolations import split_key
+from cfgkit.syntax.yaml_nodes import KeyPath
+
+_EXPANDED = re.compile(r"\$(\([^)]*\)|\{[^}]*\}|\w+)|`.*`|<[^<>]*>")
+_COMPUTED_KEY = re.compile(r"[+~]*([^\W\d][\w.]*)\.[\w-]*[${][^=]*=.*", re.DOTALL)
+# 0.11 read values as YAML, where these are null, booleans and numbers. Today they are text.
+_TYPED_BY_YAML = re.compile(
+    r"|[yY]es|YES|[nN]o|NO|[oO]n|ON|[oO]ff|OFF|[-+]?(0[0-7]+|0x[\da-fA-F]+|[1-9]\d*(:[0-5]?\d)+|\.inf)|\.nan"
+)
 
 
 class Argument(NamedTuple):
@@ -26,13 +37,19 @@ def translate(arguments: Sequence[str], configs: Configs, primaries: Sequence[st
     chosen, document = selection(tree, primary, overrides), tree.layout.by_path.get(primary or "")
     results = []
     for argument, old in zip(arguments, parsed, strict=True):
+        if computed := _COMPUTED_KEY.fullmatch(argument):
+            results.append(Argument(argument, _computed_key_doubt(split_key(computed[1]), tree, chosen)))
+            continue
         new, doubt = respell(old, tree, chosen, overrides) if old else (None, "")
         if old and new and not old.prefix:
             if old.rest == "=null" and document and any(d.group == old.key for d in document.defaults):
                 new = Override("~", old.key, "")
             elif tree.dialect == dialects.HYDRA_0_11 and document and not re.match(r"hydra[./]", old.key):
                 new = new._replace(prefix=_prefix(old.key, document, overrides, tree))
-            doubt = _grammar_doubt(new) if tree.dialect == dialects.HYDRA_0_11 else ""
+            if tree.dialect == dialects.HYDRA_0_11:
+                doubt = _grammar_doubt(new) or _type_doubt(new, tree)
+        if new and "${env:" in new.rest:
+            doubt = "the resolver `env` is gone, so write `oc.env`"
         results.append(Argument(str(new) if new else None if old else argument, doubt))
     return results
 
@@ -67,14 +84,31 @@ def _holds(data: Any, path: Sequence[str]) -> bool:
     return isinstance(data, dict) and path[0] in data and _holds(data[path[0]], path[1:])
 
 
+def _computed_key_doubt(known: KeyPath, tree: Tree, chosen: Chosen) -> str:
+    """For a key that the shell completes, such as `net.params.$NAME`, of which the start is known."""
+    new = tree.model.paths.follow(known, chosen)[0].path
+    if new == known:
+        return ""
+    return f"the shell completes its key, so write `{'.'.join(new)}` for `{'.'.join(known)}` by hand"
+
+
+def _type_doubt(override: Override, tree: Tree) -> str:
+    if not override.rest or tree.is_group(override.key):
+        return ""
+    for value in filter(_TYPED_BY_YAML.fullmatch, re.split(r"\s*,\s*", override.rest[1:].strip("[]"))):
+        if value or override.rest == "=":
+            meant = yaml.safe_dump(yaml.safe_load(value)).partition("\n")[0].replace(".", "")
+            written = f"`{value}`" if value else "an empty value"
+            return f"0.11 read {written} as {meant} and today it is text, so write {meant}"
+    return ""
+
+
 def _grammar_doubt(override: Override) -> str:
     from hydra.core.override_parser.overrides_parser import OverridesParser
     from hydra.errors import HydraException
 
     try:
-        OverridesParser.create().parse_overrides(
-            [re.sub(r"\$(\([^)]*\)|\{[^}]*\}|\w+)|`.*`", "x", str(override))]
-        )
+        OverridesParser.create().parse_overrides([_EXPANDED.sub("x", str(override))])
     except HydraException:
         return "today's override grammar rejects its value, so put that in quotes, inside the shell's own"
     return ""

@@ -8,7 +8,8 @@ from cfgkit.syntax.edits import Edit, Span
 
 _TOKEN = re.compile(
     r"""(?P<gap>(?:[ \t\r]|\\\r?\n)+|\#.*)
-      | (?P<word>(?:'[^'\n]*'|"(?:\\.|\\\n|[^"\\])*"|\$\([^()\n]*\)|\\[^\r\n]|[^\s;&|()<>`\\])+)
+      | (?P<word>(?:'[^'\n]*'|"(?:\\.|\\\n|[^"\\])*"|\$\([^()\n]*\)|\\[^\r\n]|[^\s;&|()<>`\\]
+                   |(?<==)(?:<[^<>\n]*>|`[^`\n]*`))+)  # a value may be a <placeholder> or a `command`
       | (?P<end>.|\n)""",
     re.VERBOSE,
 )

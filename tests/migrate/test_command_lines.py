@@ -24,6 +24,8 @@ def migrated(project, text, name="run.sh", **options):
         ),
         ("python -m app new=1 agent.params.new=$1", "python -m app +new=1 +agent.new=$1"),
         ("./app.py extra=x bonus=2 hydra.run.dir=.", "./app.py +extra=x bonus=2 hydra.run.dir=."),
+        ("python app.py seed=<a seed> agent.params.lr=`lr`", "python app.py seed=<a seed> agent.lr=`lr`"),
+        ("python app.py hydra.launcher.params.n=1", "python app.py hydra.launcher.n=1"),
         ("python app.py agent=null", "python app.py \\~agent"),
     ],
 )
@@ -39,6 +41,29 @@ def test_doubtful_lines_are_reported(project):
     text = 'python other.py agent.params.lr=1\nARGS="seed=1 agent.params.lr=1"\n# python app.py new=1\n'
     text += "python other.py new=1\npython app.py 'seed=(a b'\n"
     assert migrated(project, text) == (text, [1, 2, 5])
+
+
+@pytest.mark.parametrize(
+    ("argument", "remedy"),
+    [
+        ("seed=yes", "write true"),
+        ("seed=[1,off]", "write false"),
+        ("seed=010", "write 8"),
+        ("seed=", "write null"),
+        ("'seed=${env:SEED}'", "oc.env"),
+        ("agent.params.$KEY=1", "`agent` for `agent.params`"),
+        ("agent.params.{lr,inner}=1", "`agent` for `agent.params`"),
+    ],
+)
+def test_arguments_that_need_a_person(project, argument, remedy):
+    line = f"python app.py {argument} seed=nothing seed=[] seed=0 seed=10\n"
+    (finding,) = migrate(project.write({**CONFIG, "app.py": APP, "run.sh": line}))
+    assert remedy in finding.remedy and project.read("run.sh") == line
+
+
+def test_a_remedy_ends_with_the_substituted_command(project):
+    (finding,) = migrate(project.write({**CONFIG, "app.py": APP, "run.sh": "a=$(run agent.params.lr=8)"}))
+    assert finding.remedy.endswith("`agent.lr=8`")
 
 
 def test_markdown_code_blocks_only(project):

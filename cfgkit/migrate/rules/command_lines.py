@@ -72,7 +72,7 @@ def _only(apps: list[App]) -> App | None:
 
 def _report_lookalikes(script: TextFile, words: list[Word], project: Project) -> Iterator[Finding]:
     for word in words:
-        for text in re.findall(r"(?<![\w.-])[+~]*\w+\.[\w.]+=\S*", word.value):
+        for text in re.findall(r"(?<![\w.-])[+~]*\w+\.[\w.]+=(?:\([^()]*\)|[^\s)])*", word.value):
             old = parse_override(text)
             for configs in project.configs.values() if old else ():
                 new, doubt = respell(old, configs.tree, {}) if old else (None, "")
