@@ -56,9 +56,19 @@ class Decisions:
             fits = len(pattern) == len(path) or (len(pattern) < len(path) and not is_object)
             if fits and all(map(fnmatchcase, path, pattern)):
                 return is_object
+            if not is_object and PARAMS in pattern and self._was_inside(path, pattern):
+                return False
         if path[:1] == ("hydra",):
             return path in _HYDRA_PLUGINS and bool(self.dialect)
         return None
+
+    def _was_inside(self, path: KeyPath, pattern: KeyPath) -> bool:
+        """Whether the pattern covered the node before an earlier run flattened the objects around it."""
+        old: list[str] = []
+        for size, key in enumerate(path):
+            keys = {name for site in self.sites.at(path[:size], {}) for name in site.data}
+            old += [PARAMS, key] if TARGET in keys and PARAMS not in keys else [key]
+        return len(pattern) <= len(old) and all(map(fnmatchcase, old, pattern))
 
     def _decide_path(self, slots: dict[Slot, list[Site]], forced: bool) -> None:
         summaries = {slot: self._summarize(sites, forced) for slot, sites in slots.items()}

@@ -16,9 +16,12 @@ from cfgkit.legacy import dialects
 from cfgkit.legacy.layers import Layer
 from cfgkit.legacy.model import Model
 from cfgkit.legacy.settings import Settings
-from cfgkit.legacy.sites import Sites
-from cfgkit.syntax.interpolations import rewrite_references
+from cfgkit.legacy.sites import Sites, alone
+from cfgkit.syntax.interpolations import rewrite_references, split_key
 from cfgkit.syntax.yaml_nodes import KeyPath
+
+# A key path that a resolver looks up, or the start of one that an inner interpolation completes.
+_INDIRECT = re.compile(r"\$\{(?:oc\.(?:select|deprecated|dict\.\w+):\s*['\"]?(\w[\w.]*)|(\w[\w.]*)[.\[]\$\{)")
 
 
 def upgrade(cfg: Any, dialect: str | None = None) -> DictConfig:
@@ -53,6 +56,12 @@ def convert_config(cfg: Any, decide: Callable[[Layer], Model]) -> DictConfig:
             # In a part of a larger config, an absolute reference still resolves in the old root.
             return None if base and not reference["dots"] else model.reference(layer, path, reference, report)
 
+        for match in _INDIRECT.finditer(value) if not base else ():
+            old = split_key(match[1] or match[2])
+            new = model.paths.follow(old, alone(layer))[0].path
+            if new != old:
+                problem = f"`{'.'.join(old)}` has moved to `{'.'.join(new)}`, and is no plain reference here"
+                report(path, problem, "rewrite it by hand")
         return rewrite_references(value, rewrite)
 
     data = model.reshape(layer, follow)

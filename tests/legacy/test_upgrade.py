@@ -82,3 +82,9 @@ def test_what_is_left_warns():
 def test_errors(arguments, message):
     with pytest.raises(CfgkitError, match=message):
         upgrade(*arguments)
+
+
+@pytest.mark.parametrize("value", ["${oc.select:m.params.z,3}", "${m.params.${key}}"])
+def test_a_moved_key_that_is_no_plain_reference_is_reported(value):
+    with pytest.warns(CfgkitWarning, match="has moved"):
+        assert OmegaConf.to_container(upgrade({**OLD, "r": value}))["r"] == value

@@ -43,8 +43,13 @@ def test_decorator_for_1_4(project):
 
 
 def test_a_bare_decorator(project):
-    text, rules = migrated(project, DECORATED.format(""))
+    text, rules = migrated(project, DECORATED.format(""), dialect="hydra-1.0")
     assert (text, rules) == (DECORATED.format('config_path=".", version_base="1.3"'), ["config-path"])
+
+
+def test_0_11_was_not_strict_without_a_config_file(project):
+    text, rules = migrated(project, DECORATED.format('"conf"'))
+    assert "OmegaConf.set_struct(cfg, False)" in text and "strict" in rules
 
 
 def test_strict_false_opens_the_config(project):
@@ -82,6 +87,14 @@ def test_strict_false_opens_the_config(project):
             "hydra.utils.instantiate(cfg.agent, opt=cfg.opt, _recursive_=False)",
         ),
         (
+            "hydra.utils.instantiate(cfg.agent, all=[{'a': cfg.opt}])",
+            "hydra.utils.instantiate(cfg.agent, all=[{'a': cfg.opt}], _recursive_=False)",
+        ),
+        (
+            "hydra.utils.instantiate(cfg.agent, **given)",
+            "hydra.utils.instantiate(cfg.agent, **given, _recursive_=False)",
+        ),
+        (
             "print(cfg.agent.params.inner.pretty(True))",
             "print(OmegaConf.to_yaml(cfg.agent.inner, resolve=True))",
         ),
@@ -102,6 +115,15 @@ def test_rewrites_in_the_task_function(project, before, after):
         ("cfg = other() if x else cfg\ncfg.agent.params.lr", ["moved-keys"]),
         ("def f(c): return c.params.lr\nf(cfg.agent), f(other())", ["moved-keys"]),
         ("def unused(config): return config.agent.params.lr", ["moved-keys"]),
+        ("'name' in cfg.agent", ["moved-keys"]),
+        ("'lr' not in cfg.agent", ["moved-keys"]),
+        ("cfg.agent.get('lr', 0)", ["moved-keys"]),
+        ("[key for key in cfg]", ["moved-keys"]),
+        ("cfg.agent.items()", ["moved-keys"]),
+        ("'seed' in cfg, 'x' in cfg.agent, cfg.agent.get('x'), cfg.get('seed', 2)", []),
+        ("build({'class': 'lib.Opt', 'params': {}})", ["python-objects"]),
+        ("class Opt:\n    _target_: str\n    params: dict", ["python-objects"]),
+        ("{'params': weights, 'target': 'cuda'}, dict(cls='lib.Opt')", []),
         ("log('agent.params.lr')", ["key-strings"]),
         ("formula.pretty()", ["pretty"]),
         ("if cfg.checkpoint is None: pass", ["missing-keys"]),
@@ -110,6 +132,11 @@ def test_rewrites_in_the_task_function(project, before, after):
 )
 def test_left_alone(project, code, rules):
     assert in_main(project, code) == (code, rules)
+
+
+def test_get_used_to_give_its_default_for_null(project):
+    project.write({"conf/extra/y.yaml": "bonus: null\n"})
+    assert in_main(project, "cfg.get('bonus', 5)\ncfg.get('bonus', None)")[1] == ["missing-keys"]
 
 
 def test_through_attributes_other_files_and_constructors(project):
@@ -186,3 +213,9 @@ def test_a_schema_matched_by_name(project):
     assert migrated(project, APP + store.format("a") + store.format("base"), dialect="hydra-1.0")[1] == [
         "schemas"
     ]
+
+
+def test_a_stored_config_with_a_package_that_is_gone(project):
+    store = "from hydra.core.config_store import ConfigStore\n"
+    store += "ConfigStore.instance().store(group='db', name='a', node=1, package='_group_._name_')\n"
+    assert migrated(project, APP + store, dialect="hydra-1.0")[1] == ["schemas"]

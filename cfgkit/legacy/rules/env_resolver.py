@@ -13,8 +13,10 @@ from cfgkit.legacy.tree import Tree
 
 DIALECTS = dialects.HYDRA
 _CALL = re.compile(r"(?<!\\)\$\{\s*(env):(?:([^${},]*)(?:,([^${}]*))?\})?")
+# The last word says what a variable holds: DATA_DIR is a path, and DATA_FRACTION is not.
 _TEXT_NAME = re.compile(
-    r"HOME|USER|LOGNAME|HOST|DIR|ROOT|PATH|PWD|FOLDER|FILE|NAME|URL|URI|TOKEN|KEY|SECRET|DATA|PROJECT|ENTITY|SCRATCH",
+    r"(HOME|DIR|ROOT|PATH|PWD|FOLDER|NAME|URL|URI"
+    r"|(^|_)(USER|HOST|FILE|TOKEN|KEY|SECRET|DATA|DATASETS?|PROJECT|ENTITY|SCRATCH))$",
     re.IGNORECASE,
 )
 _NUMBER_NAME = re.compile(r"(^|_)(NUM|N|COUNT|SIZE|PORT|ID|SEED|RANK|WORKERS)(_|$)", re.IGNORECASE)
@@ -26,7 +28,8 @@ def apply(document: Document, tree: Tree) -> Iterator[Output]:
             name, default = (call[2] or "").strip(), call[3]
             is_whole = call.start() == 0 and (call.end() == len(node.data) or call[2] is None)
             if is_whole and default is not None and _is_number_or_boolean(default.strip()):
-                yield Change(node, *call.span(), f"${{oc.decode:${{oc.env:{name},{default.strip()}}}}}")
+                number = re.sub(r"^([-+]?)0+(?=\d)", r"\1", default.strip())  # today's 007 is text
+                yield Change(node, *call.span(), f"${{oc.decode:${{oc.env:{name},{number}}}}}")
                 continue
             yield Change(node, *call.span(1), "oc.env")
             if default is not None and tree.dialect != dialects.HYDRA_1_1:

@@ -6,12 +6,12 @@ from cfgkit.errors import Finding
 from cfgkit.legacy import dialects
 from cfgkit.legacy.document import Document
 from cfgkit.legacy.rule import Change, Output
-from cfgkit.legacy.sites import PARAMS
+from cfgkit.legacy.sites import PARAMS, alone
 from cfgkit.legacy.tree import Tree
 from cfgkit.syntax import yaml_edits
 from cfgkit.syntax.edits import Edit
-from cfgkit.syntax.interpolations import REFERENCE
-from cfgkit.syntax.yaml_nodes import KeyPath
+from cfgkit.syntax.interpolations import REFERENCE, split_key
+from cfgkit.syntax.yaml_nodes import SCALAR, KeyPath
 
 DIALECTS = dialects.BEFORE_1_1
 PART_OF = "objects"
@@ -45,3 +45,16 @@ def apply(document: Document, tree: Tree) -> Iterator[Output]:
             if new := model.reference(layer, path, reference, report):
                 yield Change(node, node.data.index("$", reference.start()), reference.end(), new)
     yield from findings
+    yield from _excluded_keys(document, tree)
+
+
+def _excluded_keys(document: Document, tree: Tree) -> Iterator[Output]:
+    """They are matched against overrides, which now have the new spelling."""
+    visit = document.mappings.get(("hydra", "job", "config", "override_dirname"))
+    entry = visit.node.entry("exclude_keys") if visit else None
+    for item in entry.value.children if entry else ():
+        if item.kind is SCALAR and item.data:
+            old = split_key(item.data)
+            new = tree.model.paths.follow(old, alone(document.layers[0]))[0]
+            if new.path != old and not new.dissolved:
+                yield Change(item, 0, len(item.data), ".".join(new.path))

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 
 from cfgkit.errors import Finding
 from cfgkit.legacy import dialects
+from cfgkit.legacy.sites import Site
 from cfgkit.migrate.configs import Configs
 from cfgkit.migrate.project import Project
 from cfgkit.migrate.python.chains import Chain
 from cfgkit.migrate.python.flow import ANY, Place
-from cfgkit.migrate.python.module import Module
+from cfgkit.migrate.python.module import Module, argument
 from cfgkit.syntax.edits import Edit
 
 DIALECTS = dialects.BEFORE_1_1
@@ -26,6 +27,9 @@ def apply(module: Module, project: Project) -> Iterator[Edit | Finding]:
         isinstance(app.strict, ast.Constant) and app.strict.value is False for app in project.apps
     )
     for chain in chains:
+        if _has_default(chain.end) and any(_is_null(chain, place, project) for place in chain.start.places):
+            problem = f"`{ast.unparse(chain.end)}` gave its default for a null value, and today it gives None"
+            yield module.finding(chain.end, problem, "test for None, or take the null out of the config")
         if not _is_read(chain) or chain.keys[-1] in (*written, ANY):
             continue
         states = {_presence(chain, place, project.configs[place.folder]) for place in chain.start.places}
@@ -43,6 +47,18 @@ def _is_read(chain: Chain) -> bool:
     return isinstance(getattr(chain.end, "ctx", None), ast.Load)
 
 
+def _has_default(node: ast.expr) -> bool:
+    if not (isinstance(node, ast.Call) and getattr(node.func, "attr", None) == "get"):
+        return False
+    default = argument(node, "default_value", 1)
+    return default is not None and ast.unparse(default) != "None"
+
+
+def _is_null(chain: Chain, place: Place, project: Project) -> bool:
+    sites = _holders(chain, place, project.configs[place.folder])
+    return any(site.data.get(chain.keys[-1], "") is None for site in sites)
+
+
 def _is_tested(module: Module, node: ast.expr) -> bool:
     parent = module.parents[node]
     if isinstance(parent, ast.Compare):
@@ -50,9 +66,13 @@ def _is_tested(module: Module, node: ast.expr) -> bool:
     return isinstance(parent, ast.BoolOp | ast.UnaryOp) or getattr(parent, "test", None) is node
 
 
-def _presence(chain: Chain, place: Place, configs: Configs) -> str:
+def _holders(chain: Chain, place: Place, configs: Configs) -> list[Site]:
     nodes = configs.nodes(place._replace(path=place.path + chain.keys[:-1]))
-    sites = [site for path in nodes for site in configs.sites.at(path, configs.chosen(place.primary))]
+    return [site for path in nodes for site in configs.sites.at(path, configs.chosen(place.primary))]
+
+
+def _presence(chain: Chain, place: Place, configs: Configs) -> str:
+    sites = _holders(chain, place, configs)
     having = [site.layer.slot for site in sites if chain.keys[-1] in map(str, site.data)]
     if not sites or any(having.count(slot) >= slot.size or slot.primary for slot in set(having)):
         return "always"

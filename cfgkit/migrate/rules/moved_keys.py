@@ -2,11 +2,11 @@
 
 import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from cfgkit.errors import Finding
 from cfgkit.legacy import dialects
-from cfgkit.legacy.sites import CLASS_KEYS, PARAMS, TARGET
+from cfgkit.legacy.sites import CLASS_KEYS, META, PARAMS, TARGET, Site
 from cfgkit.migrate.configs import Configs
 from cfgkit.migrate.project import Project
 from cfgkit.migrate.python import editing
@@ -19,6 +19,7 @@ from cfgkit.syntax.yaml_nodes import KeyPath
 DIALECTS = dialects.BEFORE_1_1
 PART_OF = "objects"
 _CONFIG_NAME = re.compile(r"(?i)cfg|conf|hparams|args")
+_LISTS_KEYS = ("keys", "items", "values")
 # For each step of a chain, its new key, or None where the step goes. The whole is None where
 # the chain cannot be respelled.
 Respelled = tuple[str | None, ...] | None
@@ -37,7 +38,7 @@ def apply(module: Module, project: Project) -> Iterator[Edit | Finding]:
             for each in _respell(chain, place, project.configs[place.folder])
         }
         if outcomes == {chain.keys}:
-            yield from _report_new_argument(module, chain, project)
+            yield from _report_beside_params(module, chain, project)
             continue
         new = outcomes.pop() if len(outcomes) == 1 and chain.start.certain else None
         edits = _edits(module, chain, new) if new else None
@@ -48,6 +49,8 @@ def apply(module: Module, project: Project) -> Iterator[Edit | Finding]:
             yield module.finding(chain.end, problem, f"{_whereabouts(chain, project)}, so rewrite it by hand")
         else:
             yield from edits
+    for node in module.nodes:
+        yield from _report_listed_keys(module, node, project)
 
 
 def _respell(chain: Chain, place: Place, configs: Configs) -> Iterator[Respelled]:
@@ -108,18 +111,67 @@ def _whereabouts(chain: Chain, project: Project) -> str:
     return " and ".join(sorted(moves)[:3])
 
 
-def _report_new_argument(module: Module, chain: Chain, project: Project) -> Iterator[Finding]:
-    if not isinstance(getattr(chain.end, "ctx", None), ast.Store) or PARAMS in chain.keys[-2:]:
+def _report_beside_params(module: Module, chain: Chain, project: Project) -> Iterator[Finding]:
+    """A key that was not there, and now shares its place with the arguments."""
+    is_write, key = isinstance(getattr(chain.end, "ctx", None), ast.Store), chain.keys[-1]
+    if not (is_write or isinstance(chain.end, ast.Call)) or PARAMS in chain.keys[-2:]:
         return
     for place in chain.start.places:
         configs = project.configs[place.folder]
         for path in configs.nodes(place._replace(path=place.path + chain.keys[:-1])):
             sites = list(configs.sites.at(path, configs.chosen(place.primary)))
-            if any(site.flatten for site in sites) and not any(chain.keys[-1] in site.data for site in sites):
-                problem = (
-                    f"`{ast.unparse(chain.end)}` stood beside `params`, and would now reach the constructor"
-                )
+            if not any(site.flatten for site in sites) or any(key in site.data for site in sites):
+                continue
+            code = ast.unparse(chain.end)
+            if is_write:
+                problem = f"`{code}` stood beside `params`, and would now reach the constructor"
                 yield module.finding(chain.end, problem, f"store it in `{'.'.join(path)}_meta`")
+            elif any(key in _arguments(site) for site in sites):
+                problem = f"`{code}` found nothing beside `params`, and would now find the argument"
+                yield module.finding(chain.end, problem, "check which of the two it should read")
+
+
+def _arguments(site: Site) -> Collection[str]:
+    params = site.data[PARAMS] if site.flatten else None
+    return params if isinstance(params, dict) else site.spread
+
+
+def _report_listed_keys(module: Module, node: ast.AST, project: Project) -> Iterator[Finding]:
+    """`in`, and loops over a node, raise no error when its keys change."""
+    if isinstance(node, ast.Compare) and isinstance(node.ops[0], ast.In | ast.NotIn):
+        subject, asked = node.comparators[0], module.text_of(node.left)
+    elif isinstance(node, ast.For | ast.comprehension):
+        subject, asked = node.iter, None
+    elif (
+        isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute) and node.func.attr in _LISTS_KEYS
+    ):
+        subject, asked = node.func.value, None
+    else:
+        return
+    for place in project.flow.value(module, subject).places:
+        configs = project.configs[place.folder]
+        for path in configs.nodes(place):
+            changed = {
+                key
+                for site in configs.sites.at(path, configs.chosen(place.primary))
+                for key in _changed_keys(site, configs)
+            }
+            if names := sorted(changed if asked is None else changed & {asked}):
+                problem = (
+                    f"this looks at the keys of `{ast.unparse(subject)}`, where `{names[0]}` comes or goes"
+                )
+                yield module.finding(subject, problem, "check it against the new config")
+                return
+
+
+def _changed_keys(site: Site, configs: Configs) -> Iterator[str]:
+    yield from map(str, (*site.meta, *_arguments(site), *[PARAMS] * site.flatten))
+    if site.class_key and site.class_key != TARGET:
+        yield from (site.class_key, TARGET)
+    for key in site.data:
+        child = configs.sites.by_layer[site.layer].get((*site.path, str(key)))
+        if child and child.meta:
+            yield f"{key}{META}"
 
 
 def _report_lookalike(module: Module, chain: Chain, project: Project) -> Iterator[Finding]:

@@ -15,7 +15,13 @@ DIALECTS = (dialects.HYDRA_1_0, dialects.HYDRA_1_1)
 def apply(module: Module, project: Project) -> Iterator[Edit | Finding]:
     for call in module.calls if "ConfigStore" in module.text else ():
         name = module.text_of(argument(call, "name", 0))
-        if getattr(call.func, "attr", None) != "store" or name is None:
+        if getattr(call.func, "attr", None) != "store":
+            continue
+        package = module.text_of(argument(call, "package", 3)) or ""
+        if "_name_" in package or ("_group_" in package and package != "_group_"):
+            problem = f"the keywords in the package `{package}` are ordinary keys today"
+            yield module.finding(call, problem, "write the group and the name out")
+        if name is None:
             continue
         path = "/".join(filter(None, (module.text_of(argument(call, "group", 2)), without_suffix(name))))
         if any(path in configs.tree.layout.by_path for configs in project.configs.values()):

@@ -7,20 +7,33 @@ from cfgkit.errors import Finding
 from cfgkit.legacy import dialects
 from cfgkit.migrate.project import Project
 from cfgkit.migrate.python import editing
-from cfgkit.migrate.python.apps import COMPOSE, WRAPPER, strict_argument
-from cfgkit.migrate.python.module import Function, Module
+from cfgkit.migrate.python.apps import COMPOSE, MAIN, WRAPPER, App, strict_argument
+from cfgkit.migrate.python.module import Function, Module, argument
 from cfgkit.syntax.edits import Edit, line_start
 
 DIALECTS = dialects.BEFORE_1_1
+_OPTIONAL_KEYS = "use cfg.get(key) for optional keys, and +key=value for new ones"
 
 
 def apply(module: Module, project: Project) -> Iterator[Edit | Finding]:
     for app in project.apps_in(module):
         if app.kind != WRAPPER and app.strict:
             yield from _remove(module, app.call, app.strict, app.function)
+        elif project.dialect == dialects.HYDRA_0_11 and app.function and _was_open(app):
+            yield from _open_config(module, app.function)
+            problem = (
+                "with no config file, 0.11 was not strict: a missing key read as None, and today it raises"
+            )
+            yield module.finding(app.call, problem, _OPTIONAL_KEYS)
     for call in module.calls_to(*COMPOSE):
         if strict := strict_argument(call, first=2):
             yield from _remove(module, call, strict, None)
+
+
+def _was_open(app: App) -> bool:
+    if app.kind != MAIN or app.folder is None or app.primaries or argument(app.call, "config_name", 1):
+        return False
+    return app.function is not None and ".set_struct(" not in app.module.code(app.function)
 
 
 def _remove(
@@ -33,9 +46,7 @@ def _remove(
     yield from opening
     if opening:
         problem = "with strict=False a missing key read as None, and today it raises"
-        yield module.finding(
-            strict, problem, "use cfg.get(key) for optional keys, and +key=value for new ones"
-        )
+        yield module.finding(strict, problem, _OPTIONAL_KEYS)
     else:
         problem = "`strict` is gone, and the config now refuses new and missing keys"
         yield module.finding(strict, problem, "call OmegaConf.set_struct(cfg, False) where keys are added")

@@ -1,4 +1,4 @@
-"""yml-files, duplicate-keys, node-limit and missing-values."""
+"""yml-files, duplicate-keys, node-limit, missing-values and merged-aliases."""
 
 from tests.legacy.tools import Rules, convert
 
@@ -29,3 +29,13 @@ def test_a_missing_value_that_used_to_erase():
         "h/a.yaml": "y: 1\n",
     }
     Rules("missing-values").leave(files, [("g/a.yaml:2", "mandatory again")])
+
+
+def test_a_mapping_over_an_alias():
+    files = {
+        "config.yaml": "defaults:\n  - g: a\nd: {x: 1}\ne: ${d}\n",
+        "g/a.yaml": "e: {y: 2}\n",
+        "g/b.yaml": "e: {x: 2}\n",
+    }
+    Rules("merged-aliases").leave(files, [("g/a.yaml:1", "today adds to it")], dialect="hydra-0.11")
+    Rules("merged-aliases").leave(files)

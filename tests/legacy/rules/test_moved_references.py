@@ -43,3 +43,8 @@ def test_a_key_that_moves_in_only_some_options():
         },
         [("config.yaml:3", "some options")],
     )
+
+
+def test_keys_that_the_directory_name_excludes():
+    hydra = "hydra: {job: {config: {override_dirname: {exclude_keys: [seed, %s]}}}}\n"
+    rules.change(OLD + hydra % "m.params.x, 'm.tag'", NEW + hydra % "m.x, 'm_meta.tag'")

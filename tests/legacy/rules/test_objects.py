@@ -171,3 +171,11 @@ def test_launcher_params():
     rules.change(
         "hydra:\n  launcher:\n    params:\n      n_jobs: 2\n", "hydra:\n  launcher:\n    n_jobs: 2\n"
     )
+
+
+def test_a_kept_argument_stays_in_a_second_run():
+    rules.change(
+        "m:\n  cls: a.B\n  params:\n    e: {cls: a.C, params: {x: 1}}\n",
+        "m:\n  _target_: a.B\n  e: {cls: a.C, params: {x: 1}}\n",
+        keep=("m.params.e",),
+    )

@@ -15,6 +15,7 @@ rules = Rules("env-resolver", "resolver-arguments", "literal-text")
         ("${env:N}/x", "${oc.env:N}/x"),
         ("${env:N,4}", "${oc.decode:${oc.env:N,4}}"),
         ("${env:N, true}", "${oc.decode:${oc.env:N,true}}"),
+        ("${env:N,007}", "${oc.decode:${oc.env:N,7}}"),
         ("v${env:N,007}", "v${oc.env:N,'007'}"),
         ("${env:N,/tmp/é}", "${oc.env:N,'/tmp/é'}"),
         ("${now:%Y年}", "${now:'%Y年'}"),
@@ -34,8 +35,9 @@ def test_near_misses(value):
     rules.leave(f"a: {value}\n")
 
 
-def test_a_variable_that_may_be_a_number_is_reported():
-    rules.change("a: ${env:NUM_GPUS}\n", "a: ${oc.env:NUM_GPUS}\n", [("config.yaml:1", "NUM_GPUS")])
+@pytest.mark.parametrize("name", ["NUM_GPUS", "DATA_FRACTION", "MAX_TOKENS", "PROFILE"])
+def test_a_variable_that_may_be_a_number_is_reported(name):
+    rules.change(f"a: ${{env:{name}}}\n", f"a: ${{oc.env:{name}}}\n", [("config.yaml:1", name)])
 
 
 def test_1_1_had_env_too_and_nested_defaults():
