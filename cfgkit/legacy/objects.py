@@ -14,7 +14,7 @@ from cfgkit.syntax.yaml_nodes import KeyPath
 
 _IMPORT_PATH = re.compile(r"[^\W\d]\w*(\.[^\W\d]\w*)+")
 # No old release knew these, so a node with one is converted already.
-_MODERN_KEYS = frozenset({"_recursive_", "_partial_", "_convert_", "_args_"})
+MODERN_KEYS = frozenset({"_recursive_", "_partial_", "_convert_", "_args_"})
 _TELLING_KEYS = frozenset({*CLASS_KEYS, PARAMS})
 _HYDRA_PLUGINS = (("hydra", "launcher"), ("hydra", "sweeper"))
 _DECIDE = "list it under `objects:` or `keep:` in .cfgkit.yaml (for migrate: --object or --keep)"
@@ -136,7 +136,7 @@ class Decisions:
         key, is_class = self._verdicts[site]
         keys = around.keys | site.data.keys()
         has_params = PARAMS in keys
-        if TARGET in keys and not (self.dialect and _MODERN_KEYS.isdisjoint(keys)):
+        if TARGET in keys and not (self.dialect and MODERN_KEYS.isdisjoint(keys)):
             return
         if key != TARGET and TARGET in around.class_keys and not has_params:
             key, is_class = None, None  # beside another file's _target_, `cls` is an argument
@@ -171,7 +171,7 @@ class Decisions:
         arguments_were_flat = self.dialect != dialects.HYDRA_0_11 or TARGET in class_keys or not class_keys
         if (has_params or not arguments_were_flat) and site.path not in _HYDRA_PLUGINS:
             site.meta = tuple(
-                name for name in site.data if name not in (key, PARAMS) and name not in _MODERN_KEYS
+                name for name in site.data if name not in (key, PARAMS) and name not in MODERN_KEYS
             )
         self._note_doubts(site, around, certain=bool(is_class) or forced)
 
@@ -205,7 +205,7 @@ class Decisions:
             return "has a mandatory `params` that no file fills"
         elif params not in (None, MISSING) and not isinstance(params, dict):
             return "has a `params` that is no mapping"
-        elif isinstance(params, dict) and not _MODERN_KEYS.union({TARGET}).isdisjoint(params):
+        elif isinstance(params, dict) and not MODERN_KEYS.union({TARGET}).isdisjoint(params):
             return "has a parameter whose name Hydra now reserves"
         if site.meta and (reason := lack_of_room(site, self.sites)):
             names = ", ".join(f"`{name}`" for name in site.meta)

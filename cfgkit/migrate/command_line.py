@@ -10,6 +10,7 @@ from cfgkit.legacy import dialects
 from cfgkit.legacy.document import Document, without_suffix
 from cfgkit.legacy.layers import Chosen
 from cfgkit.legacy.overrides import Override, parse_override, respell, selection
+from cfgkit.legacy.settings import MARKER
 from cfgkit.legacy.tree import Tree
 from cfgkit.migrate.configs import Configs
 from cfgkit.syntax.interpolations import split_key
@@ -48,6 +49,8 @@ def translate(arguments: Sequence[str], configs: Configs, primaries: Sequence[st
                 new = new._replace(prefix=_prefix(old.key, document, overrides, tree))
             if tree.dialect == dialects.HYDRA_0_11:
                 doubt = _grammar_doubt(new) or _type_doubt(new, tree)
+        if named and document and not document.primary and argument.endswith(named[1]) and not old:
+            doubt = f"it is not migrated as a primary config, so list it under `primary:` in {MARKER}"
         if new and "${env:" in new.rest:
             doubt = "the resolver `env` is gone, so write `oc.env`"
         results.append(Argument(str(new) if new else None if old else argument, doubt))

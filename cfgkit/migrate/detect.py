@@ -11,7 +11,7 @@ from cfgkit.errors import CfgkitError
 from cfgkit.legacy.dialects import HYDRA, HYDRA_0_11, HYDRA_1_0, HYDRA_1_1
 from cfgkit.legacy.discovery import belongs_to_another_tool
 from cfgkit.legacy.document import Document
-from cfgkit.legacy.objects import is_import_path
+from cfgkit.legacy.objects import MODERN_KEYS, is_import_path
 from cfgkit.legacy.sites import PARAMS, TARGET
 from cfgkit.migrate.python.apps import WRAPPER, App
 from cfgkit.migrate.python.module import argument
@@ -129,12 +129,16 @@ def _from_document(document: Document) -> Iterator[Clue]:
     for visit in document.interpolated:
         if "${env:" in visit.node.data:
             yield clue(visit.node.line, "${env:...}", HYDRA)
+        if "${oc." in visit.node.data:
+            yield clue(visit.node.line, "${oc...}", _NEWER)
     for path, visit in document.mappings.items():
         data, line = visit.node.data, visit.node.line
         if path[-2:] == ("hydra", "job") and "chdir" in data:
             yield clue(line, "hydra.job.chdir is set", {MODERN})
+        if TARGET in data and (keys := MODERN_KEYS & data.keys()):
+            yield clue(line, f"an object with `{min(keys)}`", _NEWER)
         if PARAMS in data:
             for key in (key for key in ("class", "cls", "target") if is_import_path(data.get(key))):
                 yield clue(line, f"an object with `{key}` and `params`", _OLD, outlives_migration=True)
-            if TARGET in data:
+            if TARGET in data and path[-2:] != ("hydra", "sweeper"):  # today's sweepers have `params` too
                 yield clue(line, "_target_ with `params`", {HYDRA_1_0}, is_hint=True)

@@ -95,3 +95,9 @@ def test_colour_only_where_wanted(old):
         in old.cfgkit("migrate", env={"FORCE_COLOR": "1", "TERM": "xterm", "NO_COLOR": ""}, code=1).stdout
     )
     assert "\x1b[3" not in old.cfgkit("migrate", env={"FORCE_COLOR": "1", "NO_COLOR": "1"}, code=1).stdout
+
+
+def test_an_option_that_may_be_in_the_config_store(project, capsys):
+    app = "from hydra.core.config_store import ConfigStore\n" + APP
+    project.write({"app.py": app, "conf/config.yaml": "defaults:\n  - db: stored\n"})
+    assert "in your ConfigStore" in command(capsys, project.root, "--from", "hydra-1.0")[1]

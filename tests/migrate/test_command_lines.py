@@ -51,12 +51,13 @@ def test_doubtful_lines_are_reported(project):
         ("seed=010", "write 8"),
         ("seed=", "write null"),
         ("'seed=${env:SEED}'", "oc.env"),
+        ("-cn extra/x", "`primary:`"),
         ("agent.params.$KEY=1", "`agent` for `agent.params`"),
         ("agent.params.{lr,inner}=1", "`agent` for `agent.params`"),
     ],
 )
 def test_arguments_that_need_a_person(project, argument, remedy):
-    line = f"python app.py {argument} seed=nothing seed=[] seed=0 seed=10\n"
+    line = f"python app.py {argument} hydra.job.name=nothing hydra.verbose=[] hydra.job.id=10\n"
     (finding,) = migrate(project.write({**CONFIG, "app.py": APP, "run.sh": line}))
     assert remedy in finding.remedy and project.read("run.sh") == line
 

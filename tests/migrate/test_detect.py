@@ -25,6 +25,9 @@ OBJECT = "m:\n  {}: a.B\n  params: {{}}\n"
         ({"config.yaml": OBJECT.format("class")}, "hydra-0.11", "`class`"),
         ({"config.yaml": "", ".cfgkit.yaml": "from: hydra-1.1"}, "hydra-1.1", ".cfgkit.yaml"),
         ({"config.yaml": "defaults: [_self_]\n" + OBJECT.format("_target_")}, "modern", "_self_"),
+        ({"config.yaml": OBJECT.format("_target_") + "  _partial_: true\n"}, "modern", "_partial_"),
+        ({"config.yaml": OBJECT.format("_target_") + "home: ${oc.env:HOME}\n"}, "modern", "${oc"),
+        ({"config.yaml": "hydra:\n  sweeper: {_target_: a.B, params: {x: 1}}\n"}, "modern", ""),
         ({**NAMED, "app.py": APP.format("'conf', version_base=None")}, "modern", "today's options"),
     ],
 )

@@ -127,6 +127,7 @@ def test_rewrites_in_the_task_function(project, before, after):
         ("log('agent.params.lr')", ["key-strings"]),
         ("formula.pretty()", ["pretty"]),
         ("if cfg.checkpoint is None: pass", ["missing-keys"]),
+        ("import omegaconf\nomegaconf.OmegaConf.set_struct(cfg, False)\nprint(cfg.gone)", ["missing-keys"]),
         ("from hydra._internal.utils import x", ["removed-api"]),
     ],
 )
@@ -219,3 +220,9 @@ def test_a_stored_config_with_a_package_that_is_gone(project):
     store = "from hydra.core.config_store import ConfigStore\n"
     store += "ConfigStore.instance().store(group='db', name='a', node=1, package='_group_._name_')\n"
     assert migrated(project, APP + store, dialect="hydra-1.0")[1] == ["schemas"]
+
+
+def test_items_that_are_enumerated(project):
+    project.write({"conf/extra/y.yaml": "steps:\n  - {class: lib.Step, params: {size: 1}}\n"})
+    loop = "for index, step in enumerate(cfg.steps): print(step{}.size)"
+    assert in_main(project, loop.format(".params")) == (loop.format(""), [])

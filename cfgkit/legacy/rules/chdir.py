@@ -15,7 +15,12 @@ _PATH: KeyPath = ("hydra", "job", "chdir")
 
 
 def apply(document: Document, tree: Tree) -> Iterator[Output]:
-    if not document.primary or any(layer.package for layer in document.layers):
+    if not document.primary:
+        return
+    if any(layer.package for layer in document.layers):
+        if document.config_path in tree.layout.named_primaries:
+            problem = "the job used to run in its output directory, and this package cannot set `hydra`"
+            yield document.finding((), problem, "pass hydra.job.chdir=true")._replace(line=1)
         return
     text, mapping, holder, missing = document.text, document.root, None, _PATH
     while mapping and mapping.kind is MAPPING and (entry := mapping.merged().get(missing[0])):

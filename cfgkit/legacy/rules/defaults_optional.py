@@ -9,7 +9,7 @@ from cfgkit.legacy.rule import Change, Output
 from cfgkit.legacy.tree import Tree
 from cfgkit.syntax import yaml_edits
 
-DIALECTS = dialects.BEFORE_1_1
+DIALECTS = dialects.HYDRA
 
 
 def apply(document: Document, tree: Tree) -> Iterator[Output]:
@@ -18,5 +18,5 @@ def apply(document: Document, tree: Tree) -> Iterator[Output]:
             yield from yaml_edits.remove_entry(
                 document.text, default.item, default.optional_flag, ["optional"]
             )
-            if default.optional and not default.selects_hydras_own:
+            if default.optional and not (default.keywords or default.selects_hydras_own):
                 yield Change(default.entry.key, 0, 0, "optional ")

@@ -32,6 +32,7 @@ class Proof:
         self.compared = self.identical = self.never_composed = 0
         self.differences: list[Finding] = []  # these stop a write
         self.findings: list[Finding] = []
+        self._stores_configs = any("ConfigStore" in module.text for module in plan.project.modules)
         found = shutil.which(old_python) if old_python else None
         if old_python and not found:
             raise CfgkitError(
@@ -44,6 +45,11 @@ class Proof:
                     self._verify(bench, Cases(configs), os.path.abspath(found))
                 else:
                     self._check(bench, Cases(configs), partial=bool(plan.project.skip))
+
+    def _remedy(self, error: str, usual: str) -> str:
+        if self._stores_configs and re.search(r"Could not (find|load)", error):
+            return "if that is in your ConfigStore, which is not loaded here, check with the app's --cfg job"
+        return usual
 
     def _check(self, bench: "_Bench", cases: Cases, partial: bool) -> None:
         fillings = [cases.fillings(primary) for primary in cases.primaries]
@@ -61,7 +67,7 @@ class Proof:
                     _finding(tries[0], f"composed before, and now fails: {error}", "mend that first")
                 )
             else:
-                remedy = "mend it, or show with --verify whether it ever did"
+                remedy = self._remedy(error, "mend it, or show with --verify whether it ever did")
                 self.findings.append(_finding(tries[0], f"does not compose: {error}", remedy))
 
     def _verify(self, bench: "_Bench", cases: Cases, old_python: str) -> None:
@@ -73,9 +79,8 @@ class Proof:
             base = next((case for case in own if "error" not in before[case]), own[0])
             every += [base, *cases.variations(base)]
             if error := before[base].get("error"):
-                self.findings.append(
-                    _finding(base, f"did not compose before either: {error}", "mend it, or delete it")
-                )
+                remedy = self._remedy(error, "mend it, or delete it")
+                self.findings.append(_finding(base, f"did not compose before either: {error}", remedy))
         with ThreadPoolExecutor(1) as pool:
             pending = pool.submit(bench.observe, old_python, "old", every, values=True)
             after = bench.observe(sys.executable, "new", every, values=True)

@@ -172,6 +172,8 @@ class Flow:
             return _NOTHING if source is None else self.value(module, source)
         if isinstance(statement, ast.For | ast.comprehension):
             items = statement.iter
+            if isinstance(items, ast.Call) and _last_name(items.func) == "enumerate" and items.args:
+                return self.value(module, items.args[0]).child(ANY) if index == 1 else _UNKNOWN
             if isinstance(items, ast.Call) and isinstance(items.func, ast.Attribute):
                 is_value = (items.func.attr, index) in (("values", None), ("items", 1))
                 return self.value(module, items.func.value).child(ANY) if is_value else _UNKNOWN

@@ -32,9 +32,8 @@ def apply(script: TextFile, project: Project) -> Iterator[Edit | Finding]:
         for word, (new, doubt) in zip(arguments, results, strict=True):
             edits = shell.respell(script.text, word, new) if new not in (None, word.value) and new else []
             if doubt or edits is None:
-                yield script.finding(
-                    word.start, f"`{word.value}` needs another spelling", doubt or f"write `{new}`"
-                )
+                problem = f"`{word.value}` cannot be carried over as it is"
+                yield script.finding(word.start, problem, doubt or f"write `{new}`")
             yield from edits or ()
 
 

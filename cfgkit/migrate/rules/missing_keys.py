@@ -23,9 +23,9 @@ def apply(module: Module, project: Project) -> Iterator[Edit | Finding]:
     written = {
         c.keys[-1] for each in project.chains.values() for c in each if not _is_read(c) and c.start.places
     }
-    is_lenient = any(
-        isinstance(app.strict, ast.Constant) and app.strict.value is False for app in project.apps
-    )
+    openings = (argument(call, "value", 1) for call in module.calls_to("omegaconf.OmegaConf.set_struct"))
+    flags = (*(app.strict for app in project.apps), *openings)
+    is_lenient = any(isinstance(flag, ast.Constant) and flag.value is False for flag in flags)
     for chain in chains:
         if _has_default(chain.end) and any(_is_null(chain, place, project) for place in chain.start.places):
             problem = f"`{ast.unparse(chain.end)}` gave its default for a null value, and today it gives None"

@@ -83,3 +83,9 @@ def test_options_with_a_slash_are_reported():
     rules.change(
         files, {"a/b/c.yaml": listing("/a/b/d")}, [("config.yaml:2", "Hydra 1.4")], dialect="hydra-1.1"
     )
+
+
+def test_1_1_still_took_the_optional_flag():
+    Rules("defaults-optional").change(
+        "defaults:\n  - g: a\n    optional: true\n", "defaults:\n  - optional g: a\n", dialect="hydra-1.1"
+    )

@@ -46,3 +46,8 @@ def test_chdir_is_for_primaries_that_do_not_set_it():
         "part.yaml": "# @package p\na: 1\n",
     }
     Rules("chdir").leave(files)
+
+
+def test_a_primary_in_a_package_is_reported():
+    reports = [("config.yaml:1", "output directory")]
+    Rules("chdir").leave("# @package app\na: 1\n", reports, dialect="hydra-1.1", primary=("config",))
