@@ -72,7 +72,7 @@ def recorded_runs(folder: Path, count: int) -> Path:
     for index in range(count):
         name = f"name{index % 100}"
         text = json.dumps({**record, "name": name, "overrides": [f"lr={index}"], "result": index}, indent=2)
-        run = write(folder / "runs" / name / f"2026-01-01_{index:06}", {"run.json": text})
+        run = write(folder / "runs" / name / f"2026-01-01_00-00-00_{index}", {"run.json": text})
         for kind in ("models", "log", "web", ".hydra"):
             (run / kind).mkdir()
     return folder / "runs"

@@ -1,4 +1,5 @@
 import os
+import signal
 import subprocess
 import sys
 import textwrap
@@ -16,14 +17,14 @@ settings.register_profile(
 )
 settings.load_profile("quick")
 # Many real processes each. CI runs them on both Hydra lines, but not again on the oldest and newest Python.
-SLOW = ("test_verify.py", "test_launchers.py", "test_docs.py")
+SLOW = ("test_verify.py", "test_launchers.py", "test_ranks.py", "test_resume.py", "test_docs.py")
 
 
 class Project:
     """A scratch folder, with a space in its path, in which real processes run."""
 
     def __init__(self, root):
-        self.root = root
+        self.root, self.started = root, []
         root.mkdir(parents=True)
 
     def write(self, files):
@@ -52,18 +53,40 @@ class Project:
         assert code is None or done.returncode == code, f"{done.returncode}\n{done.stdout}\n{done.stderr}"
         return done
 
+    def start(self, *arguments, env=None):
+        """A process that goes on in the background, until the test ends at the latest."""
+        process = subprocess.Popen(
+            [sys.executable, *map(str, arguments)],
+            cwd=self.root,
+            env={**os.environ, **(env or {})},
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            # A shell that puts pytest in the background makes it ignore Ctrl-C.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        )
+        self.started.append(process)
+        return process
+
     def cfgkit(self, *arguments, **options):
         return self.python("-m", "cfgkit", *arguments, **options)
 
 
 @pytest.fixture
 def project(tmp_path):
-    return Project(tmp_path / "my project")
+    project = Project(tmp_path / "my project")
+    yield project
+    for process in project.started:
+        process.kill()
+        process.wait()
+        process.stdout.close()
 
 
 @pytest.fixture(autouse=True)
-def no_legacy_switch(monkeypatch):
-    monkeypatch.delenv("CFGKIT_LEGACY", raising=False)
+def no_inherited_switches(monkeypatch):
+    for name in list(os.environ):
+        if name.startswith(("CFGKIT_LEGACY", "CFGKIT_RUN", "SLURM_", "COLUMNS")):
+            monkeypatch.delenv(name)
 
 
 def pytest_collection_modifyitems(items):

@@ -46,3 +46,25 @@ def test_only_omegaconf_2_4_limits_the_nodes_of_a_file():
             OmegaConf.create(text)
     else:
         assert len(OmegaConf.create(text).a) == 10_000
+
+
+def test_an_exit_from_a_job_can_be_seen(project):
+    program = """
+        import sys, hydra, cfgkit
+        from cfgkit import compat, hydra_internals
+        from hydra.experimental.callback import Callback
+
+        class Watch(Callback):
+            def on_job_start(self, config, **kwargs):
+                if not compat.HYDRA_1_4:
+                    hydra_internals.watch_job_exit(lambda error: print("watched", error.code))
+
+            def on_job_end(self, config, job_return, **kwargs):
+                print("hook", hydra_internals.returned_or_raised(job_return).code)
+
+        hydra.main(**cfgkit.hydra_options("__main__.*"))(lambda cfg: sys.exit(3))()
+    """
+    done = project.write({"app.py": program}).python(
+        "app.py", "+hydra.callbacks.w._target_=__main__.Watch", code=3
+    )
+    assert done.stdout == ("hook 3\n" if compat.HYDRA_1_4 else "watched 3\n")

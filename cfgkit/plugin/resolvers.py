@@ -18,9 +18,15 @@ def _dataset_names(key: str, *, _root_: Any) -> Any:
 
 
 def _dir(kind: str = "") -> str:
-    from cfgkit.runs.current import run_folder
+    from cfgkit.plugin.run_paths import run_folder
 
     return run_folder(kind)
+
+
+def _job_dir(*, _root_: Any) -> str:
+    from cfgkit.plugin.run_paths import job_folder_name
+
+    return job_folder_name(_root_.hydra)
 
 
 def _load(path: str, dialect: str | None = None, *, _parent_: Any) -> Any:
@@ -42,5 +48,5 @@ def _version(name: str) -> str | None:
 
 
 def register_resolvers() -> None:
-    for resolver in (_bool, _dataset_names, _dir, _load, _satisfies, _version):
+    for resolver in (_bool, _dataset_names, _dir, _job_dir, _load, _satisfies, _version):
         register_resolver(f"cfgkit.{resolver.__name__[1:]}", resolver)

@@ -1,0 +1,26 @@
+# @package hydra
+
+# The callback knows `${cfgkit.dir:}` by its text. Any other directory is the app's own, and is kept.
+run:
+  dir: ${cfgkit.dir:}
+sweep:
+  dir: ${cfgkit.dir:}
+  subdir: ${cfgkit.job_dir:}
+
+# <prefix>/<root>/<name>/<group>/seed-<seed>/<timestamp>
+callbacks:
+  run:
+    _target_: cfgkit.plugin.run_callback.RunCallback
+    prefix: null
+    root: outputs
+    name: null
+    exclude: []
+    group: null
+    seed: null
+    timestamp: true
+    layout: nested
+    resume: null
+    force: false
+    attach: false
+    ranks: true
+    rank_timeout: 300

@@ -1,0 +1,70 @@
+"""The directories that a config can name, also before its job has started. Nothing here creates one."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+from hydra.core.hydra_config import HydraConfig
+from omegaconf import OmegaConf
+
+from cfgkit.errors import CfgkitError
+from cfgkit.runs import current
+from cfgkit.runs.names import tagged_name
+from cfgkit.runs.places import FOLDERS, Place, family_place
+from cfgkit.runs.settings import read_settings
+
+# What the process that launches a job tells it, under `hydra.callbacks.run`.
+DEPTH, FIXED_KEYS = "_depth", "_fixed_keys"
+_launching = False
+
+
+def note_launch() -> None:
+    global _launching
+    _launching = True
+
+
+def depth_of(place: Place) -> int:
+    """How far below the root of three parallel trees a place is; 0 in the nested layout."""
+    return place.relative_folders()["models"].split("/").count("..")
+
+
+def job_place(hydra: Any) -> Place:
+    directory, depth = Path(hydra.runtime.output_dir), hydra.callbacks.run.get(DEPTH, 0)
+    if depth and directory.is_relative_to(top := Path(_top(hydra))):
+        return Place.recorded(top, {"models": "../" * depth}).below(str(directory.relative_to(top)))
+    return Place.nested(directory)
+
+
+def _top(hydra: Any) -> str:
+    return str(hydra.sweep.dir if FIXED_KEYS in hydra.callbacks.run else hydra.run.dir)
+
+
+def run_folder(kind: str) -> str:
+    if kind and kind not in FOLDERS:
+        raise CfgkitError(
+            f"a run has no folder {kind!r}", f"use {', '.join(FOLDERS)}, or nothing for the run"
+        )
+    return str(getattr(_place(), kind or "dir"))
+
+
+def _place() -> Place | current.Run:
+    hydra: Any = HydraConfig.get() if HydraConfig.initialized() else None
+    if hydra is None or OmegaConf.select(hydra, "callbacks.run.root") is None:
+        if current.inherited():
+            return current.current_run()
+    elif OmegaConf.select(hydra, "runtime.output_dir"):
+        return current.current_run() if current.is_inside_job() else job_place(hydra)
+    elif not _launching:  # --cfg or --help
+        settings = read_settings(hydra)
+        return family_place(settings).below("TIMESTAMP" if settings.timestamp else ".")
+    raise CfgkitError("${cfgkit.dir:…} has a value only in a job", "run one with hydra/output=cfgkit")
+
+
+def job_folder_name(hydra: Any) -> str:
+    """The job's number, and a tag for each override that the sweep varies."""
+    section = OmegaConf.select(hydra, "callbacks.run", default={})
+    exclude = section.get("exclude") or []
+    fixed = [re.sub(r"[\[*?]", r"[\g<0>]", key) for key in section.get(FIXED_KEYS, [])]
+    overrides: Any = OmegaConf.to_container(hydra.overrides.task)
+    untagged = [*fixed, *([exclude] if isinstance(exclude, str) else exclude)]
+    return tagged_name(str(OmegaConf.select(hydra, "job.num", default=0)), overrides, untagged)

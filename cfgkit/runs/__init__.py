@@ -1,0 +1,1 @@
+"""Run directories: their names, who holds them, and what is recorded in them."""

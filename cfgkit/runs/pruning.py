@@ -1,0 +1,92 @@
+"""Which runs may be deleted, and deleting them."""
+
+import contextlib
+import os
+import shutil
+from collections import defaultdict
+from collections.abc import Iterable
+from pathlib import Path
+
+from cfgkit.errors import CfgkitError
+from cfgkit.runs.listing import find_runs, place_of
+from cfgkit.runs.locks import Lock, is_locked
+from cfgkit.runs.names import LATEST
+from cfgkit.runs.opening import timestamped
+from cfgkit.runs.places import TIMESTAMP, Place, point_latest_at
+from cfgkit.runs.records import RUN_RECORD, SWEEP_RECORD, Record, current_record, read_record
+
+
+def beyond_the_last(records: Iterable[Record], count: int) -> list[Record]:
+    """All but the `count` latest of each name, group and seed."""
+    families = defaultdict(list)
+    for record in sorted(records, key=lambda each: each.get("started") or "", reverse=True):
+        which = (record.get("name"), record.get("group"), record.get("seed"), record.get("seed_overrides"))
+        # A sweep with one name for all its jobs is no series of repeats.
+        families[repr((which, record.get("sweep") and record.get("overrides")))].append(record)
+    return [record for family in families.values() for record in family[count:]]
+
+
+def reason_to_keep(record: Record) -> str | None:
+    directory, trees = record["dir"], place_of(record).trees
+    if record["status"] in ("unknown", "damaged"):
+        return "it has no readable record of cfgkit's"
+    if record["status"] == "running" or is_locked(directory):
+        return "it may be alive"
+    if record.get("exclusive") is not True:
+        return "its directory held other files before the run"
+    if any(os.path.realpath(tree) != str(tree) for tree in trees):
+        return "a link leads to a part of it"
+    if any(other["dir"] != directory for other in find_runs(Path(directory))):
+        return "other runs stand inside it"
+    if Path.cwd().is_relative_to(directory):
+        return "it holds the working directory"
+    return None
+
+
+def delete_run(record: Record, root: Path) -> None:
+    place = place_of(record)
+    _delete(place, RUN_RECORD, record)
+    above = place.below("..")
+    sweep = current_record(above.dir, SWEEP_RECORD) if above.dir.is_relative_to(root) else None
+    if sweep and not any(find_runs(above.dir)) and not reason_to_keep({**sweep, "dir": str(above.dir)}):
+        _delete(above, SWEEP_RECORD, sweep)
+        place = above
+    _tidy_above(place, root)
+
+
+def _delete(place: Place, filename: str, listed: Record) -> None:
+    lock = Lock(place.dir)
+    try:
+        if not lock.acquire() or (read_record(place.dir, filename) or {}).get("started") != listed.get(
+            "started"
+        ):
+            raise CfgkitError("has just been resumed", "prune again", file=place.dir)
+        # The record goes last, so that a prune which is cut short can be repeated.
+        for path in (*place.trees[1:], *place.dir.iterdir()):
+            if path.is_dir() and not path.is_symlink():
+                shutil.rmtree(path)
+            elif path.name != filename:
+                path.unlink(missing_ok=True)
+        (place.dir / filename).unlink()
+    finally:
+        lock.release()
+    place.dir.rmdir()
+
+
+def _tidy_above(place: Place, root: Path) -> None:
+    if TIMESTAMP.fullmatch(place.dir.name):
+        dangling = [link for tree in place.trees if _leads_to(link := tree.with_name(LATEST), tree.name)]
+        for link in dangling:
+            link.unlink()
+        family = place.below("..")
+        if dangling and (left := timestamped(family) or timestamped(family, SWEEP_RECORD)):
+            point_latest_at(list(left)[-1])
+    for tree in place.trees:
+        with contextlib.suppress(OSError):
+            for folder in tree.parents:
+                if folder != root and folder.is_relative_to(root):
+                    folder.rmdir()
+
+
+def _leads_to(link: Path, name: str) -> bool:
+    return link.is_symlink() and os.readlink(link) == name

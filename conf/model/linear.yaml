@@ -1,0 +1,5 @@
+model:
+  network:
+    cls: classifiers.Linear
+    params:
+      lr: 0.1
