@@ -131,8 +131,12 @@ def _read_default(item: Node) -> Default | None:
         return Default(item, None, item, (), None, item.data.partition("@")[2] or None, None)
     flag = item.entry("optional") if len(item.entries) > 1 else None
     entries = [entry for entry in item.entries if entry is not flag]
-    if len(entries) != 1 or not entries[0].name.strip():
+    if len(entries) != 1 or not isinstance(entries[0].key.data, str) or not entries[0].name.strip():
+        return None
+    if isinstance(entries[0].value.data, dict):  # Hydra refuses it, and says why
         return None
     *keywords, key = entries[0].name.split()
     group, at, package = key.partition("@")
+    if not group:
+        return None
     return Default(item, entries[0], entries[0].value, tuple(keywords), group, package if at else None, flag)

@@ -28,7 +28,11 @@ def write(root: Path, changes: Sequence[FileChange]) -> None:
     if not changes:
         return
     stage = root / STAGE
-    stage.mkdir()
+    try:
+        stage.mkdir()
+    except OSError as error:
+        problem = f"cannot be created ({error.strerror or error})"
+        raise CfgkitError(problem, "nothing was changed; make room for this folder", file=stage) from None
     try:
         real = [_through_links(change) for change in changes]
         journal = [_stage(root, index, change) for index, change in enumerate(real)]

@@ -101,3 +101,9 @@ def test_an_option_that_may_be_in_the_config_store(project, capsys):
     app = "from hydra.core.config_store import ConfigStore\n" + APP
     project.write({"app.py": app, "conf/config.yaml": "defaults:\n  - db: stored\n"})
     assert "in your ConfigStore" in command(capsys, project.root, "--from", "hydra-1.0")[1]
+
+
+def test_no_room_for_the_staging_folder(project, capsys):
+    project.write({**CONFIG, "app.py": APP, ".cfgkit-migration": ""})
+    code, _, errors = command(capsys, project.root, "--write")
+    assert code == 2 and "nothing was changed" in errors

@@ -18,7 +18,10 @@ def apply(document: Document, tree: Tree) -> Iterator[Output]:
         item, value = default.item, default.value
         name = f"{default.group}/{value.data}"
         is_absent = default.optional and name not in tree.layout.by_path
-        if value.data == "???" or (default.optional and "${" in name):
+        if isinstance(value.data, list):
+            problem = f"`{default.group}` is listed several times, and this item holds a list"
+            yield document.finding(item, problem, "put all of its options in one list")
+        elif value.data == "???" or (default.optional and "${" in name):
             problem = f"`{default.group}` is listed several times, and this item is not always there"
             yield document.finding(item, problem, "move its options to a group of their own")
         elif value.data is None or is_absent:

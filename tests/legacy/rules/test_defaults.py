@@ -89,3 +89,9 @@ def test_1_1_still_took_the_optional_flag():
     Rules("defaults-optional").change(
         "defaults:\n  - g: a\n    optional: true\n", "defaults:\n  - optional g: a\n", dialect="hydra-1.1"
     )
+
+
+@pytest.mark.parametrize("item", ["g: {a: 1}", "g: [a, b]", "g: []", "null: a", "'@p': null"])
+@pytest.mark.parametrize("file", ["config.yaml", "runs/a.yaml"])
+def test_a_malformed_item_stays_for_hydra_to_judge(item, file):
+    assert f"{item}\n" in convert({file: listing(item, "g: a", "g: b")})[file].text
