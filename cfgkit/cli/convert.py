@@ -1,0 +1,56 @@
+"""`cfgkit convert`: one file as Hydra YAML."""
+
+import argparse
+import os
+import shlex
+import sys
+from pathlib import Path
+
+from cfgkit.errors import CfgkitError, printable
+from cfgkit.formats import converting
+from cfgkit.formats.detection import detect
+from cfgkit.formats.loading import read_file
+from cfgkit.legacy import dialects
+from cfgkit.syntax.files import write_atomically
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add, job = parser.add_argument, parser.add_mutually_exclusive_group().add_argument
+    add("file", type=Path, metavar="FILE")
+    add("--from", dest="dialect", choices=dialects.ALL, metavar="DIALECT", help=", ".join(dialects.ALL))
+    job("-o", "--output", type=Path, metavar="OUT", help="write here, and not to standard output")
+    job("--explain", metavar="KEY", help="tell which file and line set a value")
+    job("--overrides", metavar="LINE", help="translate an old command line: --overrides='++key value'")
+    add("--force", action="store_true", help="replace OUT if it exists")
+    add("--allow-code", action="store_true", help="run a RETURNN config that is Python")
+
+
+def run(args: argparse.Namespace) -> int:
+    if args.overrides is not None:
+        return _translate(args)
+    if args.output and os.path.lexists(args.output) and not args.force:
+        raise CfgkitError("exists", "add --force to replace it", file=args.output)
+    content = read_file(args.file, args.dialect, allow_code=args.allow_code)
+    if args.explain is not None:
+        print(printable("\n".join(converting.explain(content, args.explain, args.file))))
+        return 0
+    text, findings = converting.to_yaml(content, args.file)
+    if args.output:
+        args.output.parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(args.output.resolve(), text.encode())
+    else:
+        sys.stdout.flush()
+        sys.stdout.buffer.write(text.encode())  # YAML is UTF-8, whatever the locale
+    for finding in findings:
+        print(finding, file=sys.stderr)
+    return int(bool(findings))
+
+
+def _translate(args: argparse.Namespace) -> int:
+    from cfgkit.formats.overrides import translate
+
+    dialect = args.dialect or detect(args.file)
+    if dialect is None or dialect in dialects.HYDRA:
+        raise CfgkitError("is Hydra's", "use cfgkit migrate PATH --overrides, which sees the tree", file=args.file)
+    print(printable(shlex.join(translate(args.overrides, dialect, args.file, allow_code=args.allow_code))))
+    return 0

@@ -1,0 +1,131 @@
+"""The formats' old command lines, as Hydra overrides."""
+
+import re
+import shlex
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from cfgkit import compat
+from cfgkit.errors import CfgkitError
+from cfgkit.formats.chains import Chain
+from cfgkit.formats.readers import reader_of
+from cfgkit.formats.returnn_values import natural, value_over
+from cfgkit.formats.trees import Leaf, Tree, plain
+from cfgkit.syntax.override_values import spelled
+from cfgkit.syntax.yaml_nodes import KeyPath
+
+Assignment = tuple[KeyPath, Any]
+# The flags of the projects' own training scripts that set a key of another name.
+_FLAGS = {
+    "paddleseg": {"learning_rate": "lr_scheduler.learning_rate"},
+    "template-json": {
+        **dict.fromkeys(("lr", "learning_rate"), "optimizer.args.lr"),
+        **dict.fromkeys(("bs", "batch_size"), "data_loader.args.batch_size"),
+    },
+}
+_OPTION = re.compile(r"(?:--|\+\+)([^=\s]+)(?:=(.*))?", re.DOTALL)
+_KEY_PART = re.compile(r"[\w$-]+", re.ASCII)
+_HERE = Leaf(None, Path("--overrides"), lambda: 0, typed=False)
+
+
+def translate(line: str, dialect: str, file: Path | None, *, allow_code: bool = False) -> list[str]:
+    """With no `file` to say which keys exist, an override starts with `++`, which fits both cases."""
+    tree = reader_of(dialect).read(file, Chain(allow_code=allow_code)) if file else None
+    try:
+        words = shlex.split(line)
+    except ValueError as error:
+        raise CfgkitError(f"cannot split the command line ({error})", "close the quote") from None
+    found = (each for key, values in _options(words) for each in _assignments(key, values, dialect, tree))
+    return [override for path, value in dict(found).items() for override in _overrides(path, value, tree)]
+
+
+def _options(words: list[str]) -> Iterator[tuple[str, list[str]]]:
+    while words:
+        if not (option := _OPTION.fullmatch(word := words.pop(0))):
+            if "@" not in word:
+                raise CfgkitError(f"{word!r} is no option", "give only --key value, ++key value or a.b@value")
+            yield "custom_args", [word]
+            continue
+        values = [] if option[2] is None else [option[2]]
+        while words and not _OPTION.fullmatch(words[0]) and (not values or option[1] == "opts"):
+            values.append(words.pop(0))
+        if word.startswith("++") and not values:
+            raise CfgkitError(f"{word} has no value", "write ++key value")
+        yield option[1], [each[1:] if word[0] == "+" and each.startswith("+-") else each for each in values]
+
+
+def _assignments(key: str, values: list[str], dialect: str, tree: Tree | None) -> Iterator[Assignment]:
+    if key == "config":
+        raise CfgkitError("--config is no override", "choose the file with Hydra's --config-name")
+    if key == "custom_args" and values:
+        yield from (_custom_argument(each, tree) for each in values[0].split("+"))
+    elif key == "opts" and dialect == "paddleseg":
+        for name, _, text in (each.partition("=") for each in values):
+            yield tuple(name.split(".")), _yaml_value(name, text)
+    elif dialect == "returnn":
+        yield (key,), value_over(tree.get(key) if tree else None, key, (values or ["true"])[0], _HERE).value
+    else:
+        path = tuple((key if tree and key in tree and not isinstance(tree[key], Tree) else _FLAGS[dialect].get(key, key)).split("."))
+        old = _at(tree, path)
+        is_text = isinstance(old, Leaf) and isinstance(old.value, str)
+        yield path, True if not values else values[0] if is_text else natural(values[0])
+
+
+def _yaml_value(name: str, text: str) -> Any:
+    try:
+        value = yaml.safe_load(text or "[")
+    except (yaml.YAMLError, ValueError, LookupError, RecursionError):
+        raise CfgkitError("has no readable value", "write key=value after --opts", key=name) from None
+    return natural(text) if isinstance(value, str) and value == text else value
+
+
+def _custom_argument(assignment: str, tree: Tree | None) -> Assignment:
+    """The key's current value decides the type."""
+    key, at, text = assignment.partition("@")
+    path = tuple(part.replace("\0", ".") for part in key.replace("_.", "\0").split("."))
+    if not at:
+        raise CfgkitError(f"{assignment!r} has no @", "write a.b@value, with + between two of them")
+    if tree is None:
+        raise CfgkitError("takes its type from the config", "give the config file", key=key)
+    if (node := _at(tree, path)) is None:
+        raise CfgkitError(f"is not in {tree.origin.file}", "check the key", key=key)
+    old = plain(node)
+    sample = old[0] if isinstance(old, list) and old else old
+    if not isinstance(sample, str | int | float):
+        raise CfgkitError("could not be set: it is null, a mapping or an empty list", "use Hydra's key=value", key=key)
+    if isinstance(old, list) and "," not in text:
+        raise CfgkitError("is a list", f"write {text}, with the comma, for one item", key=key)
+    try:
+        if isinstance(old, list):
+            return path, [type(sample)(item) for item in text.split(",") if item]
+        if isinstance(old, bool):
+            return path, text not in ("0", "")
+        return path, 0 if old == text == "" else type(old)(text)
+    except ValueError:
+        raise CfgkitError(f"{text!r} is no {type(sample).__name__}", "correct the value", key=key) from None
+
+
+def _at(tree: Tree | None, path: KeyPath) -> Tree | Leaf | None:
+    node: Tree | Leaf | None = tree
+    for key in path:
+        node = node.get(key) if isinstance(node, Tree) else None
+    return node
+
+
+def _overrides(path: KeyPath, value: Any, tree: Tree | None) -> list[str]:
+    old = _at(tree, path)
+    prefix = "++" if tree is None else "+" if old is None else ""
+    # Hydra 1.3 reaches a key that holds a dot only through a mapping as the value.
+    while len(path) > 1 and any("." in key for key in path):
+        path, value, old = path[:-1], {path[-1]: value}, None
+    if not all(_KEY_PART.fullmatch(part) for key in path for part in key.split(".")) or path[0][0] == "-":
+        raise CfgkitError("no override can name this key", "set it in a file", key=".".join(path))
+    if (key := compat.dotted_key(path[0]) if "." in path[0] else ".".join(path)) is None:
+        raise CfgkitError("Hydra 1.3 cannot name a top-level key with a dot", "set it in a file", key=path[0])
+    # Hydra merges where the original replaced.
+    if old is not None and (isinstance(old, Tree) or isinstance(value, dict)):
+        return [f"~{key}", f"+{key}={spelled(value)}"]
+    return [f"{prefix}{key}={spelled(value)}"]

@@ -1,0 +1,59 @@
+"""PaddleSeg's YAML: `_base_` and `_inherited_`."""
+
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from cfgkit.errors import CfgkitError
+from cfgkit.formats.chains import Chain
+from cfgkit.formats.trees import Leaf, Tree, grow, origin_of, plain
+from cfgkit.syntax import yaml_nodes
+from cfgkit.syntax.yaml_nodes import KeyPath
+
+SUFFIXES = (".yml", ".yaml")
+BASE, INHERITED = "_base_", "_inherited_"
+
+
+class _Loader(yaml.CSafeLoader):
+    """PyYAML's values, not OmegaConf's: `1e-4` is text, and the last of two keys counts."""
+
+
+_Loader.add_constructor("tag:yaml.org,2002:timestamp", _Loader.construct_yaml_str)
+_Loader.add_constructor("tag:yaml.org,2002:python/tuple", _Loader.construct_yaml_seq)
+
+
+def read(file: Path, chain: Chain) -> Tree:
+    with chain.reading(file) as text:
+        tree = _parse(text, file)
+        if BASE in tree:
+            node = tree.pop(BASE)
+            names, asker = plain(node), origin_of(node)
+            for name in names if isinstance(names, list) else [names]:
+                if not isinstance(name, str):
+                    raise asker.error("is no path", "give a file, or a list of files", BASE)
+                tree = _lay_over(tree, read(chain.beside(name, asker), chain), ())
+        return tree
+
+
+def _parse(text: str, file: Path) -> Tree:
+    root = yaml_nodes.parse(text, str(file))  # first, as it holds the file to the limits
+    try:
+        data: Any = yaml.load(text, _Loader) if root else {}
+    except yaml.YAMLError as error:
+        raise yaml_nodes.yaml_error(error, str(file)) from None
+    except (ValueError, LookupError) as error:  # such as `!!int x`
+        raise CfgkitError(f"has an invalid value ({error})", "correct it", file=file) from None
+    return grow(data, file, root.line_of if root else lambda _: 1)
+
+
+def _lay_over(own: Tree, base: Tree | Leaf, path: KeyPath) -> Tree:
+    if INHERITED in own and not plain(own[INHERITED]):
+        return Tree(own.origin, ((key, each) for key, each in own.items() if key != INHERITED))
+    if not isinstance(base, Tree):
+        problem = f"is a mapping, and cannot be merged with the value at {base.file}:{base.line()}"
+        raise own.origin.error(problem, f"add `{INHERITED}: false` to replace that", ".".join(path))
+    merged = Tree(own.origin, base)
+    for key, each in own.items():
+        merged[key] = _lay_over(each, base[key], (*path, str(key))) if isinstance(each, Tree) and key in base else each
+    return merged

@@ -1,0 +1,63 @@
+"""RETURNN's three syntaxes: lines of text, JSON with comments, and Python."""
+
+import re
+from functools import partial
+from pathlib import Path
+
+from cfgkit import limits
+from cfgkit.errors import CfgkitError
+from cfgkit.formats import returnn_network, returnn_python
+from cfgkit.formats.chains import Chain
+from cfgkit.formats.json_text import read_json
+from cfgkit.formats.returnn_values import split_items, value_over
+from cfgkit.formats.trees import Leaf, Tree
+
+SUFFIXES = (".config", ".cfg", ".conf", ".json", ".py", "")
+
+
+def read(file: Path, chain: Chain) -> Tree:
+    tree = Tree(Leaf({}, file, lambda: 1))
+    texts: dict[str, str] = {}
+    _read_into(tree, texts, file, chain)
+    returnn_network.add_network(tree, texts, chain)
+    return tree
+
+
+def is_python(file: Path, text: str) -> bool:
+    return text.lstrip().startswith("#!") or file.suffix == ".py"
+
+
+def _read_into(tree: Tree, texts: dict[str, str], file: Path, chain: Chain) -> None:
+    """`texts` keeps the values of text lines as they were typed."""
+    with chain.reading(file) as text:
+        if is_python(file, text):
+            if not chain.allow_code:
+                remedy = "if you trust it, use load(…, allow_code=True) or cfgkit convert --allow-code"
+                raise CfgkitError("is Python, and reading it would run it", remedy, file=file)
+            typed = returnn_python.run(text, file, tree)
+        elif text.lstrip().startswith("{"):
+            typed = read_json(text, file, comments=True)
+        else:
+            _read_lines(text, tree, texts, file, chain)
+            return
+        tree.update(typed)
+        for key in typed:
+            texts.pop(key, None)
+
+
+def _read_lines(text: str, tree: Tree, texts: dict[str, str], file: Path, chain: Chain) -> None:
+    lines = re.split(r"\r\n?|\n", text)
+    if len(lines) + text.count(",") > limits.NODES:
+        raise CfgkitError(f"passes the limit of {limits.NODES:,} nodes", "keep bulk data out of configs", file=file)
+    for number, line in enumerate(lines, 1):
+        if not (words := line.partition("#")[0].strip().split(None, 1)):
+            continue
+        here = Leaf(None, file, partial(int, number), typed=False)
+        if len(words) == 1:
+            raise here.error("has no value", "write `key value`", words[0])
+        key, value = words
+        if key == "include":
+            for name in split_items(value):
+                _read_into(tree, texts, chain.in_project(name, here), chain)
+        else:
+            tree[key], texts[key] = value_over(tree.get(key), key, value, here), value

@@ -1,0 +1,70 @@
+"""A config's values, resolved, in a form that another config gives back unchanged."""
+
+from collections.abc import Callable
+from typing import Any
+
+from omegaconf import DictConfig, OmegaConf
+from omegaconf.errors import OmegaConfBaseException
+
+from cfgkit import limits
+from cfgkit.compat import literal_missing
+from cfgkit.errors import CfgkitError
+from cfgkit.omegaconf_internals import key_path
+from cfgkit.syntax.interpolations import MISSING, escape
+
+
+class Missing(str):
+    """A `???` that stands for no value, as opposed to that text."""
+
+
+def literal_text(text: str) -> str | None:
+    """How to write `text` so that OmegaConf reads it back as it is. None where it has no way."""
+    return literal_missing(text) if text.lstrip("\\") == MISSING else escape(text) if "${" in text else text
+
+
+def read(holder: Any, key: Any) -> Any:
+    """The value, which has to resolve. An absent key gives None."""
+    if isinstance(holder, DictConfig) and key not in holder.keys():  # noqa: SIM118 (`in` hides ???)
+        return None
+    try:
+        return holder[key]
+    except OmegaConfBaseException as error:
+        if OmegaConf.is_missing(holder, key):
+            raise CfgkitError("is still ???", "give it a value", key=dotted(holder, key)) from None
+        problem = f"does not resolve ({str(error).splitlines()[0]})"
+        raise CfgkitError(problem, "correct the interpolation", key=dotted(holder, key)) from None
+
+
+def dotted(holder: Any, *keys: Any) -> str:
+    return ".".join((*(key_path(holder) if OmegaConf.is_config(holder) else ()), *map(str, keys)))
+
+
+def values_of(config: Any, depth: int = 0, *, complete: bool = False) -> Any:
+    """Plain dicts and lists of resolved values. Where they must be `complete`, a `???` is an error."""
+    if not OmegaConf.is_config(config):
+        return config
+    if depth > limits.NESTING:
+        problem = f"holds itself, or passes the nesting limit of {limits.NESTING} levels"
+        raise CfgkitError(problem, "correct the interpolation", key=dotted(config))
+
+    def value(key: Any) -> Any:
+        if not complete and OmegaConf.is_missing(config, key):
+            return Missing(MISSING)
+        return values_of(read(config, key), depth + 1, complete=complete)
+
+    if isinstance(config, DictConfig):
+        return {key: value(key) for key in config}
+    return [value(index) for index in range(len(config))]
+
+
+def as_written(data: Any, text: Callable[[str], Any] = lambda each: literal_text(each) or each) -> Any:
+    """`data` from `values_of`, ready for a new config."""
+    if isinstance(data, dict):
+        return {key: as_written(value, text) for key, value in data.items()}
+    if isinstance(data, list | tuple):
+        return [as_written(value, text) for value in data]
+    return str(data) if isinstance(data, Missing) else text(data) if isinstance(data, str) else data
+
+
+def resolved(config: Any) -> Any:
+    return as_written(values_of(config))

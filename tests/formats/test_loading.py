@@ -1,0 +1,90 @@
+import io
+import json
+import tarfile
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from omegaconf import OmegaConf
+
+import cfgkit
+from cfgkit import CfgkitError, CfgkitWarning, compat
+from cfgkit.formats.converting import to_yaml
+from cfgkit.formats.loading import read_file
+from cfgkit.plugin.resolvers import register_resolvers
+
+
+def archive(**members):
+    stream = io.BytesIO()
+    with tarfile.open(fileobj=stream, mode="w:gz") as tar:
+        for name, text in members.items():
+            info = tarfile.TarInfo(f"./{name}.yaml")
+            info.size = len(text)
+            tar.addfile(info, io.BytesIO(text.encode()))
+    return stream.getvalue()
+
+
+def test_an_old_hydra_file(load):
+    assert load({"a.yaml": "m: {cls: a.B, params: {lr: 1e-3}}\nlr: ${m.params.lr}"}) == {"m": {"_target_": "a.B", "lr": 0.001}, "lr": 0.001}
+    with pytest.warns(CfgkitWarning, match=r"a\.yaml:1"):
+        assert "class" in load({"a.yaml": "m: {class: a.B, x: 1}"})["m"]
+
+
+def test_a_nemo_archive(load, project):
+    assert load({"a.nemo": archive(other="", model_config="m: {params: {x: 1}, y: 2}")}) == {"m": {"x": 1, "y": 2}}
+    assert [path.name for path in project.root.iterdir()] == ["a.nemo"]
+
+
+@pytest.mark.parametrize(
+    ("files", "message"),
+    [
+        ({"notes.txt": "hello there"}, "cannot tell its format; give dialect="),
+        ({"a.yaml": "model: {type: A, name: '${b}'}\nb: 1"}, "Hydra's or PaddleSeg's"),
+        ({"a.nemo": b"no tar"}, "cannot be read as an archive"),
+        ({"a.nemo": archive(other="")}, "holds no model_config.yaml"),
+        ({"a.nemo": archive(model_config="a: 1" * 10**5)[:200]}, "cannot be read as an archive"),
+        ({"a.yaml": "x: 1\na: {b: '${c}'}\nc: x${a}"}, r"a.yaml:2: an interpolation refers to itself: a -> a.b -> c -> a"),
+    ],
+    ids=range(6),
+)
+def test_mistakes(load, files, message):
+    with pytest.raises(CfgkitError, match=message):
+        load(files)
+
+
+@pytest.mark.parametrize(("name", "text"), [("a.yml", "model:\n  type: é\n"), ("a.json", '{"model":\n{"type": "é"}}\n'), ("a.config", "task é\nn 1\n")])
+def test_files_as_people_save_them(load, name, text):
+    clean = load({name: text.encode()})
+    assert load({name: ("\ufeff" + text.replace("\n", "\r\n").rstrip()).encode()}) == clean
+    with pytest.raises(CfgkitError, match="save it as UTF-8"):
+        load({name: text.encode("utf-16")})
+
+
+def test_question_marks_stay_text_or_are_refused(load):
+    if compat.OMEGACONF_2_4:
+        assert load({"a.json": '{"a": ["???"]}'}) == {"a": ["???"]}
+    else:
+        with pytest.raises(CfgkitError, match=r"a\.json:1: a\.0: OmegaConf 2\.3"):
+            load({"a.json": '{"a": ["???"]}'})
+
+
+TEXT = st.lists(st.sampled_from(["${", "}", "\\", "x", "???", "1e-4", "50:25", " ", "\n", "é", "null", "'"]), max_size=5).map("".join)
+VALUES = st.recursive(st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | TEXT.filter(lambda text: text != "???"), lambda inner: st.lists(inner, max_size=3) | st.dictionaries(TEXT, inner, max_size=3))
+
+
+@given(data=st.dictionaries(TEXT, VALUES, max_size=4))
+def test_any_json_loads_and_converts_unchanged(tmp_path_factory, data):
+    file = tmp_path_factory.getbasetemp() / "any.json"
+    file.write_text(json.dumps(data))
+    for config in (cfgkit.load(file), OmegaConf.create(to_yaml(read_file(file, None), file)[0])):
+        assert repr(OmegaConf.to_container(config, resolve=True)) == repr(data)
+
+
+def test_the_resolver(project, monkeypatch):
+    project.write({"a.yaml": "lr: 1\nsame: ${lr}\nloop: ${cfgkit.load:a.yaml}", "b": "x 1"})
+    monkeypatch.chdir(project.root)
+    register_resolvers()
+    config = OmegaConf.create({"lr": 2, "a": "${cfgkit.load:a.yaml}", "b": "${cfgkit.load:b,returnn}"})
+    assert (config.a.same, config.b) == (1, {"x": 1})
+    with pytest.raises(Exception, match="the files load each other"):
+        OmegaConf.to_container(config, resolve=True)
