@@ -12,6 +12,7 @@ _HOMES = {
     "Registry": "objects.registry",
     "capture_args": "objects.capture",
     "check_versions": "versions",
+    "complete_paddleseg": "formats.paddleseg_defaults",
     "config_of": "objects.capture",
     "current_run": "runs.current",
     "drop_unpicklable": "objects.hyperparameters",
@@ -21,6 +22,8 @@ _HOMES = {
     "load": "formats.loading",
     "require": "versions",
     "to_bool": "booleans",
+    "to_list": "formats.getters",
+    "to_pair": "formats.getters",
     "upgrade": "legacy.upgrade",
 }
 __all__ = list(_HOMES)
@@ -31,7 +34,10 @@ if TYPE_CHECKING:
     from cfgkit.datasets.expand import expand_datasets as expand_datasets
     from cfgkit.errors import CfgkitError as CfgkitError
     from cfgkit.errors import CfgkitWarning as CfgkitWarning
+    from cfgkit.formats.getters import to_list as to_list
+    from cfgkit.formats.getters import to_pair as to_pair
     from cfgkit.formats.loading import load as load
+    from cfgkit.formats.paddleseg_defaults import complete_paddleseg as complete_paddleseg
     from cfgkit.legacy.upgrade import upgrade as upgrade
     from cfgkit.objects.capture import capture_args as capture_args
     from cfgkit.objects.capture import config_of as config_of

@@ -45,6 +45,11 @@ def instantiate(config: Any, trusted: list[str], /, *args: Any, **kwargs: Any) -
     return hydra.utils.instantiate(config, *args, **kwargs)
 
 
-def literal_missing() -> str | None:
-    """How to write the text `???`, or None where OmegaConf has no way."""
-    return r"\???" if OMEGACONF_2_4 else None
+def literal_missing(text: str) -> str | None:
+    """How to write `???`, with any backslashes before it, as text. None where OmegaConf has no way."""
+    return f"\\{text}" if OMEGACONF_2_4 else None if text == "???" else text
+
+
+def dotted_key(key: str) -> str | None:
+    """How an override names a key that holds a dot. None where Hydra has no way."""
+    return key.replace(".", "\\.") if HYDRA_1_4 else None

@@ -11,7 +11,8 @@ PACKAGE = Path(cfgkit.__file__).parent
 # A part may import only from the rows above its own.
 ROWS = [
     {"errors", "installed", "limits", "compat", "hydra_internals", "omegaconf_internals", "conf"},
-    {"syntax", "booleans", "versions"},
+    {"syntax", "booleans", "versions", "step_logs"},
+    {"resolving"},
     {"legacy", "datasets", "runs", "objects"},
     {"formats"},
     {"migrate"},

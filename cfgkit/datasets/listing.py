@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 from omegaconf import DictConfig, OmegaConf
 
 from cfgkit.datasets.paths import SUFFIX, as_text, is_path, is_surely_path, looks_like_path
-from cfgkit.datasets.values import dotted, is_list, keys_of, peek, read
+from cfgkit.datasets.values import is_list, keys_of, peek
+from cfgkit.resolving import dotted, read
 from cfgkit.errors import CfgkitError
 
 DS_ITEM, NAME = "ds_item", "name"

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from omegaconf import Container, DictConfig
 
 from cfgkit.datasets.listing import DS_ITEM, INDEX_KEYS
-from cfgkit.datasets.values import dotted, peek
+from cfgkit.datasets.values import peek
+from cfgkit.resolving import dotted
 from cfgkit.omegaconf_internals import child_containers
 
 _SECTION_KEYS = ("validation_ds", "test_ds")

@@ -9,6 +9,7 @@ from omegaconf.errors import OmegaConfBaseException
 
 from cfgkit.errors import CfgkitError
 from cfgkit.omegaconf_internals import key_path
+from cfgkit.resolving import read
 from cfgkit.syntax.interpolations import escape
 
 
@@ -20,29 +21,12 @@ def keys_of(holder: Any) -> list[Any]:
     return list(range(len(holder)) if is_list(holder) else holder.keys())
 
 
-def dotted(holder: Any, *keys: Any) -> str:
-    return ".".join((*(key_path(holder) if OmegaConf.is_config(holder) else ()), *map(str, keys)))
-
-
 def peek(holder: Any, key: Any) -> Any:
     """The value, or None where there is none to be had."""
     try:
         return holder[key]
     except (OmegaConfBaseException, KeyError):
         return None
-
-
-def read(holder: Any, key: Any) -> Any:
-    """The value, which has to resolve. An absent key gives None."""
-    if isinstance(holder, DictConfig) and key not in holder.keys():  # noqa: SIM118 (`in` hides ???)
-        return None
-    try:
-        return holder[key]
-    except OmegaConfBaseException as error:
-        if OmegaConf.is_missing(holder, key):
-            raise CfgkitError("is still ???", "give it a value", key=dotted(holder, key)) from None
-        problem = f"does not resolve ({str(error).splitlines()[0]})"
-        raise CfgkitError(problem, "correct the interpolation", key=dotted(holder, key)) from None
 
 
 def literal(value: Any) -> Any:

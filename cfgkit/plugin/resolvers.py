@@ -29,10 +29,10 @@ def _job_dir(*, _root_: Any) -> str:
     return job_folder_name(_root_.hydra)
 
 
-def _load(path: str, dialect: str | None = None, *, _parent_: Any) -> Any:
+def _load(path: str, dialect: str | None = None, *, _root_: Any) -> Any:
     from cfgkit.formats.loading import load_into
 
-    return load_into(_parent_, path, dialect)
+    return load_into(_root_, path, dialect)
 
 
 def _satisfies(*requirement: str) -> bool:

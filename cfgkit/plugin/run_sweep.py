@@ -17,7 +17,7 @@ from cfgkit.plugin import run_start
 from cfgkit.plugin.run_job import JobPlan, Leader
 from cfgkit.plugin.run_paths import DEPTH, FIXED_KEYS, depth_of, job_place
 from cfgkit.runs import current, opening
-from cfgkit.runs.commands import as_single_run, quoted
+from cfgkit.runs.commands import as_single_run
 from cfgkit.runs.names import split_override
 from cfgkit.runs.places import TIMESTAMP, point_latest_at
 from cfgkit.runs.ranks import find_scheduler_job, lightning_child_label
@@ -25,6 +25,7 @@ from cfgkit.runs.recording import Origin, Recording, only_a_warning
 from cfgkit.runs.records import RUN_RECORD, SWEEP_RECORD, read_record
 from cfgkit.runs.settings import SECTION, read_settings
 from cfgkit.syntax.interpolations import escape
+from cfgkit.syntax.override_values import quoted
 
 log = logging.getLogger("cfgkit")
 _endings: dict[str, Callable[[], None]] = {}  # of the sweeps that this process has launched

@@ -1,22 +1,15 @@
-"""Overrides that hold a path, and the command that resumes a run."""
+"""The command that resumes a run, or runs one job of a sweep."""
 
 import shlex
-
-from hydra.core.override_parser.types import Quote, QuotedString
 
 from cfgkit.errors import CfgkitError
 from cfgkit.runs.names import matches, split_override
 from cfgkit.runs.records import Record
 from cfgkit.runs.settings import SECTION
-from cfgkit.syntax.interpolations import escape
+from cfgkit.syntax.override_values import quoted
 
 _ONE_TIME = (f"{SECTION}.resume", f"{SECTION}.force")
 _OF_THE_SWEEP = ("hydra.mode", "hydra[./]launcher", "hydra[./]sweeper", "hydra.sweep")
-
-
-def quoted(text: str) -> str:
-    """`text` as an override's value, which neither Hydra nor OmegaConf reads anything into."""
-    return QuotedString(escape(text), Quote.double).with_quotes()
 
 
 def without(overrides: list[str], keys: tuple[str, ...]) -> list[str]:

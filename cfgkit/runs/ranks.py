@@ -82,7 +82,7 @@ def find_scheduler_job(env: Mapping[str, str]) -> SchedulerJob | None:
 
 
 class LightningRanks:
-    """Lightning leaves its launch in the process, so the next job of a sweep would start no ranks, and hang."""
+    """Lightning leaves its launch in the process, so a sweep's next job would start no ranks, and hang."""
 
     _NAMES = ("LOCAL_RANK", "NODE_RANK", "WORLD_SIZE", "MASTER_ADDR", "MASTER_PORT")
 

@@ -1,0 +1,48 @@
+"""Running code around a module's hooks, whether or not its own hooks call `super()`."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from typing import Any
+
+Around = Callable[..., Any]
+
+
+def surround(cls: type[Any], name: str, around: Around) -> None:
+    """Make `module.name(*args)` call `around(module, hook, *args)`, where `hook` is the bound original."""
+    own = vars(cls).get(name)
+
+    def hook(self: Any, *args: Any, **kwargs: Any) -> Any:
+        original = getattr(super(cls, self), name) if own is None else own.__get__(self, type(self))
+        return around(self, original, *args, **kwargs)
+
+    functools.update_wrapper(hook, getattr(cls, name), updated=())
+    # Lightning would follow it to the original's signature, and demand a `dataloader_idx` there.
+    del hook.__wrapped__  # type: ignore[attr-defined]
+    setattr(cls, name, hook)
+
+
+def has_step(cls: type[Any], name: str) -> bool:
+    step = getattr(cls, name, None)
+    return (
+        step is not None
+        and getattr(step, "__qualname__", "") != f"LightningModule.{name}"
+        and "dataloader_iter" not in inspect.signature(step).parameters
+    )
+
+
+def call_step(step: Callable[..., Any], batch: Any, batch_idx: int, dataloader_idx: int) -> Any:
+    """Call a step with as many of the three as it takes."""
+    parameters = inspect.signature(step).parameters
+    if "dataloader_idx" in parameters and any(each.kind is each.KEYWORD_ONLY for each in parameters.values()):
+        return step(batch, batch_idx, dataloader_idx=dataloader_idx)
+    names = [name for name, each in parameters.items() if each.kind <= each.POSITIONAL_OR_KEYWORD]
+    if names[1:] == ["dataloader_idx"]:
+        return step(batch, dataloader_idx)
+    if any(each.kind is each.VAR_POSITIONAL for each in parameters.values()):
+        return step(batch, batch_idx, dataloader_idx)
+    # A third parameter with a default and another name, such as `prefix="val"`, is the step's own.
+    wants_index = len(names) > 2 and (
+        names[2].endswith("idx") or parameters[names[2]].default is inspect.Parameter.empty
+    )
+    return step(*(batch, batch_idx, dataloader_idx)[: 3 if wants_index else min(len(names), 2)])

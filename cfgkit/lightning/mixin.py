@@ -1,0 +1,190 @@
+"""`DatasetsMixin`: one loader for each dataset, and metrics under the datasets' names."""
+
+import inspect
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+from omegaconf import DictConfig
+
+from cfgkit.datasets.expand import Dataset, Datasets, expand_datasets
+from cfgkit.errors import CfgkitError, printable
+from cfgkit.lightning import internals
+from cfgkit.lightning.hooks import call_step, has_step, surround
+from cfgkit.lightning.means import Means, samples_in
+from cfgkit.lightning.metric_copies import MetricCopies, is_metric
+from cfgkit.lightning.settings import holders_in
+
+log = logging.getLogger("cfgkit")
+_STAGES = ("validation", "test")
+_MEAN = "mean"
+
+
+@dataclass
+class _State:
+    built: dict[str, Datasets] = field(default_factory=dict)  # by stage
+    copies: dict[int, MetricCopies] = field(default_factory=dict)  # by loader, in this epoch
+    means: Means = field(default_factory=Means)
+    inside: tuple[Datasets, int] | None = None
+    in_hook: bool = False
+
+
+def _state(owner: Any) -> _State:
+    state: _State = vars(owner).get("_cfgkit_state") or vars(owner).setdefault("_cfgkit_state", _State())
+    return state
+
+
+class DatasetsMixin:
+    """For a LightningModule, and for its LightningDataModule if that has the loaders.
+
+    Set `self.validation_ds` and `self.test_ds` to dataset sections, and define `build_loader`.
+    """
+
+    metric_separator: str = "_"
+    log_mean: bool = False
+
+    def __init_subclass__(cls, **kwargs: Any) -> None:
+        super().__init_subclass__(**kwargs)
+        if any(base.__name__ == "DataHooks" for base in cls.__mro__[: cls.__mro__.index(DatasetsMixin)]):
+            problem = f"{cls.__name__} lists DatasetsMixin after Lightning's class, where it has no effect"
+            raise CfgkitError(problem, "make it the first base class")
+        for stage in _STAGES:
+            if has_step(cls, f"{stage}_step"):
+                surround(cls, f"{stage}_step", partial(_step, f"{stage}_step"))
+            if hasattr(cls, f"on_{stage}_epoch_end"):
+                surround(cls, f"on_{stage}_epoch_end", _epoch_end)
+
+    def build_loader(self, config: DictConfig) -> Any:
+        """One loader from one dataset's config."""
+        raise CfgkitError(f"{type(self).__name__} cannot build a loader", "define build_loader(self, config)")
+
+    def val_dataloader(self) -> Any:
+        return _loaders(self, "validation")
+
+    def test_dataloader(self) -> Any:
+        return _loaders(self, "test")
+
+    @property
+    def current_dataset(self) -> Dataset | None:
+        """In a validation or test step, the dataset of the batch, with `.name` and `.config`."""
+        where = _where(self)
+        return where[0][where[1]] if where else None
+
+    def each_dataset(self) -> Iterator[Dataset]:
+        """At an epoch's end: go through the datasets, with `log` and the metrics as in their steps."""
+        if internals.running_hook(self) not in [f"on_{stage}_epoch_end" for stage in _STAGES]:
+            problem = "each_dataset() was called outside the end of an epoch"
+            raise CfgkitError(problem, "call it in on_validation_epoch_end or on_test_epoch_end")
+        module: Any = self
+        datasets = _running(self, "test" if module.trainer.testing else "validation")
+        if datasets is None:
+            raise CfgkitError("these loaders have no names", "let DatasetsMixin build them")
+        for index, dataset in enumerate(datasets):
+            with _inside(self, datasets, index):
+                yield dataset
+
+    def log(self, name: str, value: Any, *args: Any, **options: Any) -> None:
+        """Lightning's `log`, with the dataset's name in front. The monitored one also logs plainly."""
+        plain = super().log  # type: ignore[misc]
+        if (where := _where(self)) is None:
+            plain(name, value, *args, **options)
+            return
+        datasets, index = where
+        if args:
+            options.update(zip(list(inspect.signature(plain).parameters)[2:], args, strict=False))
+        options["add_dataloader_idx"] = False
+        named = f"{datasets[index].name}{self.metric_separator}{name}"
+        if is_metric(value) and not options.get("metric_attribute"):
+            # Lightning looks a metric up among those it saw first, which may be another dataset's.
+            modules = self.named_modules()  # type: ignore[attr-defined]
+            options["metric_attribute"] = next((path for path, each in modules if each is value), None)
+        plain(named, value, **options)
+        if index == datasets.monitored:
+            plain(name, value, **options)
+        at = internals.position(self)
+        if self.log_mean and at and options.get("on_epoch") is not False and not options.get("rank_zero_only"):
+            _state(self).means.count(name, named, options.get("batch_size") or samples_in(self, at.batch))
+
+
+def _loaders(owner: DatasetsMixin, stage: str) -> list[Any]:
+    key = f"{stage}_ds"
+    holders = holders_in(owner, key)
+    if not holders and type(owner).build_loader is not DatasetsMixin.build_loader:
+        problem = f"{type(owner).__name__} has no `{key}`"
+        raise CfgkitError(problem, f"set self.{key} to the dataset section, or to None")
+    section = holders[0].get() if holders else None
+    if section is None:
+        _state(owner).built.pop(stage, None)
+        return []
+    datasets = _state(owner).built[stage] = expand_datasets(section)
+    log.info("%s", printable(f"{stage} loaders: {datasets}"))
+    return [owner.build_loader(dataset.config) for dataset in datasets]
+
+
+def _running(module: Any, stage: str) -> Datasets | None:
+    """None where the loaders are not the mixin's, such as those handed to the Trainer."""
+    source = internals.loader_source(module)
+    return _state(source).built.get(stage) if isinstance(source, DatasetsMixin) else None
+
+
+def _where(module: Any) -> tuple[Datasets, int] | None:
+    if inside := _state(module).inside:
+        return inside
+    at = internals.position(module)
+    datasets = at and _running(module, at.stage)
+    return (datasets, at.loader) if at and datasets else None
+
+
+@contextmanager
+def _inside(module: Any, datasets: Datasets, index: int) -> Iterator[None]:
+    """The monitored dataset keeps the module's own metrics, so code that reads them later sees it."""
+    state = _state(module)
+    if index != datasets.monitored and index not in state.copies:
+        state.copies[index] = MetricCopies(module)
+    state.inside = datasets, index
+    try:
+        with nullcontext() if index == datasets.monitored else state.copies[index].in_place():
+            yield
+    finally:
+        state.inside = None
+
+
+@contextmanager
+def _outermost(state: _State) -> Iterator[None]:
+    state.in_hook = True
+    try:
+        yield
+    finally:
+        state.in_hook = False
+
+
+def _step(hook: str, module: Any, step: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+    state, at = _state(module), internals.position(module)
+    if at is None or state.in_hook or internals.running_hook(module) != hook:
+        return step(*args, **kwargs)  # not the Trainer's call, but one such as `super().validation_step(…)`
+    batch, batch_idx = args[:2]
+    if batch_idx == 0 and at.loader == 0:  # an interrupted epoch may have left some
+        state.copies, state.means = {}, Means()
+    where = _where(module)
+    with _outermost(state), _inside(module, *where) if where else nullcontext():
+        return call_step(step, batch, batch_idx, at.loader)
+
+
+def _epoch_end(module: Any, hook: Callable[[], Any], /) -> Any:
+    state = _state(module)
+    if state.in_hook or internals.running_hook(module) is None:
+        return hook()
+    trainer = module.trainer
+    datasets = _running(module, "test" if trainer.testing else "validation")
+    try:
+        if module.log_mean and datasets and _MEAN in datasets.names:
+            raise CfgkitError(f"a dataset is named {_MEAN!r}, as the mean over all is", "rename the dataset")
+        for name, mean in () if trainer.sanity_checking else state.means.compute(module):
+            module.log(f"{_MEAN}{module.metric_separator}{name}", mean, sync_dist=True)
+        with _outermost(state):
+            return hook()
+    finally:
+        state.copies, state.means = {}, Means()

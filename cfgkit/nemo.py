@@ -1,0 +1,174 @@
+"""NeMo's `model_utils` under its own names, with neither NeMo nor torch. `docs/nemo.md` lists what differs."""
+
+import copy
+import dataclasses
+import logging
+import operator as operators
+from collections import Counter
+from collections.abc import Callable, Iterable
+from enum import Enum
+from typing import Any
+
+from hydra.utils import get_object
+from omegaconf import DictConfig, OmegaConf
+from packaging.version import InvalidVersion, Version
+
+from cfgkit.datasets.expand import as_section, expand_datasets, monitor_choice, turns_off
+from cfgkit.datasets.listing import find_listing
+from cfgkit.datasets.names import name_of
+from cfgkit.datasets.paths import is_path, launch_directory
+from cfgkit.datasets.values import is_list, keys_of, peek
+from cfgkit.errors import CfgkitError, printable
+from cfgkit.legacy.nemo_rules import convert_nemo
+from cfgkit.omegaconf_internals import create
+from cfgkit.resolving import resolved
+from cfgkit.step_logs import wrap_training_step
+from cfgkit.versions import check_versions
+
+__all__ = [
+    "ArtifactItem",
+    "ArtifactPathType",
+    "check_lib_version",
+    "convert_model_config_to_dict_config",
+    "import_class_by_path",
+    "maybe_update_config_version",
+    "parse_dataset_as_name",
+    "resolve_dataset_name_from_cfg",
+    "resolve_subclass_pretrained_model_info",
+    "resolve_test_dataloaders",
+    "resolve_validation_dataloaders",
+    "unique_names_check",
+    "wrap_training_step",
+]
+
+log = logging.getLogger("cfgkit")
+_SIGNS = {"lt": "<", "le": "<=", "eq": "==", "ne": "!=", "ge": ">=", "gt": ">"}
+
+
+class ArtifactPathType(Enum):
+    LOCAL_PATH = 0
+    TAR_PATH = 1
+
+
+@dataclasses.dataclass
+class ArtifactItem:
+    path: str = ""
+    path_type: ArtifactPathType = ArtifactPathType.LOCAL_PATH
+    hashed_path: str | None = None
+
+
+def maybe_update_config_version(cfg: Any) -> Any:
+    """A converted copy in struct mode. What is no config comes back as it is."""
+    if isinstance(cfg, dict):
+        cfg = DictConfig(cfg, flags={"allow_objects": True})
+    if not isinstance(cfg, DictConfig) and not dataclasses.is_dataclass(cfg):
+        return cfg
+    converted = convert_nemo(cfg)  # type: ignore[arg-type]
+    OmegaConf.set_struct(converted, True)
+    return converted
+
+
+def convert_model_config_to_dict_config(cfg: Any) -> DictConfig:
+    """A dataclass or DictConfig, as a resolved, untyped DictConfig."""
+    if dataclasses.is_dataclass(cfg):
+        cfg = OmegaConf.structured(cfg)
+    if not isinstance(cfg, DictConfig):
+        raise _NoConfigError(f"a {type(cfg).__name__} is no model config", "pass a dataclass or a DictConfig")
+    return create(resolved(cfg), {"allow_objects": True})
+
+
+class _NoConfigError(CfgkitError, ValueError):
+    """NeMo raises ValueError there, and its callers may catch that."""
+
+
+def resolve_dataset_name_from_cfg(cfg: Any) -> str | None:
+    """The key to loop over: the one that `ds_item` names, or else the one with the paths."""
+    section, launch = as_section(cfg), launch_directory()
+    if listing := find_listing(section, launch):
+        return ".".join(listing.path)
+    return next((key for key in keys_of(section) if key != "name" and is_path(peek(section, key), launch)), None)
+
+
+def parse_dataset_as_name(name: Any) -> str:
+    """The prefix of a dataset's metrics."""
+    return f"{name_of(str(name))}_"
+
+
+def unique_names_check(name_list: Iterable[str] | None) -> None:
+    for name, count in Counter(name_list or ()).items():
+        if count > 1:
+            log.warning("%s", printable(f"{count} datasets are named {name!r}, so their metrics will mix"))
+
+
+def resolve_validation_dataloaders(model: Any) -> None:
+    _resolve_dataloaders(model, "validation", "_val_dl_idx")
+
+
+def resolve_test_dataloaders(model: Any) -> None:
+    _resolve_dataloaders(model, "test", "_test_dl_idx")
+
+
+def _resolve_dataloaders(model: Any, stage: str, index_attribute: str) -> None:
+    if (given := model._cfg.get(f"{stage}_ds")) is None:
+        return
+    section = as_section(given)
+    datasets, choice = expand_datasets(section), monitor_choice(section)[1]
+    key = None if turns_off(choice) else resolve_dataset_name_from_cfg(section)
+    setattr(model, index_attribute, int(choice) if turns_off(choice) else datasets.monitored)
+    loaders = []
+    for dataset in datasets:
+        getattr(model, f"setup_{stage}_data")(dataset.config)
+        loaders.append(getattr(model, f"_{stage}_dl", None))
+    if key is not None:
+        setattr(model, f"_{stage}_names", [f"{name}_" for name in datasets.names])
+        if is_list(peek(section, key) if key in keys_of(section) else OmegaConf.select(section, key)):
+            setattr(model, f"_{stage}_dl", loaders)
+
+
+def check_lib_version(
+    lib_name: str, checked_version: str, operator: Callable[[Any, Any], Any]
+) -> tuple[bool | None, str]:
+    """Whether `operator(installed, checked_version)` holds, or None if the library is not installed."""
+    sign = next((sign for name, sign in _SIGNS.items() if operator is getattr(operators, name)), None)
+    [result] = check_versions(f"{lib_name}{sign}{checked_version}" if sign else lib_name)
+    if result.status == "not installed":
+        return None, result.message
+    if sign:
+        return result.ok, result.message
+    try:
+        holds = bool(operator(Version(result.found or ""), Version(checked_version)))
+    except InvalidVersion:
+        return False, f"{lib_name}: {result.found} cannot be compared with {checked_version}"
+    return holds, f"{result.message}, which {'passes' if holds else 'fails'} the check against {checked_version}"
+
+
+class _NoClassError(CfgkitError, ImportError):
+    pass
+
+
+def import_class_by_path(path: str) -> Any:
+    try:
+        return get_object(path)
+    except (ImportError, ValueError) as error:
+        reason = error.__cause__ or error
+        raise _NoClassError(f"cannot import {path!r} ({reason})", "give a path such as pkg.module.Class") from error
+
+
+def resolve_subclass_pretrained_model_info(base_class: type) -> list[Any]:
+    """The sorted, distinct results of `list_available_models()` over all subclasses."""
+    found: list[Any] = []
+    pending: list[Any] = base_class.__subclasses__()
+    for subclass in pending:
+        pending += [each for each in subclass.__subclasses__() if each not in pending]
+        for info in getattr(subclass, "list_available_models", list)() or ():
+            filled = info if getattr(info, "class_", None) else _with_class(info, subclass)
+            # A subclass that inherits the method lists its parent's models again.
+            if not any(filled == _with_class(other, filled.class_) for other in found):
+                found.append(filled)
+    return sorted(found)
+
+
+def _with_class(info: Any, owner: type) -> Any:
+    filled = copy.copy(info)
+    object.__setattr__(filled, "class_", owner)
+    return filled
