@@ -1,4 +1,4 @@
-"""NeMo's `model_utils` under its own names, with neither NeMo nor torch. `docs/nemo.md` lists what differs."""
+"""NeMo's `model_utils` under its own names, with neither NeMo nor torch. See `docs/nemo.md`."""
 
 import copy
 import dataclasses
@@ -86,7 +86,9 @@ def resolve_dataset_name_from_cfg(cfg: Any) -> str | None:
     section, launch = as_section(cfg), launch_directory()
     if listing := find_listing(section, launch):
         return ".".join(listing.path)
-    return next((key for key in keys_of(section) if key != "name" and is_path(peek(section, key), launch)), None)
+    return next(
+        (key for key in keys_of(section) if key != "name" and is_path(peek(section, key), launch)), None
+    )
 
 
 def parse_dataset_as_name(name: Any) -> str:
@@ -139,7 +141,10 @@ def check_lib_version(
         holds = bool(operator(Version(result.found or ""), Version(checked_version)))
     except InvalidVersion:
         return False, f"{lib_name}: {result.found} cannot be compared with {checked_version}"
-    return holds, f"{result.message}, which {'passes' if holds else 'fails'} the check against {checked_version}"
+    return (
+        holds,
+        f"{result.message}, which {'passes' if holds else 'fails'} the check against {checked_version}",
+    )
 
 
 class _NoClassError(CfgkitError, ImportError):
@@ -151,7 +156,9 @@ def import_class_by_path(path: str) -> Any:
         return get_object(path)
     except (ImportError, ValueError) as error:
         reason = error.__cause__ or error
-        raise _NoClassError(f"cannot import {path!r} ({reason})", "give a path such as pkg.module.Class") from error
+        raise _NoClassError(
+            f"cannot import {path!r} ({reason})", "give a path such as pkg.module.Class"
+        ) from error
 
 
 def resolve_subclass_pretrained_model_info(base_class: type) -> list[Any]:

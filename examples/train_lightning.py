@@ -25,7 +25,9 @@ from cfgkit.lightning import DatasetsMixin
 TRAINING_IMAGES = 1400
 SPLITS = {
     "clean": lambda images: images,
-    "noisy": lambda images: images + 0.4 * torch.randn(images.shape, generator=torch.Generator().manual_seed(0)),
+    "noisy": lambda images: (
+        images + 0.4 * torch.randn(images.shape, generator=torch.Generator().manual_seed(0))
+    ),
     "shifted": lambda images: images.roll(1, dims=1),
 }
 

@@ -16,7 +16,10 @@ def updated(data):
 @pytest.mark.parametrize(
     ("old", "new"),
     [
-        ({"cls": "a.B", "name": "n", "params": {"x": {"cls": "a.C"}}}, {"_target_": "a.B", "name": "n", "x": {"_target_": "a.C"}}),
+        (
+            {"cls": "a.B", "name": "n", "params": {"x": {"cls": "a.C"}}},
+            {"_target_": "a.B", "name": "n", "x": {"_target_": "a.C"}},
+        ),
         ({"params": {"x": 1}}, {"x": 1}),
         ({"_target_": "a.B", "params": {"x": 1}}, {"_target_": "a.B", "x": 1}),
         ({"target": "a.B"}, {"target": "a.B"}),
@@ -73,18 +76,36 @@ def test_ds_item_and_a_config_for_each_loader():
     model = Model(validation_ds={"ds_item": "splits", "splits": ["a", "b"], "val_dl_idx": 1})
     nemo.resolve_validation_dataloaders(model)
     assert nemo.resolve_dataset_name_from_cfg(model._cfg.validation_ds) == "splits"
-    assert ([each.splits for each in model._validation_dl], model._validation_names, model._val_dl_idx) == (["a", "b"], ["a_", "b_"], 1)
+    assert ([each.splits for each in model._validation_dl], model._validation_names, model._val_dl_idx) == (
+        ["a", "b"],
+        ["a_", "b_"],
+        1,
+    )
 
 
-@pytest.mark.parametrize(("paths", "names"), [(["en/dev.json", "de/dev.json"], ["en_dev_", "de_dev_"]), (["manifest.json"], ["manifest_"]), ("manifest.json", ["manifest_"])])
+@pytest.mark.parametrize(
+    ("paths", "names"),
+    [
+        (["en/dev.json", "de/dev.json"], ["en_dev_", "de_dev_"]),
+        (["manifest.json"], ["manifest_"]),
+        ("manifest.json", ["manifest_"]),
+    ],
+)
 def test_paths(manifests, paths, names):
     model = Model(test_ds={"size": 1, "manifest_filepath": paths})
     nemo.resolve_test_dataloaders(model)
     assert nemo.resolve_dataset_name_from_cfg(model._cfg.test_ds) == "manifest_filepath"
-    assert (model._test_names, model._test_dl_idx, isinstance(model._test_dl, list)) == (names, 0, isinstance(paths, list))
+    assert (model._test_names, model._test_dl_idx, isinstance(model._test_dl, list)) == (
+        names,
+        0,
+        isinstance(paths, list),
+    )
 
 
-@pytest.mark.parametrize(("section", "index"), [({"size": 1}, 0), ({"paths": ["en/dev.json", "de/dev.json"], "val_dl_idx": -1}, -1)])
+@pytest.mark.parametrize(
+    ("section", "index"),
+    [({"size": 1}, 0), ({"paths": ["en/dev.json", "de/dev.json"], "val_dl_idx": -1}, -1)],
+)
 def test_nothing_to_loop_over(manifests, section, index):
     model = Model(validation_ds=section)
     nemo.resolve_validation_dataloaders(model)
@@ -99,13 +120,22 @@ def test_names(caplog):
 
 
 def test_check_lib_version(project, monkeypatch):
-    monkeypatch.syspath_prepend(project.write({"scikit_learn-1.10.dist-info/METADATA": "Name: scikit-learn\nVersion: 1.10+cpu"}).root)
-    cases = [("scikit-learn", "1.9", operator.gt), ("scikit-learn", "1.10", operator.eq), ("scikit-learn", "2", lambda a, b: a >= b), ("absent-package", "1", operator.ge)]
+    monkeypatch.syspath_prepend(
+        project.write({"scikit_learn-1.10.dist-info/METADATA": "Name: scikit-learn\nVersion: 1.10+cpu"}).root
+    )
+    cases = [
+        ("scikit-learn", "1.9", operator.gt),
+        ("scikit-learn", "1.10", operator.eq),
+        ("scikit-learn", "2", lambda a, b: a >= b),
+        ("absent-package", "1", operator.ge),
+    ]
     assert [nemo.check_lib_version(*case)[0] for case in cases] == [True, True, False, None]
 
 
 def test_import_class_by_path():
-    assert nemo.import_class_by_path("cfgkit.nemo.ArtifactItem")().path_type is nemo.ArtifactPathType.LOCAL_PATH
+    assert (
+        nemo.import_class_by_path("cfgkit.nemo.ArtifactItem")().path_type is nemo.ArtifactPathType.LOCAL_PATH
+    )
     with pytest.raises(ImportError, match=r"cannot import 'cfgkit\.Gone'"):
         nemo.import_class_by_path("cfgkit.Gone")
 
@@ -117,11 +147,17 @@ def test_pretrained_models():
         class_: type = None
 
     base = type("Base", (), {})
-    parent = type("Parent", (base,), {"list_available_models": staticmethod(lambda: [Info("b"), Info("c", int)])})
+    parent = type(
+        "Parent", (base,), {"list_available_models": staticmethod(lambda: [Info("b"), Info("c", int)])}
+    )
     heir = type("Heir", (parent,), {})
     leaf = type("Leaf", (heir,), {"list_available_models": staticmethod(lambda: [Info("a")])})
     empty = type("Empty", (base,), {"list_available_models": staticmethod(lambda: None)})
-    assert nemo.resolve_subclass_pretrained_model_info(base) == [Info("a", leaf), Info("b", parent), Info("c", int)]
+    assert nemo.resolve_subclass_pretrained_model_info(base) == [
+        Info("a", leaf),
+        Info("b", parent),
+        Info("c", int),
+    ]
     assert nemo.resolve_subclass_pretrained_model_info(empty) == []
 
 

@@ -14,10 +14,20 @@ SCALARS = st.none() | st.integers() | st.sampled_from(["x", "???", "${a}", r"\${
 KEYS = st.sampled_from(["a", "b", 1, 2.5])
 
 
-@given(st.dictionaries(KEYS, st.recursive(SCALARS, lambda inner: st.lists(inner, max_size=3) | st.dictionaries(KEYS, inner, max_size=3))))
+@given(
+    st.dictionaries(
+        KEYS,
+        st.recursive(
+            SCALARS, lambda inner: st.lists(inner, max_size=3) | st.dictionaries(KEYS, inner, max_size=3)
+        ),
+    )
+)
 def test_create(data):
     def shape(config):
-        return [(internals.key_path(child), internals.root_of(child) is internals.root_of(config), shape(child)) for _, child in internals.child_containers(config)]
+        return [
+            (internals.key_path(child), internals.root_of(child) is internals.root_of(config), shape(child))
+            for _, child in internals.child_containers(config)
+        ]
 
     fast, public = internals.create(data), OmegaConf.create(data)
     assert (OmegaConf.to_yaml(fast), shape(fast)) == (OmegaConf.to_yaml(public), shape(public))
@@ -25,7 +35,9 @@ def test_create(data):
 
 @pytest.fixture
 def root():
-    config = OmegaConf.create({"n": 1, "alias": "${l.0.s.k}", "l": [{"s": {"k": "old", "via": "${alias}", "n": "${n}"}}]})
+    config = OmegaConf.create(
+        {"n": 1, "alias": "${l.0.s.k}", "l": [{"s": {"k": "old", "via": "${alias}", "n": "${n}"}}]}
+    )
     OmegaConf.set_readonly(config, True)
     return config
 
@@ -33,7 +45,10 @@ def root():
 def test_places_and_flags(root):
     section = root.l[0].s
     assert (internals.key_path(section), internals.root_of(section) is root) == (("l", "0", "s"), True)
-    assert (internals.flags_of(section), internals.flags_of(section, inherited=True)) == ({}, {"readonly": True})
+    assert (internals.flags_of(section), internals.flags_of(section, inherited=True)) == (
+        {},
+        {"readonly": True},
+    )
     other = OmegaConf.create({"n": "${n}"})
     internals.stand_in_for(other, section)
     internals.set_flags(other, {"struct": True})

@@ -51,6 +51,8 @@ def _translate(args: argparse.Namespace) -> int:
 
     dialect = args.dialect or detect(args.file)
     if dialect is None or dialect in dialects.HYDRA:
-        raise CfgkitError("is Hydra's", "use cfgkit migrate PATH --overrides, which sees the tree", file=args.file)
+        raise CfgkitError(
+            "is Hydra's", "use cfgkit migrate PATH --overrides, which sees the tree", file=args.file
+        )
     print(printable(shlex.join(translate(args.overrides, dialect, args.file, allow_code=args.allow_code))))
     return 0

@@ -15,9 +15,9 @@ from cfgkit.datasets.listing import INDEX_KEYS, NAME, Listing, find_listing
 from cfgkit.datasets.names import DEFAULT_NAME, distinct_names, name_of
 from cfgkit.datasets.paths import anchor_paths, is_path, is_surely_path, launch_directory
 from cfgkit.datasets.values import is_list, keys_of, literal, peek, texts_in
-from cfgkit.resolving import dotted, read
 from cfgkit.errors import CfgkitError
 from cfgkit.omegaconf_internals import behind_view, copy_in_place_of, discard, key_path, put
+from cfgkit.resolving import dotted, read
 from cfgkit.syntax.interpolations import rewrite_references, spell, target_of
 
 _naming: ContextVar[tuple[str, ...]] = ContextVar("sections being named", default=())

@@ -7,8 +7,8 @@ from omegaconf import DictConfig, OmegaConf
 
 from cfgkit.datasets.paths import SUFFIX, as_text, is_path, is_surely_path, looks_like_path
 from cfgkit.datasets.values import is_list, keys_of, peek
-from cfgkit.resolving import dotted, read
 from cfgkit.errors import CfgkitError
+from cfgkit.resolving import dotted, read
 
 DS_ITEM, NAME = "ds_item", "name"
 INDEX_KEYS = ("val_dl_idx", "test_dl_idx")

@@ -6,8 +6,8 @@ from omegaconf import Container, DictConfig
 
 from cfgkit.datasets.listing import DS_ITEM, INDEX_KEYS
 from cfgkit.datasets.values import peek
-from cfgkit.resolving import dotted
 from cfgkit.omegaconf_internals import child_containers
+from cfgkit.resolving import dotted
 
 _SECTION_KEYS = ("validation_ds", "test_ds")
 

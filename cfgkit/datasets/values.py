@@ -7,8 +7,6 @@ from typing import Any
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
-from cfgkit.errors import CfgkitError
-from cfgkit.omegaconf_internals import key_path
 from cfgkit.resolving import read
 from cfgkit.syntax.interpolations import escape
 

@@ -27,7 +27,9 @@ class Chain:
         """The file's text. Bases are read inside this block."""
         if any(os.path.realpath(file) == os.path.realpath(each) for each in self._open):
             cycle = " -> ".join(map(str, (*self._open, file)))
-            raise CfgkitError(f"the files form a cycle: {cycle}", "remove one of the links", file=self._open[-1])
+            raise CfgkitError(
+                f"the files form a cycle: {cycle}", "remove one of the links", file=self._open[-1]
+            )
         text = read_text(file)
         self._characters += len(text)
         for passed, limit in (
@@ -36,7 +38,9 @@ class Chain:
             (self._characters > limits.FILE_BYTES, f"size limit of {limits.FILE_BYTES // 2**20} MiB in all"),
         ):
             if passed:
-                raise CfgkitError(f"its inheritance passes the {limit}", "use fewer bases", file=self._open[0])
+                raise CfgkitError(
+                    f"its inheritance passes the {limit}", "use fewer bases", file=self._open[0]
+                )
         self._open.append(file)
         self.files.append(file)
         try:
@@ -59,7 +63,9 @@ class Chain:
                 break
         # A file that asks for its own name means another one, if there is one.
         for candidates in ([self._root] if self._root else [], above, [launch]):
-            roots = {os.path.realpath(root / name): root for root in candidates if os.path.isfile(root / name)}
+            roots = {
+                os.path.realpath(root / name): root for root in candidates if os.path.isfile(root / name)
+            }
             if len(roots) > 1:
                 roots.pop(os.path.realpath(asker.file), None)
             if len(roots) > 1 and launch not in roots.values():
@@ -70,5 +76,3 @@ class Chain:
                 return Path(os.path.relpath(root / name) if root == Path.cwd() else root / name)
         remedy = "remove the spaces around it" if name != name.strip() else "give it from the project's root"
         raise asker.error(f"asks for {name!r}, which is under no folder above it, nor {launch}", remedy)
-
-

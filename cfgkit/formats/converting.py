@@ -1,6 +1,7 @@
 """A file as Hydra YAML, and where its values were set."""
 
 import json
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -27,9 +28,13 @@ def to_yaml(content: Tree | HydraConfigFile, file: Path) -> tuple[str, list[Find
     config = to_config(content, report)
     text = OmegaConf.to_yaml(config)
     try:
-        same = repr(OmegaConf.to_container(parse_config(text, "YAML"))) == repr(OmegaConf.to_container(config))
+        same = repr(OmegaConf.to_container(parse_config(text, "YAML"))) == repr(
+            OmegaConf.to_container(config)
+        )
     except CfgkitError as error:
-        raise CfgkitError(f"would not load back: {error.problem}", "read it with cfgkit.load", file=file) from None
+        raise CfgkitError(
+            f"would not load back: {error.problem}", "read it with cfgkit.load", file=file
+        ) from None
     if not same:
         raise CfgkitError("would not load back equal", "read it with cfgkit.load", file=file)
     return text, findings
@@ -38,10 +43,13 @@ def to_yaml(content: Tree | HydraConfigFile, file: Path) -> tuple[str, list[Find
 def explain(content: Tree | HydraConfigFile, key: str, file: Path) -> list[str]:
     """A line for each value at or below `key`. A list is set as a whole."""
     if not isinstance(content, Tree):
-        raise CfgkitError("has no inheritance chain", "explain a PaddleSeg, template JSON or RETURNN file", file=file)
+        raise CfgkitError(
+            "has no inheritance chain", "explain a PaddleSeg, template JSON or RETURNN file", file=file
+        )
     wanted, named = ".".join(split_key(key)), {".".join(path): leaf for path, leaf in leaves(content)}
+    shown = partial(json.dumps, ensure_ascii=False, default=repr, skipkeys=True)
     lines = [
-        f"{leaf.file}:{leaf.line()}: {name} = {json.dumps(leaf.value, ensure_ascii=False, default=repr, skipkeys=True)}"
+        f"{leaf.file}:{leaf.line()}: {name} = {shown(leaf.value)}"
         for name, leaf in named.items()
         if f"{name}.".startswith(f"{wanted}.") or _leads_into(leaf.value, name, wanted)
     ]
@@ -49,7 +57,9 @@ def explain(content: Tree | HydraConfigFile, key: str, file: Path) -> list[str]:
         from difflib import get_close_matches
 
         near = get_close_matches(wanted, named)
-        raise CfgkitError("no such key", f"the nearest are {', '.join(near)}" if near else "check it", file=file, key=key)
+        raise CfgkitError(
+            "no such key", f"the nearest are {', '.join(near)}" if near else "check it", file=file, key=key
+        )
     return lines
 
 

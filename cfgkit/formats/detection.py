@@ -49,12 +49,18 @@ def _yaml_dialect(file: Path, text: str) -> str | None:
     if paddleseg.BASE in root.data or paddleseg.INHERITED in keys:
         return "paddleseg"
     is_hydra = bool(package_header(text) or "${" in text or "???" in text or keys.intersection(_HYDRA_KEYS))
-    is_paddleseg = any(isinstance(root.data.get(key), dict) and "type" in root.data[key] for key in _PADDLESEG_OBJECTS)
+    is_paddleseg = any(
+        isinstance(root.data.get(key), dict) and "type" in root.data[key] for key in _PADDLESEG_OBJECTS
+    )
     if is_hydra != is_paddleseg:
         return "paddleseg" if is_paddleseg else None
     if not is_hydra or _read_alike(file):
         return None  # with no sign of either, YAML means what Hydra makes of it
-    raise _cannot_tell(file, "cannot tell whether it is Hydra's or PaddleSeg's, which read it differently", (*dialects.HYDRA, "paddleseg"))
+    raise _cannot_tell(
+        file,
+        "cannot tell whether it is Hydra's or PaddleSeg's, which read it differently",
+        (*dialects.HYDRA, "paddleseg"),
+    )
 
 
 def _read_alike(file: Path) -> bool:

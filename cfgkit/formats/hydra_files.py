@@ -42,7 +42,9 @@ def read_archive(file: Path) -> DictConfig:
             text = read_stream(archive.extractfile(member) or io.BytesIO(), name)[0]
     except (tarfile.TarError, OSError, EOFError, zlib.error) as error:
         reason = getattr(error, "strerror", None) or str(error).splitlines()[0].rstrip(":")
-        raise CfgkitError(f"cannot be read as an archive ({reason})", "check that it is whole", file=file) from None
+        raise CfgkitError(
+            f"cannot be read as an archive ({reason})", "check that it is whole", file=file
+        ) from None
     return convert_nemo(parse_config(text, name))
 
 
@@ -58,7 +60,10 @@ def parse_config(text: str, name: str) -> DictConfig:
     except yaml.YAMLError as error:
         raise yaml_nodes.yaml_error(error, name) from None
     except (OmegaConfBaseException, ValueError, LookupError, TypeError) as error:
-        problem, key = f"OmegaConf refuses it ({str(error).splitlines()[0]})", getattr(error, "full_key", None)
+        problem, key = (
+            f"OmegaConf refuses it ({str(error).splitlines()[0]})",
+            getattr(error, "full_key", None),
+        )
         raise CfgkitError(problem, "correct the file", file=name, key=key) from None
 
 
@@ -67,7 +72,9 @@ def _refuse_cycles(root: yaml_nodes.Node, name: str) -> None:
 
     def visit(data: Any, path: KeyPath) -> None:
         if isinstance(data, dict | list):
-            children = {(*path, str(k)): v for k, v in (data.items() if isinstance(data, dict) else enumerate(data))}
+            children = {
+                (*path, str(k)): v for k, v in (data.items() if isinstance(data, dict) else enumerate(data))
+            }
             needs[path] = list(children)
             for child, value in children.items():
                 visit(value, child)
@@ -80,4 +87,6 @@ def _refuse_cycles(root: yaml_nodes.Node, name: str) -> None:
     except CycleError as error:
         cycle = error.args[1][::-1]
         problem = f"an interpolation refers to itself: {' -> '.join('.'.join(path) for path in cycle)}"
-        raise CfgkitError(problem, "write a value out", file=name, line=root.line_of(max(cycle, key=len))) from None
+        raise CfgkitError(
+            problem, "write a value out", file=name, line=root.line_of(max(cycle, key=len))
+        ) from None

@@ -50,7 +50,11 @@ def _check_limits(text: str, file: Path) -> None:
         depth += (mark in "{[") - (mark in "}]")
         count += mark in ",:{["
         if depth > limits.NESTING or count > limits.NODES:
-            limit = f"limit of {limits.NODES:,} nodes" if count > limits.NODES else f"nesting limit of {limits.NESTING} levels"
+            limit = (
+                f"limit of {limits.NODES:,} nodes"
+                if count > limits.NODES
+                else f"nesting limit of {limits.NESTING} levels"
+            )
             line = text.count("\n", 0, token.start()) + 1
             raise CfgkitError(f"passes the {limit}", "keep bulk data out of configs", file=file, line=line)
 

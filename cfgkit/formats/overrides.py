@@ -68,7 +68,13 @@ def _assignments(key: str, values: list[str], dialect: str, tree: Tree | None) -
     elif dialect == "returnn":
         yield (key,), value_over(tree.get(key) if tree else None, key, (values or ["true"])[0], _HERE).value
     else:
-        path = tuple((key if tree and key in tree and not isinstance(tree[key], Tree) else _FLAGS[dialect].get(key, key)).split("."))
+        path = tuple(
+            (
+                key
+                if tree and key in tree and not isinstance(tree[key], Tree)
+                else _FLAGS[dialect].get(key, key)
+            ).split(".")
+        )
         old = _at(tree, path)
         is_text = isinstance(old, Leaf) and isinstance(old.value, str)
         yield path, True if not values else values[0] if is_text else natural(values[0])
@@ -95,7 +101,9 @@ def _custom_argument(assignment: str, tree: Tree | None) -> Assignment:
     old = plain(node)
     sample = old[0] if isinstance(old, list) and old else old
     if not isinstance(sample, str | int | float):
-        raise CfgkitError("could not be set: it is null, a mapping or an empty list", "use Hydra's key=value", key=key)
+        raise CfgkitError(
+            "could not be set: it is null, a mapping or an empty list", "use Hydra's key=value", key=key
+        )
     if isinstance(old, list) and "," not in text:
         raise CfgkitError("is a list", f"write {text}, with the comma, for one item", key=key)
     try:

@@ -20,7 +20,9 @@ class _Source(NamedTuple):
     written: Any  # an interpolation, where the value stands in the config
 
 
-def complete_paddleseg(cfg: Any, registry: Mapping[str, Any] | None = None, *, old: bool = False) -> DictConfig:
+def complete_paddleseg(
+    cfg: Any, registry: Mapping[str, Any] | None = None, *, old: bool = False
+) -> DictConfig:
     """A copy of a whole config with what PaddleSeg derives filled in; with `old`, as PaddleRS derives it.
 
     `registry` has the dataset classes, for their `NUM_CLASSES`, `IGNORE_INDEX` and `IMG_CHANNELS`.
@@ -90,7 +92,9 @@ def _replace_learning_rate(config: DictConfig) -> None:
         raise CfgkitError(f"cannot be {kind!r}", f"use {', '.join(_DECAYS)}", key="learning_rate.decay.type")
     sources = {"values" if kind == "piecewise" else "learning_rate": "value"}
     sources.update((str(key), f"decay.{key}") for key in decay if key != "type")
-    settings = {key: _reference(f"learning_rate.{source}", "lr_scheduler.key") for key, source in sources.items()}
+    settings = {
+        key: _reference(f"learning_rate.{source}", "lr_scheduler.key") for key, source in sources.items()
+    }
     defaults = {"power": 0.9, "end_lr": 0} if kind == "poly" else {}  # only the old loader read this form
     config.lr_scheduler = {"type": _DECAYS[kind], **defaults, **settings}
 
@@ -104,7 +108,9 @@ def _complete_scheduler(config: DictConfig, old: bool) -> None:
     if "decay_steps" not in scheduler:
         iters, warmup = config.get("iters"), 0 if old else scheduler.get("warmup_iters", 0)
         if not isinstance(iters, int) or not isinstance(warmup, int):
-            raise CfgkitError("lr_scheduler.decay_steps comes from iters and warmup_iters", "make them integers")
+            raise CfgkitError(
+                "lr_scheduler.decay_steps comes from iters and warmup_iters", "make them integers"
+            )
         # OmegaConf cannot subtract.
         scheduler.decay_steps = "${..iters}" if old or (iters > 0 and not warmup) else max(iters - warmup, 1)
     if old:
@@ -156,7 +162,10 @@ def _dataset_sources(config: DictConfig, registry: Mapping[str, Any], key: str) 
         kind = dataset.get("type")
         if dataset.get(key) is not None:
             yield _Source(f"{name}.{key}", dataset[key], None)
-        if kind != _PLAIN_DATASET and (constant := getattr(registry.get(kind), key.upper(), None)) is not None:
+        if (
+            kind != _PLAIN_DATASET
+            and (constant := getattr(registry.get(kind), key.upper(), None)) is not None
+        ):
             yield _Source(f"{kind}.{key.upper()} of {name}.type", constant, constant)
 
 

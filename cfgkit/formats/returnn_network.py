@@ -26,7 +26,9 @@ def add_network(tree: Tree, texts: dict[str, str], chain: Chain) -> None:
         def replace(match: re.Match[str], around: str, *, in_string: bool) -> str:
             if match[1] not in tree:
                 line = text.count("\n", 0, text.index(match[0])) + 1
-                raise CfgkitError(f"{match[0]} names no key", f"set it in {tree.origin.file}", file=file, line=line)
+                raise CfgkitError(
+                    f"{match[0]} names no key", f"set it in {tree.origin.file}", file=file, line=line
+                )
             value = plain(tree[match[1]])
             typed = texts.get(match[1], ",".join(map(str, value)) if isinstance(value, list) else str(value))
             return _reference(match, value, typed, around, in_string=in_string) or typed
@@ -73,6 +75,7 @@ def _with_interpolations(data: Any, values: dict[str, Any], depth: int) -> Any:
     if not isinstance(data, str) or len(parts := _MARKED.split(data)) == 1:
         return data
     pieces = [
-        "${" + "." * depth + part + "}" if index % 2 else escape(part + "${")[:-3] for index, part in enumerate(parts)
+        "${" + "." * depth + part + "}" if index % 2 else escape(part + "${")[:-3]
+        for index, part in enumerate(parts)
     ]
     return Interpolation("".join(pieces[:-1]) + escape(parts[-1]))

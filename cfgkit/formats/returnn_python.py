@@ -39,9 +39,13 @@ def run(text: str, file: Path, earlier: Tree) -> Tree:
         module = ast.parse(text, str(file))
         exec(compile(module, str(file), "exec"), names)
     except (Exception, SystemExit) as error:
-        lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(file)]
+        lines = [
+            frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(file)
+        ]
         line = lines[-1] if lines else getattr(error, "lineno", None)
-        raise CfgkitError(f"raised {type(error).__name__}: {error}", "correct it", file=file, line=line) from error
+        raise CfgkitError(
+            f"raised {type(error).__name__}: {error}", "correct it", file=file, line=line
+        ) from error
     line_of, imported = {}, set()
     for statement in module.body:
         for node in [statement] if hasattr(statement, "name") else ast.walk(statement):
@@ -57,6 +61,11 @@ def run(text: str, file: Path, earlier: Tree) -> Tree:
         if not (key.startswith("__") or value is config or isinstance(value, ModuleType))
         and (key in line_of or not (key in imported and callable(value)))
         and type(value).__module__ != "__future__"
-        and (key in line_of or key not in before or before[key] != plain(earlier[key]) or before[key] is not value)
+        and (
+            key in line_of
+            or key not in before
+            or before[key] != plain(earlier[key])
+            or before[key] is not value
+        )
     }
     return grow(data, file, lambda path: line_of.get(path[0], 1) if path else 1)

@@ -9,7 +9,9 @@ from cfgkit.formats.trees import Leaf, Tree, origin_of, plain
 
 # Not `007`, whose zeros may be part of a name.
 _INTEGER = re.compile(r"[+-]?(?:0|[1-9]\d{0,99})", re.ASCII)
-_FLOAT = re.compile(r"[+-]?(?:(?:\d+\.\d*|\.\d+)(?:e[+-]?\d{1,3})?|\d+e[+-]?\d{1,2})", re.ASCII | re.IGNORECASE)
+_FLOAT = re.compile(
+    r"[+-]?(?:(?:\d+\.\d*|\.\d+)(?:e[+-]?\d{1,3})?|\d+e[+-]?\d{1,2})", re.ASCII | re.IGNORECASE
+)
 _BOOLEANS = {**dict.fromkeys(("true", "yes", "on"), True), **dict.fromkeys(("false", "no", "off"), False)}
 
 

@@ -84,7 +84,9 @@ def to_config(tree: Tree, on_object: Callable[[Any, Leaf, str], Any] | None = No
             leaf = origin_of(value)
             value = value if isinstance(value, Tree) else value.value
         if (count := count + 1) > limits.NODES:
-            raise leaf.error(f"expands past the limit of {limits.NODES:,} nodes", "keep bulk data out of configs")
+            raise leaf.error(
+                f"expands past the limit of {limits.NODES:,} nodes", "keep bulk data out of configs"
+            )
         if isinstance(value, dict | list | tuple):
             _refuse_depth(len(path), leaf, path)
             if not isinstance(value, dict):
@@ -97,7 +99,9 @@ def to_config(tree: Tree, on_object: Callable[[Any, Leaf, str], Any] | None = No
         if isinstance(value, str):
             if (text := str(value) if isinstance(value, Interpolation) else literal_text(value)) is None:
                 remedy = "change the text, or use OmegaConf 2.4"
-                raise leaf.error("OmegaConf 2.3 would take the text ??? as a missing value", remedy, ".".join(path))
+                raise leaf.error(
+                    "OmegaConf 2.3 would take the text ??? as a missing value", remedy, ".".join(path)
+                )
             return text
         if isinstance(value, int | float | bytes | None):
             return value

@@ -105,7 +105,12 @@ class DatasetsMixin:
         if index == datasets.monitored:
             plain(name, value, **options)
         at = internals.position(self)
-        if self.log_mean and at and options.get("on_epoch") is not False and not options.get("rank_zero_only"):
+        if (
+            self.log_mean
+            and at
+            and options.get("on_epoch") is not False
+            and not options.get("rank_zero_only")
+        ):
             _state(self).means.count(name, named, options.get("batch_size") or samples_in(self, at.batch))
 
 

@@ -99,7 +99,8 @@ class Registry(Mapping[str, Callable[..., Any]]):
     def _convert(self, data: Any, path: tuple[str, ...], used: list[str], *, has_room: bool = False) -> Any:
         if self._knows(data):
             if (ignored := self._ignored(data)) and not has_room:
-                message = f"{'.'.join(path) or 'the root'}: {', '.join(map(str, ignored))} beside `args` is left out"
+                place, keys = ".".join(path) or "the root", ", ".join(map(str, ignored))
+                message = f"{place}: {keys} beside `args` is left out"
                 warnings.warn(printable(message), CfgkitWarning, stacklevel=3)
             return self._object(data, path, used)
         if isinstance(data, list):
@@ -124,7 +125,9 @@ class Registry(Mapping[str, Callable[..., Any]]):
 
         def argument(value: Any, *keys: Any) -> Any:
             place = (*path, *map(str, keys))
-            return self._object(value, place, used) if self._knows(value) else as_written(value, text_argument)
+            return (
+                self._object(value, place, used) if self._knows(value) else as_written(value, text_argument)
+            )
 
         if not self._is_template(data):  # PaddleSeg builds direct values, and the items of direct lists
             arguments = {

@@ -128,4 +128,4 @@ def _store_config(config: Any, nested: bool) -> Any:
     if not nested and not any(mark in text for mark in (TARGET, "${", MISSING)):
         return data
     # As text, so that Hydra neither builds nor resolves what is in it.
-    return {TARGET: "omegaconf.OmegaConf.create", "_args_": [text_argument(text)]}
+    return call("omegaconf.OmegaConf.create", text_argument(text))

@@ -25,13 +25,18 @@ def archive(**members):
 
 
 def test_an_old_hydra_file(load):
-    assert load({"a.yaml": "m: {cls: a.B, params: {lr: 1e-3}}\nlr: ${m.params.lr}"}) == {"m": {"_target_": "a.B", "lr": 0.001}, "lr": 0.001}
+    assert load({"a.yaml": "m: {cls: a.B, params: {lr: 1e-3}}\nlr: ${m.params.lr}"}) == {
+        "m": {"_target_": "a.B", "lr": 0.001},
+        "lr": 0.001,
+    }
     with pytest.warns(CfgkitWarning, match=r"a\.yaml:1"):
         assert "class" in load({"a.yaml": "m: {class: a.B, x: 1}"})["m"]
 
 
 def test_a_nemo_archive(load, project):
-    assert load({"a.nemo": archive(other="", model_config="m: {params: {x: 1}, y: 2}")}) == {"m": {"x": 1, "y": 2}}
+    assert load({"a.nemo": archive(other="", model_config="m: {params: {x: 1}, y: 2}")}) == {
+        "m": {"x": 1, "y": 2}
+    }
     assert [path.name for path in project.root.iterdir()] == ["a.nemo"]
 
 
@@ -43,7 +48,10 @@ def test_a_nemo_archive(load, project):
         ({"a.nemo": b"no tar"}, "cannot be read as an archive"),
         ({"a.nemo": archive(other="")}, "holds no model_config.yaml"),
         ({"a.nemo": archive(model_config="a: 1" * 10**5)[:200]}, "cannot be read as an archive"),
-        ({"a.yaml": "x: 1\na: {b: '${c}'}\nc: x${a}"}, r"a.yaml:2: an interpolation refers to itself: a -> a.b -> c -> a"),
+        (
+            {"a.yaml": "x: 1\na: {b: '${c}'}\nc: x${a}"},
+            r"a.yaml:2: an interpolation refers to itself: a -> a.b -> c -> a",
+        ),
     ],
     ids=range(6),
 )
@@ -52,7 +60,14 @@ def test_mistakes(load, files, message):
         load(files)
 
 
-@pytest.mark.parametrize(("name", "text"), [("a.yml", "model:\n  type: é\n"), ("a.json", '{"model":\n{"type": "é"}}\n'), ("a.config", "task é\nn 1\n")])
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.yml", "model:\n  type: é\n"),
+        ("a.json", '{"model":\n{"type": "é"}}\n'),
+        ("a.config", "task é\nn 1\n"),
+    ],
+)
 def test_files_as_people_save_them(load, name, text):
     clean = load({name: text.encode()})
     assert load({name: ("\ufeff" + text.replace("\n", "\r\n").rstrip()).encode()}) == clean
@@ -68,8 +83,17 @@ def test_question_marks_stay_text_or_are_refused(load):
             load({"a.json": '{"a": ["???"]}'})
 
 
-TEXT = st.lists(st.sampled_from(["${", "}", "\\", "x", "???", "1e-4", "50:25", " ", "\n", "é", "null", "'"]), max_size=5).map("".join)
-VALUES = st.recursive(st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | TEXT.filter(lambda text: text != "???"), lambda inner: st.lists(inner, max_size=3) | st.dictionaries(TEXT, inner, max_size=3))
+TEXT = st.lists(
+    st.sampled_from(["${", "}", "\\", "x", "???", "1e-4", "50:25", " ", "\n", "é", "null", "'"]), max_size=5
+).map("".join)
+VALUES = st.recursive(
+    st.none()
+    | st.booleans()
+    | st.integers()
+    | st.floats(allow_nan=False)
+    | TEXT.filter(lambda text: text != "???"),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(TEXT, inner, max_size=3),
+)
 
 
 @given(data=st.dictionaries(TEXT, VALUES, max_size=4))

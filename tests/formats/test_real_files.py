@@ -14,7 +14,10 @@ from cfgkit.formats.converting import to_yaml
 from cfgkit.formats.loading import read_file
 
 SHARED = Path(__file__).parents[3] / "shared" / "formats"
-pytestmark = [pytest.mark.skipif(not SHARED.is_dir(), reason="no shared/formats beside the checkout"), pytest.mark.slow]
+pytestmark = [
+    pytest.mark.skipif(not SHARED.is_dir(), reason="no shared/formats beside the checkout"),
+    pytest.mark.slow,
+]
 
 
 def as_json(config):
@@ -30,9 +33,13 @@ def test_load_convert_and_legacy_give_what_the_original_gave(dialect, monkeypatc
     monkeypatch.setenv("CFGKIT_LEGACY", dialect)
     with initialize_config_dir(config_dir=str(folder), **initialize_options()):
         for index, (name, values) in enumerate(expected.items()):
-            wanted = json.dumps({key: value for key, value in values.items() if key != "inherit_from"}, sort_keys=True)
+            wanted = json.dumps(
+                {key: value for key, value in values.items() if key != "inherit_from"}, sort_keys=True
+            )
             assert as_json(cfgkit.load(folder / name)) == wanted, name
-            assert as_json(OmegaConf.create(to_yaml(read_file(folder / name, dialect), name)[0])) == wanted, name
+            assert as_json(OmegaConf.create(to_yaml(read_file(folder / name, dialect), name)[0])) == wanted, (
+                name
+            )
             if index % 5 == 0:
                 assert as_json(compose(name)) == wanted, name
 

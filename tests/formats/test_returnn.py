@@ -16,13 +16,32 @@ def schedule(epoch):
 
 def test_lines(load):
     text = "task train # why\nn 1\nn 10\n\n  rates 0.1, 1e-3\nnames a, b\nflag TRUE\noff no\nchunking 50:25\nsep ,x,y\nid 007\na.b $HOME/x y"
-    expected = {"task": "train", "n": 10, "rates": [0.1, 0.001], "names": ["a", " b"], "flag": True, "off": False}
-    assert load({"a": text}) == {**expected, "chunking": "50:25", "sep": ",x,y", "id": "007", "a.b": "$HOME/x y"}
+    expected = {
+        "task": "train",
+        "n": 10,
+        "rates": [0.1, 0.001],
+        "names": ["a", " b"],
+        "flag": True,
+        "off": False,
+    }
+    assert load({"a": text}) == {
+        **expected,
+        "chunking": "50:25",
+        "sep": ",x,y",
+        "id": "007",
+        "a.b": "$HOME/x y",
+    }
 
 
 def test_json_with_comments(load):
     text = '{ // one\n"url": "http://x/*y*/", /* two\n */ "include": "x", "n": "10", "flag": 1, "face": "\\ud83d\\ude00"}'
-    assert load({"a.config": text}) == {"url": "http://x/*y*/", "include": "x", "n": "10", "flag": 1, "face": "\U0001f600"}
+    assert load({"a.config": text}) == {
+        "url": "http://x/*y*/",
+        "include": "x",
+        "n": "10",
+        "flag": 1,
+        "face": "\U0001f600",
+    }
 
 
 def test_include_in_order_and_lines_over_typed_values(load):
@@ -37,17 +56,28 @@ def test_include_in_order_and_lines_over_typed_values(load):
 @pytest.mark.parametrize("wrap", ["%s", '{"network": %s}'])
 def test_variables_in_a_network_file(project, wrap):
     network = '{"h(config:n)": {"n": (config:n), "sizes": [(config:sizes)], "name": "${x}\\\\(config:n)_(config:sizes)", "neg": -(config:n), "flag": "is (config:flag)"}}'
-    project.write({"a.config": "n 8\nsizes 1,2\nflag true\nlabel (config:n)\ninitialize_from_json net.json", "net.json": wrap % network})
+    project.write(
+        {
+            "a.config": "n 8\nsizes 1,2\nflag true\nlabel (config:n)\ninitialize_from_json net.json",
+            "net.json": wrap % network,
+        }
+    )
     config = cfgkit.load(project.root / "a.config")
     config.n, config.sizes[1] = 9, 5
-    layer = OmegaConf.to_container(OmegaConf.create({"outer": config}), resolve=True)["outer"]["network"]["h8"]
+    layer = OmegaConf.to_container(OmegaConf.create({"outer": config}), resolve=True)["outer"]["network"][
+        "h8"
+    ]
     assert layer == {"n": 9, "sizes": [1, 5], "name": "${x}\\9_1,5", "neg": -8, "flag": "is true"}
     assert config.label == "(config:n)"
 
 
 def test_python_runs_only_on_the_callers_word(load, project):
     runs = f"#!rnn.py\nopen({str(project.root / 'ran')!r}, 'w')"
-    for files in ({"a.config": runs}, {"a.config": "allow_code true\ninclude b", "b": runs}, {"a.py": runs[9:]}):
+    for files in (
+        {"a.config": runs},
+        {"a.config": "allow_code true\ninclude b", "b": runs},
+        {"a.py": runs[9:]},
+    ):
         with pytest.raises(CfgkitError, match="allow_code=True"):
             load(files)
     with pytest.raises(Exception, match="allow_code=True"):
@@ -64,7 +94,10 @@ def test_python_runs_only_on_the_callers_word(load, project):
         ({"a.config": "include a.config"}, "cycle"),
         ({"a.config": "task x\ninclude gone"}, "a.config:2: asks for 'gone'"),
         ({"a.config": '{ // x\n"a": }'}, "a.config:2: invalid JSON"),
-        ({"a.config": "initialize_from_json n", "n": '{\n"a": (config:b)}'}, r"n:2: \(config:b\) names no key"),
+        (
+            {"a.config": "initialize_from_json n", "n": '{\n"a": (config:b)}'},
+            r"n:2: \(config:b\) names no key",
+        ),
         ({"a.config": "#!x\n\n1 / 0"}, "a.config:3: raised ZeroDivisionError"),
     ],
 )
@@ -74,7 +107,12 @@ def test_mistakes(load, files, message):
 
 
 def test_getters():
-    assert [to_list(1), to_list("ab"), to_list(None), to_list(OmegaConf.create([1, "2"]), float)] == [[1], ["ab"], [], [1.0, 2.0]]
+    assert [to_list(1), to_list("ab"), to_list(None), to_list(OmegaConf.create([1, "2"]), float)] == [
+        [1],
+        ["ab"],
+        [],
+        [1.0, 2.0],
+    ]
     assert [to_pair("50:25"), to_pair(7), to_pair("7"), to_pair([1, 2])] == [(50, 25), (7, 7), (7, 7), (1, 2)]
     for wrong in ("1:2:3", 1.5, None, True):
         with pytest.raises(CfgkitError, match="no pair"):

@@ -31,7 +31,10 @@ def test_merging_starts_at_the_child(load):
 def test_the_project_root_is_found_from_anywhere(load, project, monkeypatch):
     project.write({"other/configs/base.json": '{"k": "wrong"}'})
     monkeypatch.chdir(project.root / "other")
-    files = {"configs/deep/a.json": '{"inherit_from": "configs/base.json"}', "configs/base.json": '{"k": 1e-4}'}
+    files = {
+        "configs/deep/a.json": '{"inherit_from": "configs/base.json"}',
+        "configs/base.json": '{"k": 1e-4}',
+    }
     assert load(files) == {"k": 1e-4}
     files["configs/deep/configs/base.json"] = "{}"
     with pytest.raises(CfgkitError, match="run from the project's root"):
@@ -43,7 +46,10 @@ def test_the_project_root_is_found_from_anywhere(load, project, monkeypatch):
 @pytest.mark.parametrize(
     ("files", "message"),
     [
-        (as_files(a={"k": 1, "inherit_from": "configs/b.json, configs/b.json"}, b={}), "a.json:3: .* remove the spaces"),
+        (
+            as_files(a={"k": 1, "inherit_from": "configs/b.json, configs/b.json"}, b={}),
+            "a.json:3: .* remove the spaces",
+        ),
         (as_files(a={"inherit_from": "configs/a.json"}), "cycle: .*a.json -> .*a.json"),
         (as_files(a={"inherit_from": ["b"]}), "inherit_from: is no text"),
         ({"a.json": '{\n"a": 1,\n}'}, r"a.json:[23]: invalid JSON"),

@@ -101,16 +101,31 @@ def test_an_equal_object(instance):
 
 
 def test_configs_stay_configs():
-    root = OmegaConf.create({"n": 2, "plain": {"a": "${n}"}, "lazy": {"_target_": "os.getcwd", "t": r"\${n}"}})
+    root = OmegaConf.create(
+        {"n": 2, "plain": {"a": "${n}"}, "lazy": {"_target_": "os.getcwd", "t": r"\${n}"}}
+    )
     a, _, b, more = rebuilt(Box(root.plain, b=root.lazy, c=[{"k": 1}], f=functools.partial(Box, 7))).held
     assert (type(a), a.a, type(b), b.t, b._target_) == (DictConfig, 2, DictConfig, "${n}", "os.getcwd")
     assert (repr(more["c"]), more["f"]()) == ("[{'k': 1}]", Box(7))
 
 
-TEXT = st.lists(st.sampled_from(["${", "}", "\\", "x", "???", "%24", "1e-4", "_target_"]), max_size=4).map("".join)
+TEXT = st.lists(st.sampled_from(["${", "}", "\\", "x", "???", "%24", "1e-4", "_target_"]), max_size=4).map(
+    "".join
+)
 
 
-@given(st.recursive(st.none() | st.integers() | TEXT, lambda inner: st.lists(inner, max_size=2) | st.tuples(inner) | st.dictionaries(TEXT, inner, max_size=2) | inner.map(Box), max_leaves=6))
+@given(
+    st.recursive(
+        st.none() | st.integers() | TEXT,
+        lambda inner: (
+            st.lists(inner, max_size=2)
+            | st.tuples(inner)
+            | st.dictionaries(TEXT, inner, max_size=2)
+            | inner.map(Box)
+        ),
+        max_leaves=6,
+    )
+)
 def test_any_plain_argument_comes_back(value):
     assert rebuilt(Box(value)) == Box(value)
 

@@ -8,7 +8,9 @@ from cfgkit.plugin.resolvers import register_resolvers
 
 
 def test_flatten():
-    config = OmegaConf.create({"a": {"lr": 1}, "b": {"lr": "${a.lr}", "none": {}}, "l": [1], "m": [{"k": "???"}]})
+    config = OmegaConf.create(
+        {"a": {"lr": 1}, "b": {"lr": "${a.lr}", "none": {}}, "l": [1], "m": [{"k": "???"}]}
+    )
     assert flatten(config) == {"a.lr": 1, "b.lr": 1, "b.none": {}, "l": [1], "m.0.k": "???"}
     assert flatten(Namespace(a={"b": 1}), "/") == {"a/b": 1}
     assert flatten({"a.b": 1, "a": {"b": 2}}) == {"'a.b'": 1, "a.b": 2}

@@ -24,17 +24,32 @@ def registry():
 
 def test_paddleseg_builds_direct_values_and_items_only(registry):
     node = {"type": "Part"}
-    built = registry.build({"type": "Part", "one": node, "many": [node, [node]], "map": {"k": node}, "other": {"type": "embed"}, "text": r"\${x}"}).kwargs
+    built = registry.build(
+        {
+            "type": "Part",
+            "one": node,
+            "many": [node, [node]],
+            "map": {"k": node},
+            "other": {"type": "embed"},
+            "text": r"\${x}",
+        }
+    ).kwargs
     assert [type(built.pop("one")), type(built["many"].pop(0))] == [Part, Part]
-    assert json.dumps(built) == json.dumps({"many": [[node]], "map": {"k": node}, "other": {"type": "embed"}, "text": "${x}"})
+    assert json.dumps(built) == json.dumps(
+        {"many": [[node]], "map": {"k": node}, "other": {"type": "embed"}, "text": "${x}"}
+    )
 
 
 def test_template_json_builds_nothing_nested(registry):
     inner = {"type": "Part", "args": {}}
-    config = OmegaConf.create({"n": 3, "m": {"type": "Part", "note": 1, "args": {"inner": inner, "n": "${n}", "type": "x"}}})
+    config = OmegaConf.create(
+        {"n": 3, "m": {"type": "Part", "note": 1, "args": {"inner": inner, "n": "${n}", "type": "x"}}}
+    )
     assert registry.build(config.m).kwargs == {"inner": inner, "n": 3, "type": "x"}
     assert registry.build(registry.targets(config).m).kwargs["inner"] == inner
-    assert Registry(Part, dialect="paddleseg").build({"type": "Part", "args": {"a": 1}}).kwargs == {"args": {"a": 1}}
+    assert Registry(Part, dialect="paddleseg").build({"type": "Part", "args": {"a": 1}}).kwargs == {
+        "args": {"a": 1}
+    }
 
 
 def test_the_callers_arguments_arrive_untouched(registry):
@@ -48,8 +63,21 @@ def test_the_callers_arguments_arrive_untouched(registry):
 
 
 def test_targets(registry):
-    config = OmegaConf.create({"loss": {"types": [{"type": "Part", "a": "???"}]}, "m": {"type": "Fraction", "note": 1, "args": {"numerator": 2}}, "n": "${m.args.numerator}", "d": {"type": "embed"}})
-    expected = {"loss": {"types": [{"_target_": f"{__name__}.Part", "a": "???"}]}, "m": {"_target_": "fractions.Fraction", "numerator": 2}, "m_meta": {"note": 1}, "n": 2, "d": {"type": "embed"}}
+    config = OmegaConf.create(
+        {
+            "loss": {"types": [{"type": "Part", "a": "???"}]},
+            "m": {"type": "Fraction", "note": 1, "args": {"numerator": 2}},
+            "n": "${m.args.numerator}",
+            "d": {"type": "embed"},
+        }
+    )
+    expected = {
+        "loss": {"types": [{"_target_": f"{__name__}.Part", "a": "???"}]},
+        "m": {"_target_": "fractions.Fraction", "numerator": 2},
+        "m_meta": {"note": 1},
+        "n": 2,
+        "d": {"type": "embed"},
+    }
     assert OmegaConf.to_container(registry.targets(config)) == expected and config.m.type == "Fraction"
     with pytest.warns(CfgkitWarning, match="note beside `args` is left out"):
         registry.targets(config.m)
@@ -66,7 +94,10 @@ def test_registering(registry):
 
     registry.register(collections)
     registry.register(collections)
-    assert (type(registry.build({"type": "Short"})), registry.build({"type": "make", "size": 1})) == (Local, [1])
+    assert (type(registry.build({"type": "Short"})), registry.build({"type": "make", "size": 1})) == (
+        Local,
+        [1],
+    )
     assert "Counter" in registry and "Decimal" not in registry
     with pytest.raises(CfgkitError, match=r"Short is registered twice, as .*Local and .*Part"):
         registry.register(Part, name="Short")
@@ -76,7 +107,10 @@ def test_registering(registry):
     ("node", "message"),
     [
         ({"type": "fracton"}, "m.type: 'fracton' is not registered; the nearest are Fraction"),
-        ({"type": "Part", "args": {"numerator": 1}}, "m.numerator: is given both by the config and by the caller"),
+        (
+            {"type": "Part", "args": {"numerator": 1}},
+            "m.numerator: is given both by the config and by the caller",
+        ),
         ({"type": "Fraction", "top": 1}, "m: fractions.Fraction: .*'top'; it takes numerator"),
         ({"a": 1}, "m: has no `type`"),
         ({"type": "Part", "a": "${m}"}, "m.*; correct the interpolation"),

@@ -34,7 +34,9 @@ def loader(split):
 
 
 def trainer(pl, **options):
-    quiet = dict.fromkeys(["logger", "enable_progress_bar", "enable_model_summary", "enable_checkpointing"], False)
+    quiet = dict.fromkeys(
+        ["logger", "enable_progress_bar", "enable_model_summary", "enable_checkpointing"], False
+    )
     return pl.Trainer(**{"accelerator": "cpu", "max_epochs": 2, **quiet, **options})
 
 
@@ -153,7 +155,14 @@ def test_subclasses_callbacks_and_the_end_of_the_epoch(pl, model_class):
     model.log_mean = True
     run = trainer(pl, callbacks=[Counting()])
     run.validate(model, verbose=False)
-    expected = {"a_index": 1, "b_x_index": 0, "monitored_top": 3, "b_x_double": 40, "a_double": 6, "double": 6}
+    expected = {
+        "a_index": 1,
+        "b_x_index": 0,
+        "monitored_top": 3,
+        "b_x_double": 40,
+        "a_double": 6,
+        "double": 6,
+    }
     expected |= {"b_x_batches": 3, "a_batches": 2, "mean_loss": 66 / 8}
     assert {name: scores(run)[name] for name in expected} == expected
     assert run.test(model, verbose=False)[0]["c_index"] == 7
@@ -200,7 +209,9 @@ def test_a_step_that_returns_its_log(pl, model_class):
     assert list(inspect.signature(model.training_step).parameters) == ["batch", "batch_idx"]
 
 
-@pytest.mark.parametrize("kind", [dict, lambda **values: Namespace(**values), lambda **values: OmegaConf.create(values)])
+@pytest.mark.parametrize(
+    "kind", [dict, lambda **values: Namespace(**values), lambda **values: OmegaConf.create(values)]
+)
 def test_settings(pl, kind):
     class Model(pl.LightningModule):
         hparams = kind(lr=1, size=2, fixed=3)

@@ -55,5 +55,7 @@ def _lay_over(own: Tree, base: Tree | Leaf, path: KeyPath) -> Tree:
         raise own.origin.error(problem, f"add `{INHERITED}: false` to replace that", ".".join(path))
     merged = Tree(own.origin, base)
     for key, each in own.items():
-        merged[key] = _lay_over(each, base[key], (*path, str(key))) if isinstance(each, Tree) and key in base else each
+        merged[key] = (
+            _lay_over(each, base[key], (*path, str(key))) if isinstance(each, Tree) and key in base else each
+        )
     return merged

@@ -48,7 +48,9 @@ def _read_into(tree: Tree, texts: dict[str, str], file: Path, chain: Chain) -> N
 def _read_lines(text: str, tree: Tree, texts: dict[str, str], file: Path, chain: Chain) -> None:
     lines = re.split(r"\r\n?|\n", text)
     if len(lines) + text.count(",") > limits.NODES:
-        raise CfgkitError(f"passes the limit of {limits.NODES:,} nodes", "keep bulk data out of configs", file=file)
+        raise CfgkitError(
+            f"passes the limit of {limits.NODES:,} nodes", "keep bulk data out of configs", file=file
+        )
     for number, line in enumerate(lines, 1):
         if not (words := line.partition("#")[0].strip().split(None, 1)):
             continue
