@@ -4,8 +4,10 @@ import argparse
 import re
 import shlex
 import sys
+from collections.abc import Callable
 from datetime import datetime, timedelta, timezone
 from pathlib import Path
+from typing import Any
 
 from cfgkit.cli import runs_output
 from cfgkit.errors import CfgkitError, printable
@@ -80,8 +82,12 @@ def _chosen(args: argparse.Namespace) -> list[Record]:
 def _list(args: argparse.Namespace) -> None:
     """list the runs under a directory"""
     records = _chosen(args)
-    keys = {"name": lambda each: each.get("name"), "start": lambda each: each.get("started")}
-    keys.update(duration=listing.duration, result=lambda each: results.score(each, args.result))
+    keys: dict[str, Callable[[Record], Any]] = {
+        "name": lambda each: each.get("name"),
+        "start": lambda each: each.get("started"),
+        "duration": listing.duration,
+        "result": lambda each: results.score(each, args.result),
+    }
     if args.seeds:
         records = list(results.over_seeds(records, args.result))
         keys.update(duration=keys["start"], result=lambda each: each["mean"])
@@ -128,7 +134,7 @@ def _diff(args: argparse.Namespace) -> int:
     for record, config in zip(records, configs, strict=True):
         if config is None:
             raise CfgkitError("has no saved config", "compare two runs that have one", file=record["dir"])
-    lines = list(differences(*configs, "config"))
+    lines = list(differences(configs[0], configs[1], "config"))
     for part, (old, new) in parts.items():
         if (old is None) == (new is None):
             lines += differences(old, new, part)

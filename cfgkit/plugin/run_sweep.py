@@ -110,7 +110,8 @@ def _swept_keys(hydra: Any, overrides: list[str]) -> list[str]:
 
 
 def _save_as_hydra_does(config: DictConfig, directory: Path, folder: str) -> None:
-    for hydra in (config.hydra, HydraConfig.get()):
+    copies: list[Any] = [config.hydra, HydraConfig.get()]
+    for hydra in copies:
         with read_write(hydra):
             hydra.output_subdir = folder
     parts = {

@@ -28,7 +28,7 @@ def move_logs(names: Collection[str], folder: Path, label: str | None, stem: str
         if handler.stream:
             handler.stream.close()
         # With no stream, the handler opens its file at the next message.
-        handler.stream, handler.baseFilename, handler.mode = None, str(new), "a"  # type: ignore[assignment]
+        handler.stream, handler.baseFilename, handler.mode = None, str(new), "a"
         with contextlib.suppress(OSError):
             new.touch()
             if old.parent != folder and not old.stat().st_size:

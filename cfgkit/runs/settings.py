@@ -96,7 +96,7 @@ def read_settings(hydra: DictConfig, swept: Sequence[str] = ()) -> Settings:
             raise CfgkitError("no such setting", f"use one of {', '.join(_ACCEPTED)}", key=f"{SECTION}.{key}")
     sources = {key: _REFERENCE.findall(str(written.get(key))) for key in ("name", "group", "seed")}
     varying = [key for key, references in sources.items() if _related(references, swept)]
-    values = {key: None if key in varying else _checked(section, key) for key in _ACCEPTED}
+    values: dict[str, Any] = {key: None if key in varying else _checked(section, key) for key in _ACCEPTED}
 
     cwd = Path(hydra.runtime.cwd)
     root = Path(os.path.expanduser(str(values["root"])))

@@ -19,8 +19,10 @@ class _Loader(yaml.CSafeLoader):
     """PyYAML's values, not OmegaConf's: `1e-4` is text, and the last of two keys counts."""
 
 
-_Loader.add_constructor("tag:yaml.org,2002:timestamp", _Loader.construct_yaml_str)
-_Loader.add_constructor("tag:yaml.org,2002:python/tuple", _Loader.construct_yaml_seq)
+_Loader.add_constructor("tag:yaml.org,2002:timestamp", lambda loader, node: loader.construct_yaml_str(node))
+_Loader.add_constructor(
+    "tag:yaml.org,2002:python/tuple", lambda loader, node: loader.construct_yaml_seq(node)
+)
 
 
 def read(file: Path, chain: Chain) -> Tree:
