@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import shutil
 from pathlib import Path
 
 import pytest
@@ -65,3 +66,10 @@ def test_links_lead_somewhere():
 def test_the_readme_lists_every_page():
     readme = (ROOT / "README.md").read_text(encoding="utf-8")
     assert [page.name for page in PAGES if f"(docs/{page.name})" not in readme] == []
+
+
+def test_the_readmes_diff_is_what_migrate_prints(project):
+    shutil.copytree(ROOT / "examples" / "hydra_0_11", project.root / "examples" / "hydra_0_11")
+    printed = project.cfgkit("migrate", "examples/hydra_0_11", "--to", "1.3", code=1).stdout.splitlines()
+    [shown] = [text.splitlines() for language, text in blocks(ROOT / "README.md") if language == "diff"]
+    assert [line for line in shown if line not in printed] == []
