@@ -13,16 +13,15 @@ from cfgkit.syntax.yaml_nodes import KeyPath
 
 SUFFIXES = (".yml", ".yaml")
 BASE, INHERITED = "_base_", "_inherited_"
+_TAG = "tag:yaml.org,2002:"
 
 
 class _Loader(yaml.CSafeLoader):
     """PyYAML's values, not OmegaConf's: `1e-4` is text, and the last of two keys counts."""
 
 
-_Loader.add_constructor("tag:yaml.org,2002:timestamp", lambda loader, node: loader.construct_yaml_str(node))
-_Loader.add_constructor(
-    "tag:yaml.org,2002:python/tuple", lambda loader, node: loader.construct_yaml_seq(node)
-)
+for _tag, _like in (("timestamp", "str"), ("python/tuple", "seq")):
+    _Loader.add_constructor(_TAG + _tag, _Loader.yaml_constructors[_TAG + _like])
 
 
 def read(file: Path, chain: Chain) -> Tree:
