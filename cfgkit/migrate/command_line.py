@@ -18,6 +18,7 @@ from cfgkit.syntax.yaml_nodes import KeyPath
 
 _EXPANDED = re.compile(r"\$(\([^)]*\)|\{[^}]*\}|\w+)|`.*`|<[^<>]*>")
 _COMPUTED_KEY = re.compile(r"[+~]*([^\W\d][\w.]*)\.[\w-]*[${][^=]*=.*", re.DOTALL)
+_PACKAGE_RENAME = re.compile(r"(([\w/]+)@[\w.]*):([\w.]+)(?:=|$)")
 # 0.11 read values as YAML, where these are null, booleans and numbers. Today they are text.
 _TYPED_BY_YAML = re.compile(
     r"|[yY]es|YES|[nN]o|NO|[oO]n|ON|[oO]ff|OFF|[-+]?(0[0-7]+|0x[\da-fA-F]+|[1-9]\d*(:[0-5]?\d)+|\.inf)|\.nan"
@@ -51,6 +52,9 @@ def translate(arguments: Sequence[str], configs: Configs, primaries: Sequence[st
                 doubt = _grammar_doubt(new) or _type_doubt(new, tree)
         if named and document and not document.primary and argument.endswith(named[1]) and not old:
             doubt = f"it is not migrated as a primary config, so list it under `primary:` in {MARKER}"
+        if renamed := _PACKAGE_RENAME.match(argument):
+            remove, add = f"~{renamed[1].rstrip('@')}", f"+{renamed[2]}@{renamed[3]}=OPTION"
+            doubt = f"a package can no longer be renamed, so write `{remove} {add}`"
         if new and "${env:" in new.rest:
             doubt = "the resolver `env` is gone, so write `oc.env`"
         results.append(Argument(str(new) if new else None if old else argument, doubt))

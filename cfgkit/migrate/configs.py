@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
+from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from cfgkit.legacy.settings import Settings
 from cfgkit.legacy.sites import CLASS_KEYS, PARAMS
 from cfgkit.legacy.tree import Scan, Tree
 from cfgkit.migrate.python.flow import ANY, Place
+from cfgkit.syntax.interpolations import split_key
 from cfgkit.syntax.yaml_nodes import KeyPath
 
 _SIGNS_OF_HYDRA = re.compile(
@@ -32,6 +34,15 @@ class Configs:
         documents = [document for name, document in self.scan.documents.items() if self.owns(name)]
         self.tree = Tree(self.root, documents, settings)
         self.sites, self.paths = self.tree.model.sites, self.tree.model.paths
+
+    def has_mapping(self, pattern: str) -> bool:
+        """Whether a `--keep` or `--object` can fit, also once an earlier run has flattened `params`."""
+        wanted = split_key(pattern)
+        return any(
+            len(path) >= len(keys) and all(map(fnmatchcase, path, keys))
+            for keys in {wanted, tuple(key for key in wanted if key != PARAMS)}
+            for path in (*self.sites.by_path, *self.sites.aliases)
+        )
 
     def owns(self, name: str) -> bool:
         return not name.startswith(self._inner)

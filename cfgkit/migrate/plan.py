@@ -41,7 +41,11 @@ class Plan:
                 self._plan_configs(configs, track)
         rules = active_rules(RULES, project.dialect, project.skip)
         for module in project.modules if rules else ():
-            self._plan_text(module.source, module, [rule for rule in rules if rule.name not in _SCRIPT_RULES])
+            try:
+                self._plan_text(module.source, module, [r for r in rules if r.name not in _SCRIPT_RULES])
+            except RecursionError:
+                problem, remedy = "an expression is nested too deeply to follow", "migrate the file by hand"
+                self.findings.append(unreadable(CfgkitError(problem, remedy, file=module.path)))
         for script in project.scripts:
             self._plan_text(script, script, [rule for rule in rules if rule.name in _SCRIPT_RULES])
 

@@ -52,6 +52,10 @@ class Project:
             self.configs = {scan.root: self._configs(scan, markers, options.settings) for scan in scans}
             for configs in self.configs.values():
                 self.findings += apply_evidence(self, configs)
+            for key in (*options.settings.keep, *options.settings.objects):
+                if not any(configs.has_mapping(key) for configs in self.configs.values()):
+                    remedy = "give --keep and --object a node's whole old path, as in model.params.encoder"
+                    raise CfgkitError("no config has such a mapping", remedy, key=key)
 
     def _read_sources(self, track: Track) -> None:
         kinds = {str(path): kind for path, kind in sources.find_sources(self.root)}

@@ -82,6 +82,8 @@ def test_a_primary_that_never_composed_does_not_block(old, capsys):
         (["--verify", "false"], "cannot run Hydra"),
         (["--from", "returnn"], "cfgkit convert"),
         (["--overrides", "'"], "cannot be split"),
+        (["--keep", "agnet"], "agnet: no config has such a mapping"),
+        (["--object", "agent.params.lr"], "no config has such a mapping"),
     ],
 )
 def test_what_it_cannot_do(old, capsys, arguments, message):

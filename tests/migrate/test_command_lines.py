@@ -51,6 +51,8 @@ def test_doubtful_lines_are_reported(project):
         ("seed=010", "write 8"),
         ("seed=", "write null"),
         ("'seed=${env:SEED}'", "oc.env"),
+        ("agent@:other=a", "`~agent +agent@other=OPTION`"),
+        ("agent@x:y", "`~agent@x +agent@y=OPTION`"),
         ("-cn extra/x", "`primary:`"),
         ("agent.params.$KEY=1", "`agent` for `agent.params`"),
         ("agent.params.{lr,inner}=1", "`agent` for `agent.params`"),

@@ -2,7 +2,7 @@ import textwrap
 
 import pytest
 
-from tests.migrate.tools import APP, CONFIG, migrate
+from tests.migrate.tools import APP, CONFIG, command, migrate
 
 DECORATED = "import hydra\n\n@hydra.main({})\ndef main(cfg):\n    pass\n"
 
@@ -125,6 +125,8 @@ def test_rewrites_in_the_task_function(project, before, after):
         ("class Opt:\n    _target_: str\n    params: dict", ["python-objects"]),
         ("{'params': weights, 'target': 'cuda'}, dict(cls='lib.Opt')", []),
         ("log('agent.params.lr')", ["key-strings"]),
+        ("del cfg['seed']\ncfg.pop('opt')", ["strict", "strict"]),
+        ("with open_dict(cfg): del cfg['seed']\ndel other['seed']", []),
         ("formula.pretty()", ["pretty"]),
         ("if cfg.checkpoint is None: pass", ["missing-keys"]),
         ("import omegaconf\nomegaconf.OmegaConf.set_struct(cfg, False)\nprint(cfg.gone)", ["missing-keys"]),
@@ -226,3 +228,17 @@ def test_items_that_are_enumerated(project):
     project.write({"conf/extra/y.yaml": "steps:\n  - {class: lib.Step, params: {size: 1}}\n"})
     loop = "for index, step in enumerate(cfg.steps): print(step{}.size)"
     assert in_main(project, loop.format(".params")) == (loop.format(""), [])
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "".join(f"c{n + 1} = c{n}\n" for n in range(600)).replace("c0", "cfg") + "c600.agent.params.lr",
+        "cfg.agent.params.lr" + ".a" * 700,
+    ],
+    ids=["names", "keys"],
+)
+def test_code_too_deep_to_follow_is_reported(project, capsys, code):
+    project.write({**CONFIG, "app.py": APP + textwrap.indent(code, "    ")})
+    status, output, _ = command(capsys, project.root, "--check")
+    assert status == 1 and "by hand" in output

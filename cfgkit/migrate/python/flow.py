@@ -16,6 +16,7 @@ from cfgkit.syntax.yaml_nodes import KeyPath
 ANY = "*"
 _COPIES = ("copy.copy", "copy.deepcopy")
 _LONGEST_PATH = 12
+_LONGEST_TRAIL = 50  # names that are bound to each other; Python's stack holds few more
 
 
 class Place(NamedTuple):
@@ -68,6 +69,7 @@ class Flow:
         self._calls: dict[str, list[tuple[Module, ast.Call]]] = defaultdict(list)
         self._definitions: dict[str, list[ast.AST]] = defaultdict(list)
         self._known: dict[tuple[ast.AST, str], Value] = {}
+        self._depth = 0
         for module in modules:
             for node in module.nodes:
                 self._index(module, node)
@@ -93,12 +95,16 @@ class Flow:
 
     def _bound(self, slot: tuple[ast.AST, str]) -> Value:
         if slot not in self._known:
+            if self._depth >= _LONGEST_TRAIL:
+                return _UNKNOWN
+            self._depth += 1
             sources = self._bindings[slot]
             self._known[slot] = _NOTHING
             first = self._known[slot] = _join(source() for source in sources)
             # A name that is rebound to a part of itself, `cfg = cfg.model`, means either.
             again = _join(source() for source in sources)
             self._known[slot] = first if again == first else again._replace(certain=False)
+            self._depth -= 1
         return self._known[slot]
 
     def _slot(self, module: Module, node: ast.AST) -> tuple[ast.AST, str] | None:

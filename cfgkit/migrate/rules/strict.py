@@ -28,6 +28,24 @@ def apply(module: Module, project: Project) -> Iterator[Edit | Finding]:
     for call in module.calls_to(*COMPOSE):
         if strict := strict_argument(call, first=2):
             yield from _remove(module, call, strict, None)
+    if project.dialect == dialects.HYDRA_0_11:
+        yield from _report_deletions(module, project)
+
+
+def _report_deletions(module: Module, project: Project) -> Iterator[Finding]:
+    if any(app.strict and ast.unparse(app.strict) == "False" for app in project.apps):
+        return
+    for chain in (each for each in project.chains[module] if each.start.places):
+        end = chain.end
+        pops = isinstance(end, ast.Call) and getattr(end.func, "attr", None) == "pop"
+        deletes = pops or isinstance(getattr(end, "ctx", None), ast.Del)
+        blocks = (each for each in module.ancestors(end) if isinstance(each, ast.With))
+        is_opened = any(
+            "open_dict" in module.code(item.context_expr) for each in blocks for item in each.items
+        )
+        if deletes and not chain.keys[-1].isdecimal() and not is_opened:
+            problem = f"0.11 let `{ast.unparse(end)}` be removed from a strict config, and today that raises"
+            yield module.finding(end, problem, "do it inside `with omegaconf.open_dict(cfg):`")
 
 
 def _was_open(app: App) -> bool:
