@@ -46,7 +46,7 @@ class Model:
         params = site.data.get(PARAMS)
         if site.flatten and isinstance(params, dict) and PARAMS in params:
             return True
-        arguments = ((key, value) for key, value in site.data.items() if key not in site.meta)
+        arguments = ((k, value) for k, value in site.data.items() if k not in site.meta and _can_nest(value))
         return any(self._holds_object(site.layer, (*site.path, str(key)), value) for key, value in arguments)
 
     def holds_object(self, path: KeyPath, chosen: Chosen) -> bool:

@@ -27,6 +27,10 @@ def collection_paused() -> Iterator[None]:
         yield
     finally:
         if was_enabled:
+            # Into the oldest generation, or each younger one would scan them in turn.
+            if not gc.get_freeze_count():
+                gc.freeze()
+                gc.unfreeze()
             gc.enable()
 
 
