@@ -8,6 +8,7 @@ import os
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Callable
 from functools import cache, partial
 from importlib.util import find_spec
@@ -17,7 +18,7 @@ import hydra
 from omegaconf import OmegaConf
 
 import cfgkit
-from benchmarks import inputs
+from benchmarks import inputs, oversized
 from benchmarks.timing import Work, peak_bytes, ratio
 from cfgkit.cli import main as command
 from cfgkit.legacy.settings import Settings
@@ -137,6 +138,19 @@ def listing_cost() -> float:
     return ratio(listing(10_000), lambda: [json.loads(path.read_bytes()) for path in records], 5)
 
 
+def slowest_refusal() -> float:
+    times = []
+    for make, limit in oversized.CASES.values():
+        files = make()
+        command_line = [*python(True), *oversized.capped_command(next(iter(files)))]
+        root, start = inputs.write(folder(), files), time.perf_counter()
+        done = subprocess.run(command_line, cwd=root, capture_output=True, text=True)
+        times.append(time.perf_counter() - start)
+        if limit not in done.stderr:
+            raise SystemExit(f"The refusal does not name {limit!r}: {done.stderr}")
+    return max(times)
+
+
 # Name, target, and whether the ratio must be at least the target.
 ROWS: list[tuple[str, float, bool, Callable[[], float | None]]] = [
     ("idle plugin / not installed", 1.03, False, idle),
@@ -153,6 +167,7 @@ ROWS: list[tuple[str, float, bool, Callable[[], float | None]]] = [
     ),
     ("importing / checking versions", 50, True, version_speedup),
     ("runs list / parsing records", 3, False, listing_cost),
+    ("slowest refusal, in seconds", 2, False, slowest_refusal),
 ]
 for what, make, size in [
     ("files", planning, 100),
