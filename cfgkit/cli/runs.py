@@ -12,7 +12,7 @@ from typing import Any
 from cfgkit.cli import runs_output
 from cfgkit.errors import CfgkitError, printable
 from cfgkit.runs import listing, results, tables
-from cfgkit.runs.records import Record, moment
+from cfgkit.runs.records import Record
 from cfgkit.runs.snapshot import differences
 
 _STATUSES = ("running", "completed", "failed", "interrupted", "exited", "killed", "damaged", "unknown")
@@ -79,9 +79,20 @@ def _chosen(args: argparse.Namespace) -> list[Record]:
     return sorted(found, key=lambda record: (record.get("started") or "", record["dir"]))
 
 
+def _check_result_key(key: str, records: list[Record]) -> None:
+    known = {name for record in records for name, _ in results.numbers(record.get("result"))}
+    if known and key not in known:
+        named = ", ".join(sorted(known - {""})[:20])
+        raise CfgkitError(
+            f"no run has the result {key!r}", f"use one of {named}" if named else "leave it out"
+        )
+
+
 def _list(args: argparse.Namespace) -> None:
     """list the runs under a directory"""
     records = _chosen(args)
+    if args.result is not None:
+        _check_result_key(args.result, records)
     keys: dict[str, Callable[[Record], Any]] = {
         "name": lambda each: each.get("name"),
         "start": lambda each: each.get("started"),
@@ -165,10 +176,7 @@ def _prune(args: argparse.Namespace) -> None:
         records = pruning.beyond_the_last(records, args.keep_last)
     if args.older_than is not None:
         now = datetime.now(timezone.utc)
-        last_active = [moment(each.get("ended") or each.get("started")) or now for each in records]
-        records = [
-            each for each, time in zip(records, last_active, strict=True) if now - time > args.older_than
-        ]
+        records = [each for each in records if now - (pruning.last_active(each) or now) > args.older_than]
     doomed = []
     for record in records:
         reason = pruning.reason_to_keep(record)

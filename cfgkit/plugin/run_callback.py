@@ -1,15 +1,13 @@
 """`hydra/output=cfgkit`: the callback that gives each job its directory and its record."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 from hydra.core.utils import JobReturn
 from hydra.experimental.callback import Callback
 from omegaconf import DictConfig, open_dict, read_write
 
-from cfgkit.errors import CfgkitError, printable
 from cfgkit.plugin import run_paths
+from cfgkit.plugin.run_errors import stopping_on_error
 from cfgkit.plugin.run_job import Job, JobPlan
 from cfgkit.plugin.run_start import plan_single_run
 
@@ -25,17 +23,17 @@ class RunCallback(Callback):
         self._sweep: Any = None
 
     def on_run_start(self, config: DictConfig, **kwargs: Any) -> None:
-        with _stopping_on_error(), read_write(config.hydra), open_dict(config.hydra):
+        with stopping_on_error(), read_write(config.hydra), open_dict(config.hydra):
             self._plan = plan_single_run(config.hydra)
 
     def on_multirun_start(self, config: DictConfig, **kwargs: Any) -> None:
         from cfgkit.plugin.run_sweep import start_sweep
 
-        with _stopping_on_error(), read_write(config.hydra), open_dict(config.hydra):
+        with stopping_on_error(), read_write(config.hydra), open_dict(config.hydra):
             self._sweep = start_sweep(config.hydra)
 
     def on_job_start(self, config: DictConfig, **kwargs: Any) -> None:
-        with _stopping_on_error():
+        with stopping_on_error():
             plan, self._plan = self._plan or self._sweep.plan_job(config), None
             _jobs.append(Job(plan, config, kwargs.get("task_function")))
 
@@ -46,15 +44,3 @@ class RunCallback(Callback):
     def on_multirun_end(self, config: DictConfig, **kwargs: Any) -> None:
         if self._sweep:
             self._sweep.end()
-
-
-@contextmanager
-def _stopping_on_error() -> Iterator[None]:
-    """Hydra would turn an exception into a warning, and run the job in the wrong place."""
-    try:
-        yield
-    except CfgkitError as error:
-        raise SystemExit(f"cfgkit: {error}") from None
-    except OSError as error:
-        problem = f"cfgkit: cannot set up the run directory ({error})"
-        raise SystemExit(printable(f"{problem}; check hydra.callbacks.run.root")) from None

@@ -73,7 +73,8 @@ class Job:
             folder.mkdir(parents=True, exist_ok=True)
         handlers = OmegaConf.select(self.config, "hydra.job_logging.handlers") or {}
         files = {name: each.get("filename") for name, each in handlers.items() if each}
-        ours = [name for name, file in files.items() if file and Path(file).parent in (place.dir, Path())]
+        homes = (place.dir, place.log, Path())
+        ours = [name for name, file in files.items() if file and Path(file).parent in homes]
         logs.move_logs(ours, place.log, label, stem if len(ours) == 1 else None)
 
     def _lead(self, plan: Leader, task: Any) -> current.Description:

@@ -1,4 +1,4 @@
-"""The directories that a config can name, also before its job has started. Nothing here creates one."""
+"""The directories that a config can name, also before its job has started."""
 
 import re
 from pathlib import Path
@@ -8,10 +8,11 @@ from hydra.core.hydra_config import HydraConfig
 from omegaconf import OmegaConf
 
 from cfgkit.errors import CfgkitError
+from cfgkit.plugin.run_errors import stopping_on_error
 from cfgkit.runs import current
 from cfgkit.runs.names import tagged_name
 from cfgkit.runs.places import FOLDERS, Place, family_place
-from cfgkit.runs.settings import read_settings
+from cfgkit.runs.settings import check_references, read_settings
 
 # What the process that launches a job tells it, under `hydra.callbacks.run`.
 DEPTH, FIXED_KEYS = "_depth", "_fixed_keys"
@@ -53,9 +54,14 @@ def _place() -> Place | current.Run:
         if current.inherited():
             return current.current_run()
     elif OmegaConf.select(hydra, "runtime.output_dir"):
-        return current.current_run() if current.is_inside_job() else job_place(hydra)
+        if current.is_inside_job():
+            return current.current_run()
+        place = job_place(hydra)
+        place.log.mkdir(parents=True, exist_ok=True)  # Hydra opens the job's log before any hook runs
+        return place
     elif not _launching:  # --cfg or --help
-        settings = read_settings(hydra)
+        with stopping_on_error():
+            settings = read_settings(hydra)
         return family_place(settings).below("TIMESTAMP" if settings.timestamp else ".")
     raise CfgkitError("${cfgkit.dir:…} has a value only in a job", "run one with hydra/output=cfgkit")
 
@@ -63,6 +69,10 @@ def _place() -> Place | current.Run:
 def job_folder_name(hydra: Any) -> str:
     """The job's number, and a tag for each override that the sweep varies."""
     section = OmegaConf.select(hydra, "callbacks.run", default={})
+    # OmegaConf also calls this while Hydra is still merging files, which is before it sets `cwd`.
+    if section and OmegaConf.select(hydra, "runtime.cwd"):
+        with stopping_on_error():
+            check_references(section)
     exclude = section.get("exclude") or []
     fixed = [re.sub(r"[\[*?]", r"[\g<0>]", key) for key in section.get(FIXED_KEYS, [])]
     overrides: Any = OmegaConf.to_container(hydra.overrides.task)

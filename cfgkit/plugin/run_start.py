@@ -12,6 +12,7 @@ from cfgkit.errors import CfgkitError
 from cfgkit.plugin.run_job import Follower, JobPlan, Leader
 from cfgkit.plugin.run_paths import DEPTH, depth_of
 from cfgkit.runs import current, opening
+from cfgkit.runs.names import LATEST
 from cfgkit.runs.ranks import Launch, find_launch, find_scheduler_job, lightning_child_label
 from cfgkit.runs.recording import Origin
 from cfgkit.runs.records import RUN_RECORD
@@ -47,15 +48,16 @@ def launch_of(settings: Settings) -> Launch | None:
     return None if launch and parent and parent.get("launch") == launch.key else launch
 
 
-def own_directory(hydra: Any, kind: str, settings: Settings) -> Path | None:
+def own_directory(hydra: Any, kind: str, settings: Settings) -> opening.Own | None:
     """`hydra.run.dir` or `hydra.sweep.dir`, where the app has set it."""
     written: Any = OmegaConf.to_container(hydra[kind])
     if written["dir"] == _PRESET_DIRECTORY:
         return None
     try:
-        return Path(os.path.abspath(settings.cwd / str(hydra[kind].dir)))
+        directory = Path(os.path.abspath(settings.cwd / str(hydra[kind].dir)))
     except OmegaConfBaseException as error:
         raise CfgkitError(str(error).splitlines()[0], "correct it", key=f"hydra.{kind}.dir") from None
+    return opening.Own(directory, f"{hydra.job.name} {written['dir']}")
 
 
 def _follow_parent(hydra: Any, settings: Settings) -> Follower | None:
@@ -101,9 +103,8 @@ def _lead(hydra: Any, settings: Settings, launch: Launch | None) -> Leader:
         raise
     atexit.register(_give_back, opened, settings.root, os.getpid())  # another callback may stop the job
     overrides: Any = OmegaConf.to_container(hydra.overrides.hydra)
-    return Leader(
-        opened, settings, Origin.here(settings.overrides, overrides), launch, own == opened.place.dir
-    )
+    is_own = own is not None and settings.resume in (None, LATEST)
+    return Leader(opened, settings, Origin.here(settings.overrides, overrides), launch, is_own)
 
 
 def _give_back(opened: opening.Opened, root: Path, process: int) -> None:

@@ -18,16 +18,17 @@ from cfgkit.plugin.run_job import JobPlan, Leader
 from cfgkit.plugin.run_paths import DEPTH, FIXED_KEYS, depth_of, job_place
 from cfgkit.runs import current, opening
 from cfgkit.runs.commands import as_single_run
-from cfgkit.runs.names import split_override
+from cfgkit.runs.names import digest, split_override
 from cfgkit.runs.places import TIMESTAMP, point_latest_at
 from cfgkit.runs.ranks import find_scheduler_job, lightning_child_label
 from cfgkit.runs.recording import Origin, Recording, only_a_warning
-from cfgkit.runs.records import RUN_RECORD, SWEEP_RECORD, read_record
+from cfgkit.runs.records import ATTEMPTS, RUN_RECORD, SWEEP_RECORD, Record, read_record
 from cfgkit.runs.settings import SECTION, read_settings
 from cfgkit.syntax.interpolations import escape
 from cfgkit.syntax.override_values import quoted
 
 log = logging.getLogger("cfgkit")
+_ELSEWHERE = ".jobs"  # in a sweep's directory: the paths of its jobs that stand outside
 _endings: dict[str, Callable[[], None]] = {}  # of the sweeps that this process has launched
 
 
@@ -39,6 +40,7 @@ class Sweep(NamedTuple):
     resumed: bool
     origin: Origin
     hydra_folder: str | None
+    directory: Path
 
     def plan_job(self, config: DictConfig) -> JobPlan:
         settings, place = read_settings(config.hydra), job_place(config.hydra)
@@ -52,6 +54,11 @@ class Sweep(NamedTuple):
         opened = opening.take(choice, RUN_RECORD, job, self.hydra_folder, force=settings.force)
         if self.hydra_folder is not None:
             _save_as_hydra_does(config, place.dir, self.hydra_folder)
+        if not place.dir.is_relative_to(self.directory):  # the app's own directory names a swept key
+            note = self.directory / _ELSEWHERE / f"{digest(str(place.dir))}.txt"
+            with only_a_warning(note):
+                note.parent.mkdir(exist_ok=True)
+                note.write_bytes(os.fsencode(place.dir))
         return Leader(opened, settings, self.origin, launch, sweep=sweep)
 
     def end(self) -> None:
@@ -87,7 +94,7 @@ def start_sweep(hydra: Any) -> Sweep:
         f"++{SECTION}.{FIXED_KEYS}=[{','.join(map(quoted, fixed))}]",
         *(f"hydra.job_logging.handlers.{name}.mode=a" for name in run_start.truncating_handlers(hydra)),
     ]
-    if own != place.dir:
+    if own is None or own.dir != place.dir:
         hydra.sweep.dir = escape(str(place.dir))
         told.append(f"hydra.sweep.dir={quoted(str(place.dir))}")
         if TIMESTAMP.fullmatch(place.dir.name):
@@ -95,7 +102,7 @@ def start_sweep(hydra: Any) -> Sweep:
     hydra.overrides.hydra.extend(told)
 
     record = recording.record
-    sweep = Sweep(record["name"], record["started"], opened.resumed, origin, hydra.output_subdir)
+    sweep = Sweep(record["name"], record["started"], opened.resumed, origin, hydra.output_subdir, place.dir)
     process = os.getpid()
     _endings[sweep.started] = lambda: _report(place.dir, recording) if process == os.getpid() else None
     atexit.register(sweep.end)  # Hydra 1.3 calls no hook after a failed job
@@ -125,13 +132,24 @@ def _save_as_hydra_does(config: DictConfig, directory: Path, folder: str) -> Non
             OmegaConf.save(part, directory / folder / f"{name}.yaml")
 
 
-def _report(directory: Path, recording: Recording) -> None:
+def _jobs_of(directory: Path, started: str) -> list[Record]:
+    """The last attempt of each job. Where the app gives jobs one directory, the earlier ones are attempts."""
     from cfgkit.runs.listing import find_runs
+
+    outside = [Path(os.fsdecode(note.read_bytes())) for note in (directory / _ELSEWHERE).glob("*")]
+    jobs: dict[str, Record] = {}
+    for run in (run for top in (directory, *outside) for run in find_runs(top)):
+        attempts = [read_record(each) or {} for each in Path(run["dir"], ATTEMPTS).glob("[0-9]*")]
+        for attempt in (*sorted(attempts, key=lambda each: each.get("started") or ""), run):
+            if (sweep := attempt.get("sweep") or {}).get("started") == started:
+                jobs[str(sweep.get("job")).zfill(9)] = {**attempt, "dir": run["dir"]}
+    return [jobs[number] for number in sorted(jobs)]
+
+
+def _report(directory: Path, recording: Recording) -> None:
     from cfgkit.runs.tables import jobs_table
 
-    started = recording.record["started"]
-    jobs = [each for each in find_runs(directory) if (each.get("sweep") or {}).get("started") == started]
-    jobs.sort(key=lambda each: str(each["sweep"].get("job")).zfill(9))
+    jobs = _jobs_of(directory, recording.record["started"])
     done = sum(job["status"] == "completed" for job in jobs)
     recording.finish({"status": "completed" if jobs and done == len(jobs) else "failed"})
     if jobs:

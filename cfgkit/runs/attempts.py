@@ -5,21 +5,18 @@ import shutil
 from pathlib import Path
 
 from cfgkit.runs.places import Place
-from cfgkit.runs.records import ATTEMPTS, RUN_RECORD, SAVED_CONFIG, SWEEP_RECORD
+from cfgkit.runs.records import ATTEMPTS, SAVED_CONFIG, SWEEP_RECORD
 
 
-def keep_attempt(place: Place, hydra_folder: str | None) -> Path | None:
+def keep_attempt(place: Place, filename: str, hydra_folder: str | None) -> Path | None:
     """Copy it to `attempts/<n>`, which appears whole or not at all. None if there is nothing to keep."""
-    names = [RUN_RECORD, SWEEP_RECORD, "multirun.yaml"]
-    earlier = [
-        path
-        for path in (*(place.dir / name for name in names), place.models / SAVED_CONFIG)
-        if path.is_file()
-    ]
-    # Name by name, since `hydra.output_subdir` may be `.`.
-    hydra_files = [
-        place.dir / (hydra_folder or ".hydra") / f"{n}.yaml" for n in ("config", "hydra", "overrides")
-    ]
+    if filename == SWEEP_RECORD:
+        config, hydra_files = place.dir / "multirun.yaml", []
+    else:
+        config, folder = place.models / SAVED_CONFIG, place.dir / (hydra_folder or ".hydra")
+        # Name by name, since `hydra.output_subdir` may be `.`.
+        hydra_files = [folder / f"{name}.yaml" for name in ("config", "hydra", "overrides")]
+    earlier = [path for path in (place.dir / filename, config) if path.is_file()]
     if not earlier and not any(path.is_file() for path in hydra_files):
         return None
     attempts = place.dir / ATTEMPTS

@@ -5,8 +5,12 @@ import sys
 import time
 from pathlib import Path
 
-LOCK = ".run.lock"
 _held: set["Lock"] = set()
+
+
+def lock_name(record: str) -> str:
+    """Each kind of record has its own, since a sweep and its job may stand in one directory."""
+    return f".{record.removesuffix('.json')}.lock"
 
 
 def _take(descriptor: int, *, shared: bool) -> bool | None:
@@ -24,10 +28,10 @@ def _take(descriptor: int, *, shared: bool) -> bool | None:
     return True
 
 
-def is_locked(directory: str | Path) -> bool | None:
+def is_locked(directory: str | Path, record: str) -> bool | None:
     """None if there is no telling."""
     try:
-        with open(os.path.join(directory, LOCK), "rb") as stream:
+        with open(os.path.join(directory, lock_name(record)), "rb") as stream:
             taken = _take(stream.fileno(), shared=True)
     except OSError:
         return None
@@ -35,14 +39,14 @@ def is_locked(directory: str | Path) -> bool | None:
 
 
 class Lock:
-    def __init__(self, directory: Path) -> None:
-        self._path = directory / LOCK
+    def __init__(self, directory: Path, record: str) -> None:
+        self.path = directory / lock_name(record)
         self.is_real = False  # some file systems have no locks
 
     def acquire(self, patience: float = 0.5) -> bool:
         """False if the run is in other hands. The patience outlasts a glance from `is_locked`."""
         try:
-            self._descriptor = os.open(self._path, os.O_RDWR | os.O_CREAT, 0o666)
+            self._descriptor = os.open(self.path, os.O_RDWR | os.O_CREAT, 0o666)
         except OSError:
             return True
         _held.add(self)

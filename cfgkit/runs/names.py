@@ -47,6 +47,11 @@ def matches(key: str, globs: Iterable[str]) -> bool:
     return any(fnmatchcase(key, glob) or fnmatchcase(key, f"{glob}.*") for glob in globs)
 
 
+def tagged_keys(overrides: Iterable[str], exclude: Sequence[str]) -> list[str]:
+    """The whole keys behind a name's tags, which are the same for `encoder.lr` and `decoder.lr`."""
+    return sorted(key for key in override_values(overrides) if not matches(key, exclude))
+
+
 def tagged_name(stem: str, overrides: Iterable[str], exclude: Sequence[str] = ()) -> str:
     """`stem` and a short tag for each override, in an order that does not depend on the command line."""
     values = {key: value for key, value in override_values(overrides).items() if not matches(key, exclude)}

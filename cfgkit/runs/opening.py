@@ -2,19 +2,28 @@
 
 import contextlib
 import os
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
 from cfgkit.errors import CfgkitError
 from cfgkit.runs.attempts import keep_attempt
-from cfgkit.runs.locks import LOCK, Lock
+from cfgkit.runs.locks import Lock, lock_name
 from cfgkit.runs.names import LATEST
 from cfgkit.runs.places import TIMESTAMP, Place, claim_new, family_place
 from cfgkit.runs.ranks import SchedulerJob
 from cfgkit.runs.records import RUN_RECORD, Record, current_record, read_record, this_host
+from cfgkit.runs.requeues import Trail
 from cfgkit.runs.settings import SECTION, Settings
 
 _RESUME = f"{SECTION}.resume"
+
+
+class Own(NamedTuple):
+    """A directory that the app has set."""
+
+    dir: Path
+    source: str  # the app and the setting as written, which stay the same where `dir` holds the time
 
 
 class Choice(NamedTuple):
@@ -31,40 +40,72 @@ class Opened(NamedTuple):
     exclusive: bool  # the directory holds this run and nothing else, so it may be pruned
 
 
-def choose(settings: Settings, own: Path | None, filename: str, job: SchedulerJob | None) -> Choice:
-    """`own` is a directory that the app has set, and `filename` tells a run from a sweep."""
-    family = family_place(settings)
-    fixed = Place.nested(own) if own else None if settings.timestamp else family
+def choose(settings: Settings, own: Own | None, filename: str, job: SchedulerJob | None) -> Choice:
+    """`filename` tells a run from a sweep."""
     if settings.resume not in (None, LATEST):
         return Choice(_named(settings, filename), True)
-    if fixed:
-        records = {fixed: record} if (record := read_record(fixed.dir, filename)) else {}
+    if own:
+        return _choose_own(settings, own, filename, job)
+    family = family_place(settings)
+    if not settings.timestamp:
+        records = _records([family], filename)
+        if family in records and (keys := _other_keys(records[family], settings)):
+            problem = f"holds a run of the same name that overrode other keys ({', '.join(keys)})"
+            raise CfgkitError(problem, f"set {SECTION}.name", file=family.dir)
+    elif settings.resume or (job and job.restarts):
+        found = timestamped(family, filename)
+        records = {place: record for place, record in found.items() if not _other_keys(record, settings)}
     else:
-        records = timestamped(family, filename) if settings.resume or (job and job.restarts) else {}
-    for place, record in records.items():
-        if _is_requeued(record, job) and (record.get("overrides") or []) == settings.overrides:
-            return Choice(place, True)
-    if settings.resume and records:
-        return Choice(list(records)[-1], True)
+        records = {}
+    if place := _requeued(records, settings, job):
+        return Choice(place, True)
+    if settings.resume and not records:
+        raise _nothing_to_resume(family.dir, settings, filename)
     if settings.resume:
-        raise _nothing_to_resume((fixed or family).dir, settings, filename)
-    return Choice(fixed or claim_new(family), False)
+        return Choice(list(records)[-1], True)
+    return Choice(claim_new(family) if settings.timestamp else family, False)
+
+
+def _choose_own(settings: Settings, own: Own, filename: str, job: SchedulerJob | None) -> Choice:
+    place = Place.nested(own.dir)
+    if job:
+        trail = Trail(settings.root, repr((job.id, own.source, str(settings.family), settings.overrides)))
+        earlier = [place, *map(Place.nested, trail.directories())]
+        if found := _requeued(_records(earlier, filename), settings, job):
+            return Choice(found, True)
+        trail.add(own.dir)
+    if settings.resume and not read_record(own.dir, filename):
+        raise _nothing_to_resume(own.dir, settings, filename)
+    return Choice(place, bool(settings.resume))
+
+
+def _records(places: Iterable[Place], filename: str) -> dict[Place, Record]:
+    return {place: record for place in places if (record := read_record(place.dir, filename))}
 
 
 def timestamped(family: Place, filename: str = RUN_RECORD) -> dict[Place, Record]:
     """The runs of one name, group and seed. The one that started last comes last."""
     names = filter(TIMESTAMP.fullmatch, os.listdir(family.dir) if family.dir.is_dir() else ())
-    found = [
-        (place, record) for place in map(family.below, names) if (record := read_record(place.dir, filename))
-    ]
+    found = _records(map(family.below, names), filename).items()
     return dict(sorted(found, key=lambda each: (each[1].get("started") or "", each[0])))
 
 
-def _is_requeued(record: Record, job: SchedulerJob | None) -> bool:
-    earlier = record.get("scheduler") or {}
-    return bool(
-        job and job.restarts and earlier.get("id") == job.id and earlier.get("restarts") != job.restarts
-    )
+def _other_keys(record: Record, settings: Settings) -> list[str]:
+    """The keys of a run that only shares its default name with this one, as `a.lr=1` does with `b.lr=1`."""
+    keys = record.get("name_keys") or []
+    return keys if settings.name_keys and keys != settings.name_keys else []
+
+
+def _requeued(records: dict[Place, Record], settings: Settings, job: SchedulerJob | None) -> Place | None:
+    """The first in which this command ran before the scheduler restarted its job."""
+    if job is None or not job.restarts:
+        return None
+    for place, record in records.items():
+        earlier = record.get("scheduler") or {}
+        restarted = earlier.get("id") == job.id and earlier.get("restarts") != job.restarts
+        if restarted and (record.get("overrides") or []) == settings.overrides:
+            return place
+    return None
 
 
 def _named(settings: Settings, filename: str) -> Place:
@@ -94,7 +135,7 @@ def take(
     place = choice.place
     was_empty = not any(_holds_something(tree) for tree in place.trees)
     place.dir.mkdir(parents=True, exist_ok=True)
-    earlier, lock = current_record(place.dir, filename) or {}, Lock(place.dir)
+    earlier, lock = current_record(place.dir, filename) or {}, Lock(place.dir, filename)
     who = (
         f"process {earlier.get('pid')} on {earlier.get('host')}" if earlier.get("pid") else "another process"
     )
@@ -106,7 +147,7 @@ def take(
         if earlier.get("status") == "running" and unsure and not same_job and not force:
             remedy = f"if you know that it has ended, add {SECTION}.force=true"
             raise CfgkitError(f"may still be alive, in {who}", remedy, file=place.dir)
-        kept = keep_attempt(place, hydra_folder)
+        kept = keep_attempt(place, filename, hydra_folder)
     except BaseException:
         lock.release()
         raise
@@ -123,15 +164,15 @@ def _holds_something(directory: Path) -> bool:
 
 
 def _is_content(file: Path) -> bool:
-    return file.name != LOCK and (file.suffix != ".log" or file.stat().st_size > 0)
+    return file.name != lock_name(RUN_RECORD) and (file.suffix != ".log" or file.stat().st_size > 0)
 
 
 def give_back(opened: Opened, root: Path) -> None:
     """For a job that was stopped before it started: leave no empty directory behind."""
-    directory = opened.place.dir
+    directory, lock = opened.place.dir, opened.lock.path
     with contextlib.suppress(OSError):
-        if os.listdir(directory) == [LOCK]:
-            (directory / LOCK).unlink()
+        if os.listdir(directory) == [lock.name]:
+            lock.unlink()
             for folder in (directory, *directory.parents):
                 if folder.is_relative_to(root):
                     folder.rmdir()

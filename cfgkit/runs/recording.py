@@ -54,6 +54,7 @@ class Recording:
             "status": "running",
             "name": settings.name,
             "experiment": settings.experiment,
+            "name_keys": settings.name_keys,
             "group": settings.group,
             "seed": settings.seed,
             "attempt": int(opened.kept.name) + 1 if opened.kept else 1,
@@ -77,7 +78,9 @@ class Recording:
             **more,
         }
         if opened.resumed:  # a run keeps its identity, as it keeps its directory
-            kept = ("name", "experiment", "group", "seed", *["sweep"] * (self.record["sweep"] is None))
+            kept = ["name", "experiment", "name_keys", "group", "seed"]
+            if self.record["sweep"] is None:
+                kept.append("sweep")
             self.record.update({key: earlier[key] for key in kept if key in earlier})
         self._write()
 

@@ -24,7 +24,7 @@ _FIELD_TYPES = (
     *((field, dict) for field in ("folders", "git", "versions", "error", "sweep", "scheduler")),
     *((field, int) for field in ("pid", "attempt", "ranks")),
 )
-_TEXT_LISTS = ("overrides", "seed_overrides", "hydra_overrides", "command", "program")
+_TEXT_LISTS = ("overrides", "seed_overrides", "name_keys", "hydra_overrides", "command", "program")
 
 
 def now() -> str:
@@ -104,7 +104,7 @@ def current_record(directory: str | Path, filename: str = RUN_RECORD) -> Record 
     # Some cluster file systems keep locks per host, so a free lock proves nothing about another host.
     if record is None or record["status"] != "running" or record.get("host") != this_host():
         return record
-    locked = is_locked(directory)
+    locked = is_locked(directory, filename)
     if locked or (locked is None and not _process_is_gone(record.get("pid"))):
         return record
     again = read_record(directory, filename)  # it may have ended properly since the first look

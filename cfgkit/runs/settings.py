@@ -7,10 +7,17 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from omegaconf import DictConfig, OmegaConf
-from omegaconf.errors import OmegaConfBaseException
+from omegaconf.errors import InterpolationKeyError, InterpolationToMissingValueError, OmegaConfBaseException
 
 from cfgkit.errors import CfgkitError
-from cfgkit.runs.names import matches, override_values, safe_component, split_override, tagged_name
+from cfgkit.runs.names import (
+    matches,
+    override_values,
+    safe_component,
+    split_override,
+    tagged_keys,
+    tagged_name,
+)
 
 SECTION = "hydra.callbacks.run"
 _LABEL = ((str, int, float, type(None)), "text, a number or null")
@@ -50,7 +57,7 @@ class Settings(NamedTuple):
     overrides: list[str]
     seed_overrides: list[str]
     experiment: str  # the name, less any tag for the seed
-    exclude: list[str]
+    name_keys: list[str]  # the keys that the default name has tags for
 
     @property
     def family(self) -> Path:
@@ -66,6 +73,25 @@ def _absolute(cwd: Path, text: str) -> Path:
     return Path(os.path.abspath(cwd / os.path.expanduser(text)))
 
 
+def _unresolved(section: DictConfig, key: str, error: OmegaConfBaseException) -> CfgkitError:
+    written: Any = OmegaConf.to_container(section)
+    remedy = f"set it to {_ACCEPTED[key][1]}"
+    if isinstance(error, InterpolationKeyError | InterpolationToMissingValueError):
+        source = next(iter(_REFERENCE.findall(str(written[key]))), "KEY")
+        remedy = f"give that key a value, or write ${{oc.select:{source},null}} if only a sweep sets it"
+    elif "HydraConfig was not set" in str(error):
+        remedy = "write ${hydra.KEY} with a dot here"
+    problem = str(error).splitlines()[0].rpartition("while resolving interpolation: ")[2]
+    return CfgkitError(problem, remedy, key=f"{SECTION}.{key}")
+
+
+def check_references(section: DictConfig) -> None:
+    written: Any = OmegaConf.to_container(section)
+    for key in _ACCEPTED:
+        if re.search(r"\$\{|\?\?\?", str(written.get(key))):
+            _checked(section, key)
+
+
 def _checked(section: DictConfig, key: str) -> Any:
     kinds, expected = _ACCEPTED[key]
     try:
@@ -73,8 +99,7 @@ def _checked(section: DictConfig, key: str) -> Any:
         if OmegaConf.is_list(value):
             value = [str(item) for item in value]
     except OmegaConfBaseException as error:
-        problem = str(error).splitlines()[0]
-        raise CfgkitError(problem, f"set it to {expected}", key=f"{SECTION}.{key}") from None
+        raise _unresolved(section, key, error) from None
     if isinstance(value, Path):
         value = str(value)
     wrong = type(value) not in kinds or "\0" in str(value)
@@ -115,10 +140,11 @@ def read_settings(hydra: DictConfig, swept: Sequence[str] = ()) -> Settings:
             *(key for part in ("group", "seed") for key in sources[part] if key not in swept),
         ]
         tags = [*overrides, *(f"{key}=sweep" for key in swept)]
-        name = tagged_name(stem, tags, untagged)
+        name, name_keys = tagged_name(stem, tags, untagged), tagged_keys(tags, untagged)
         experiment = tagged_name(stem, tags, [*untagged, *override_values(seed_overrides)])
     else:
         name = experiment = safe_component(str(values["name"]))
+        name_keys = []
 
     return Settings(
         cwd=cwd,
@@ -136,5 +162,5 @@ def read_settings(hydra: DictConfig, swept: Sequence[str] = ()) -> Settings:
         overrides=overrides,
         seed_overrides=seed_overrides,
         experiment=experiment,
-        exclude=exclude,
+        name_keys=name_keys,
     )

@@ -50,7 +50,8 @@ def _for_json(value: Any) -> Any:
 def _resolved(data: Any, config: Any) -> Any:
     for key, value in data.items() if isinstance(data, dict) else enumerate(data):
         if isinstance(value, dict | list):
-            _resolved(value, config[key])
+            if "${" in repr(value):  # a look into a config costs far more than this
+                _resolved(value, config[key])
         elif isinstance(value, str) and "${" in value and not _KEPT.search(value):
             try:
                 found = config[key]

@@ -89,6 +89,7 @@ def test_seeds(runs):
     assert [
         (row["name"], row["seeds"], round(row["mean"], 4), round(row["deviation"], 4)) for row in rows
     ] == [("config_data-y_lr-1", 2, 1.15, 0.0707), ("config_data-y_lr-3", 2, 3.15, 0.0707)]
+    assert "no run has the result 'acc'" in runs("list", "--seeds", "--result", "acc", code=2)
     assert "3.15  0.07071" in runs("list", "--seeds")
 
 
@@ -133,6 +134,26 @@ def test_prune_lists_first_and_spares_what_is_not_ours(runs):
     assert len(json.loads(runs("list", "--format", "json"))) == 7
     assert runs("prune", "--keep-last", "0", "--yes").endswith("deleted 5 runs\n")
     assert sorted(os.listdir("outputs")) == ["broken", "plain"]
+
+
+def test_prune_spares_a_run_inside_a_run_and_a_sweeps_other_files(runs):
+    [sweep] = Path("outputs").glob("*sweep/2*")
+    (sweep / "summary.csv").write_text("mine")
+    inner = Path("outputs/bad/latest/outputs/child").resolve()
+    shutil.copytree(sweep / "0_lr-3_seed-1", inner)
+    output = runs("prune", "--keep-last", "0", "--yes")
+    assert f"another run stands inside it, in {inner}" in output and output.endswith("deleted 4 runs\n")
+    assert (sweep / "summary.csv").exists() and (inner / "run.json").exists()
+
+
+def test_a_killed_run_is_as_old_as_its_files(runs):
+    directory = Path("outputs/bad/latest")
+    killed = {"status": "running", "started": "2001-01-01T00:00:00+00:00", "ended": None}
+    (directory / "run.json").write_text(json.dumps({**record_in(directory), **killed}))
+    assert runs("prune", "--older-than", "7d") == "would delete 0 runs\n"
+    for file in directory.resolve().rglob("*"):
+        os.utime(file, (10**9, 10**9))
+    assert runs("prune", "--older-than", "7d").endswith("would delete 1 run; add --yes\n")
 
 
 def test_prune_takes_the_parallel_trees_and_mends_latest(project):

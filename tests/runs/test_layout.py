@@ -71,6 +71,7 @@ def test_a_job_that_is_stopped_before_it_starts_leaves_nothing(app):
     [
         (RUN + "layout=flat", "layout: cannot be 'flat'; set it to nested or parallel"),
         (f"+{RUN}nam=x", "nam: no such setting"),
+        (RUN + "group=${fold}", "group: Interpolation key 'fold' not found; give that key a value, or write"),
         (RUN + "root=app.py/x", "cannot set up the run directory"),
     ],
 )
@@ -96,7 +97,8 @@ def test_twenty_at_once(app):
 
 @pytest.mark.parametrize("layout", ["nested", "parallel"])
 def test_a_sweep(app, layout):
-    make_app(app, "hydra: {job: {env_set: {WEB: '${cfgkit.dir:web}'}}}")
+    logging = "job_logging: {handlers: {file: {filename: '${cfgkit.dir:log}/own.log'}}}"
+    make_app(app, "hydra: {job: {env_set: {WEB: '${cfgkit.dir:web}'}}, " + logging + "}")
     then = "assert os.environ['WEB'] == str(cfgkit.current_run().web); assert cfg.lr != 2, 'too big'"
     done = app.python(
         "app.py", "-m", "lr=1,2,3", "data=y", RUN + f"layout={layout}", env={"THEN": then}, code=1
@@ -111,8 +113,16 @@ def test_a_sweep(app, layout):
     ).read_text() == "lr: 3\nseed: 0\ndata: 'y'\nout: ${cfgkit.dir:models}\n"
     models = jobs[0] / "models" if layout == "nested" else Path(str(jobs[0]).replace("/log/", "/models/"))
     assert seen_in(done.stdout)[0]["out"] == str(models)
+    assert "hello" in Path(seen_in(done.stdout)[0]["log"], "own.log").read_text()
     assert done.stdout.count("2 of 3 jobs completed") == 1
     assert re.search(r"1_lr-2 .* failed +AssertionError: too big\n2_lr-3 .* completed +3", done.stdout)
+
+
+@pytest.mark.parametrize("directory", ["mine", "mine/${lr}"])
+def test_a_sweeps_table_has_the_jobs_wherever_the_app_puts_them(app, directory):
+    own = [f"hydra.sweep.dir={directory}", "hydra.sweep.subdir=."]
+    done = app.python("app.py", "-m", "lr=2,3", *own, env={"THEN": "assert cfg.lr == 3"}, code=1)
+    assert re.search(r"1 of 2 jobs completed.*\n.*\n.* failed .*\n.* completed +3", done.stdout)
 
 
 def test_no_links_cost_only_the_link(tmp_path, monkeypatch):

@@ -3,7 +3,15 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from omegaconf import OmegaConf
 
+import cfgkit
+from cfgkit.runs.listing import find_runs
+from cfgkit.runs.opening import choose, take
+from cfgkit.runs.pruning import beyond_the_last
+from cfgkit.runs.recording import Origin, Recording
+from cfgkit.runs.records import RUN_RECORD
+from cfgkit.runs.settings import read_settings
 from tests.runs.tools import RUN, record_in, run_app, seen_in, start_waiting
 
 LATEST = RUN + "resume=latest"
@@ -68,6 +76,37 @@ def test_a_requeued_job_finds_its_own_directory(app):
     assert (again["dir"], again["resumed"]) == (own, True)
     later_step = run_app(app, env={"SLURM_JOB_ID": "7", "SLURM_RESTART_COUNT": "1"})
     assert later_step["dir"] not in (own, other)
+
+
+def test_a_requeued_job_finds_the_apps_own_timestamped_directory(app):
+    own = "hydra.run.dir=mine/${now:%H-%M-%S-%f}"
+    first = run_app(app, own, env={"SLURM_JOB_ID": "7"})
+    again = run_app(app, own, env={"SLURM_JOB_ID": "7", "SLURM_RESTART_COUNT": "1"})
+    assert again == {**first, "resumed": True}
+
+
+def test_runs_that_only_share_a_default_name_stay_apart(tmp_path):
+    def settings(override, **more):
+        preset = OmegaConf.load(Path(cfgkit.__file__).parent / "conf/hydra/output/cfgkit.yaml")
+        rest = {
+            "runtime": {"cwd": str(tmp_path)},
+            "job": {"config_name": "c"},
+            "overrides": {"task": [override]},
+        }
+        return read_settings(OmegaConf.merge(preset, rest, {"callbacks": {"run": more}}))
+
+    def start(override, **more):
+        chosen = settings(override, **more)
+        opened = take(choose(chosen, None, RUN_RECORD, None), RUN_RECORD, None, None, force=False)
+        Recording(opened, RUN_RECORD, chosen, Origin([], [], []), None).finish({"status": "completed"})
+        return opened.place.dir
+
+    encoder, decoder = start("encoder.lr=1"), start("decoder.lr=1")
+    assert encoder.parent == decoder.parent and start("encoder.lr=1", resume="latest") == encoder
+    assert beyond_the_last(find_runs(tmp_path), 1) == []
+    start("encoder.lr=2", timestamp=False)
+    with pytest.raises(cfgkit.CfgkitError, match=r"overrode other keys \(encoder.lr\)"):
+        start("decoder.lr=2", timestamp=False)
 
 
 def test_a_sweep_resumes(app):

@@ -11,6 +11,8 @@ sweep:
 callbacks:
   run:
     _target_: cfgkit.plugin.run_callback.RunCallback
+    # Hydra resolves these in order, and a setting that fails would end in a traceback. This checks them first.
+    _job: ${cfgkit.job_dir:}
     prefix: null
     root: outputs
     name: null
