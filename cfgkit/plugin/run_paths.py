@@ -1,18 +1,21 @@
 """The directories that a config can name, also before its job has started."""
 
 import re
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
 from hydra.core.hydra_config import HydraConfig
+from hydra.types import RunMode
 from omegaconf import OmegaConf
 
 from cfgkit.errors import CfgkitError
+from cfgkit.omegaconf_internals import root_of
 from cfgkit.plugin.run_errors import stopping_on_error
 from cfgkit.runs import current
 from cfgkit.runs.names import tagged_name
 from cfgkit.runs.places import FOLDERS, Place, family_place
-from cfgkit.runs.settings import check_references, read_settings
+from cfgkit.runs.settings import SECTION, check_references, read_settings
 
 # What the process that launches a job tells it, under `hydra.callbacks.run`.
 DEPTH, FIXED_KEYS = "_depth", "_fixed_keys"
@@ -22,6 +25,12 @@ _launching = False
 def note_launch() -> None:
     global _launching
     _launching = True
+
+
+def is_preset(section: Any) -> bool:
+    """Whether `hydra.run` or `hydra.sweep` has the preset's directory, and not one of the app's own."""
+    written: Any = OmegaConf.to_container(section)
+    return bool(written["dir"] == "${cfgkit.dir:}")
 
 
 def depth_of(place: Place) -> int:
@@ -51,6 +60,10 @@ def run_folder(kind: str) -> str:
 def _place() -> Place | current.Run:
     hydra: Any = HydraConfig.get() if HydraConfig.initialized() else None
     if hydra is None or OmegaConf.select(hydra, "callbacks.run.root") is None:
+        if hydra and "run" not in hydra.callbacks and is_preset(hydra.run):
+            raise SystemExit(
+                f"cfgkit: hydra/output=cfgkit needs {SECTION}; to do without, add hydra/output=default"
+            )
         if current.inherited():
             return current.current_run()
     elif OmegaConf.select(hydra, "runtime.output_dir"):
@@ -60,17 +73,22 @@ def _place() -> Place | current.Run:
         place.log.mkdir(parents=True, exist_ok=True)  # Hydra opens the job's log before any hook runs
         return place
     elif not _launching:  # --cfg or --help
-        with stopping_on_error():
+        # A sweep's worker comes here too, as OmegaConf merges its job's config and expects no exit.
+        with nullcontext() if hydra.mode is RunMode.MULTIRUN else stopping_on_error():
             settings = read_settings(hydra)
         return family_place(settings).below("TIMESTAMP" if settings.timestamp else ".")
     raise CfgkitError("${cfgkit.dir:…} has a value only in a job", "run one with hydra/output=cfgkit")
 
 
+def _is_whole(hydra: Any) -> bool:
+    """False while Hydra merges files, before it sets `cwd`, and in its copies without the job's keys."""
+    return bool(OmegaConf.select(hydra, "runtime.cwd")) and len(root_of(hydra)) > 1
+
+
 def job_folder_name(hydra: Any) -> str:
     """The job's number, and a tag for each override that the sweep varies."""
     section = OmegaConf.select(hydra, "callbacks.run", default={})
-    # OmegaConf also calls this while Hydra is still merging files, which is before it sets `cwd`.
-    if section and OmegaConf.select(hydra, "runtime.cwd"):
+    if section and _is_whole(hydra):
         with stopping_on_error():
             check_references(section)
     exclude = section.get("exclude") or []

@@ -10,7 +10,7 @@ from omegaconf.errors import OmegaConfBaseException
 
 from cfgkit.errors import CfgkitError
 from cfgkit.plugin.run_job import Follower, JobPlan, Leader
-from cfgkit.plugin.run_paths import DEPTH, depth_of
+from cfgkit.plugin.run_paths import DEPTH, depth_of, is_preset
 from cfgkit.runs import current, opening
 from cfgkit.runs.names import LATEST
 from cfgkit.runs.ranks import Launch, find_launch, find_scheduler_job, lightning_child_label
@@ -18,8 +18,6 @@ from cfgkit.runs.recording import Origin
 from cfgkit.runs.records import RUN_RECORD
 from cfgkit.runs.settings import SECTION, Settings, read_settings
 from cfgkit.syntax.interpolations import escape
-
-_PRESET_DIRECTORY = "${cfgkit.dir:}"
 
 
 def plan_single_run(hydra: Any) -> JobPlan:
@@ -50,13 +48,13 @@ def launch_of(settings: Settings) -> Launch | None:
 
 def own_directory(hydra: Any, kind: str, settings: Settings) -> opening.Own | None:
     """`hydra.run.dir` or `hydra.sweep.dir`, where the app has set it."""
-    written: Any = OmegaConf.to_container(hydra[kind])
-    if written["dir"] == _PRESET_DIRECTORY:
+    if is_preset(hydra[kind]):
         return None
     try:
         directory = Path(os.path.abspath(settings.cwd / str(hydra[kind].dir)))
     except OmegaConfBaseException as error:
         raise CfgkitError(str(error).splitlines()[0], "correct it", key=f"hydra.{kind}.dir") from None
+    written: Any = OmegaConf.to_container(hydra[kind])
     return opening.Own(directory, f"{hydra.job.name} {written['dir']}")
 
 

@@ -22,10 +22,11 @@ def keep_attempt(place: Place, filename: str, hydra_folder: str | None) -> Path 
     attempts = place.dir / ATTEMPTS
     draft = attempts / f".draft-{os.urandom(6).hex()}"
     try:
-        (draft / ".hydra").mkdir(parents=True)
+        draft.mkdir(parents=True)
         for path in earlier:
             shutil.copyfile(path, draft / path.name)
         for path in filter(Path.is_file, hydra_files):
+            (draft / ".hydra").mkdir(exist_ok=True)  # listings would take an empty one for a run
             shutil.copyfile(path, draft / ".hydra" / path.name)
         number = 1 + max((int(name) for name in os.listdir(attempts) if name.isdecimal()), default=0)
         return draft.rename(attempts / str(number))

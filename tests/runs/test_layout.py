@@ -72,6 +72,7 @@ def test_a_job_that_is_stopped_before_it_starts_leaves_nothing(app):
         (RUN + "layout=flat", "layout: cannot be 'flat'; set it to nested or parallel"),
         (f"+{RUN}nam=x", "nam: no such setting"),
         (RUN + "group=${fold}", "group: Interpolation key 'fold' not found; give that key a value, or write"),
+        ("~hydra.callbacks.run", "add hydra/output=default"),
         (RUN + "root=app.py/x", "cannot set up the run directory"),
     ],
 )

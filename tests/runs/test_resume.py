@@ -113,6 +113,7 @@ def test_a_sweep_resumes(app):
     first, second = (seen_in(app.python("app.py", "-m", "lr=1,2", *more).stdout) for more in ([], [LATEST]))
     assert second == [{**job, "resumed": True} for job in first]
     assert Path(first[1]["dir"], "attempts/1/.hydra/overrides.yaml").read_text() == "- lr=2\n"
+    assert len(list(find_runs(app.root / "outputs"))) == 2
 
 
 @pytest.mark.parametrize("arguments", [["lr=2"], ["-m", "lr=1,2"]])
