@@ -82,7 +82,8 @@ def _place() -> Place | current.Run:
 
 def _is_whole(hydra: Any) -> bool:
     """False while Hydra merges files, before it sets `cwd`, and in its copies without the job's keys."""
-    return bool(OmegaConf.select(hydra, "runtime.cwd")) and len(root_of(hydra)) > 1
+    root: Any = root_of(hydra)
+    return bool(OmegaConf.select(hydra, "runtime.cwd")) and len(root) > 1
 
 
 def job_folder_name(hydra: Any) -> str:
