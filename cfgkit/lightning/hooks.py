@@ -22,11 +22,12 @@ def surround(cls: type[Any], name: str, around: Around) -> None:
     setattr(cls, name, hook)
 
 
-def has_step(cls: type[Any], name: str) -> bool:
+def defines(cls: type[Any], name: str) -> bool:
+    """Whether the hook is the user's, and is handed batches."""
     step = getattr(cls, name, None)
     return (
         step is not None
-        and getattr(step, "__qualname__", "") != f"LightningModule.{name}"
+        and getattr(step, "__qualname__", "") not in (f"LightningModule.{name}", f"ModelHooks.{name}")
         and "dataloader_iter" not in inspect.signature(step).parameters
     )
 
@@ -46,3 +47,12 @@ def call_step(step: Callable[..., Any], batch: Any, batch_idx: int, dataloader_i
         names[2].endswith("idx") or parameters[names[2]].default is inspect.Parameter.empty
     )
     return step(*(batch, batch_idx, dataloader_idx)[: 3 if wants_index else min(len(names), 2)])
+
+
+def call_batch_hook(hook: Callable[..., Any], args: tuple[Any, ...], dataloader_idx: int) -> Any:
+    """Call `on_…_batch_start` or `on_…_batch_end` with the index, if it takes one."""
+    try:
+        inspect.signature(hook).bind(*args, dataloader_idx)
+    except TypeError:
+        return hook(*args)
+    return hook(*args, dataloader_idx)

@@ -32,3 +32,16 @@ def position(module: Any) -> Position | None:
 def loader_source(module: Any) -> Any:
     """The module or datamodule that gave the running loop its loaders, or else the loaders themselves."""
     return module.trainer._active_loop._data_source.instance
+
+
+def loader_count(module: Any) -> int:
+    """How many loaders the running loop goes through in turn."""
+    loop = module.trainer._active_loop
+    return int(loop.num_dataloaders) if loop._is_sequential else 1
+
+
+def forget_logged_names(module: Any) -> None:
+    """A Trainer ties each name to the loader that first logged it, and would refuse a changed list."""
+    results = module.trainer._results
+    for key in [key for key, each in results.items() if each.meta.fx in _BATCH_HOOKS]:
+        del results[key]

@@ -7,23 +7,37 @@ from typing import Any
 
 
 class MetricCopies:
-    """Empty copies of a module's metrics. They stay out of the module, so checkpoints do not change."""
+    """One dataset's copies of a module's metrics. They stay out of it, so checkpoints do not change."""
 
-    def __init__(self, module: Any) -> None:
-        places = list(_metrics_in(module))
-        memo: dict[int, Any] = {}
+    def __init__(self) -> None:
+        self._places: list[tuple[Any, str, Any, Any]] = []  # owner, name, original, copy
+
+    def follow(self, module: Any) -> None:
+        """Copy new metrics. An older copy is emptied if its original was, and else lasts as that does."""
+        import torch
+
+        with torch.inference_mode(False):  # or a `fit` after a `validate` could not update them
+            self._follow(module)
+
+    def _follow(self, module: Any) -> None:
+        known = {id(metric): twin for _, _, metric, twin in self._places}
+        places, memo = list(_metrics_in(module)), dict(known)
         for _, _, metric in places:
             _prepare(metric, memo)
-        self._places = [(owner, name, copy.deepcopy(metric, memo)) for owner, name, metric in places]
-        for _, _, metric in self._places:
-            metric.reset()
+        self._places = [(owner, name, metric, copy.deepcopy(metric, memo)) for owner, name, metric in places]
+        for _, _, metric, twin in self._places:
+            parts = [part for part in metric.modules() if hasattr(part, "update_called")]
+            if id(metric) not in known or not any(part.update_called for part in parts):
+                twin.reset()
+            if parts:
+                twin.to(parts[0].device)
 
     @contextmanager
     def in_place(self) -> Iterator[None]:
-        originals = [(owner, name, getattr(owner, name)) for owner, name, _ in self._places]
+        originals = [(owner, name, getattr(owner, name)) for owner, name, _, _ in self._places]
         try:
-            for owner, name, metric in self._places:
-                setattr(owner, name, metric)
+            for owner, name, _, twin in self._places:
+                setattr(owner, name, twin)
             yield
         finally:
             for owner, name, metric in originals:

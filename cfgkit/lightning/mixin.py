@@ -13,7 +13,7 @@ from omegaconf import DictConfig
 from cfgkit.datasets.expand import Dataset, Datasets, expand_datasets
 from cfgkit.errors import CfgkitError, printable
 from cfgkit.lightning import internals
-from cfgkit.lightning.hooks import call_step, has_step, surround
+from cfgkit.lightning.hooks import call_batch_hook, call_step, defines, surround
 from cfgkit.lightning.means import Means, samples_in
 from cfgkit.lightning.metric_copies import MetricCopies, is_metric
 from cfgkit.lightning.settings import holders_in
@@ -26,7 +26,8 @@ _MEAN = "mean"
 @dataclass
 class _State:
     built: dict[str, Datasets] = field(default_factory=dict)  # by stage
-    copies: dict[int, MetricCopies] = field(default_factory=dict)  # by loader, in this epoch
+    copies: dict[tuple[bool, str], MetricCopies] = field(default_factory=dict)  # by testing, and name
+    entered: set[int] = field(default_factory=set)  # the loaders, in this epoch
     means: Means = field(default_factory=Means)
     inside: tuple[Datasets, int] | None = None
     in_hook: bool = False
@@ -52,9 +53,11 @@ class DatasetsMixin:
             problem = f"{cls.__name__} lists DatasetsMixin after Lightning's class, where it has no effect"
             raise CfgkitError(problem, "make it the first base class")
         for stage in _STAGES:
-            if has_step(cls, f"{stage}_step"):
-                surround(cls, f"{stage}_step", partial(_step, f"{stage}_step"))
+            for hook in (f"{stage}_step", f"on_{stage}_batch_start", f"on_{stage}_batch_end"):
+                if defines(cls, hook):
+                    surround(cls, hook, partial(_on_batch, hook))
             if hasattr(cls, f"on_{stage}_epoch_end"):
+                surround(cls, f"on_{stage}_epoch_start", _epoch_start)
                 surround(cls, f"on_{stage}_epoch_end", _epoch_end)
 
     def build_loader(self, config: DictConfig) -> Any:
@@ -97,6 +100,9 @@ class DatasetsMixin:
             options.update(zip(list(inspect.signature(plain).parameters)[2:], args, strict=False))
         options["add_dataloader_idx"] = False
         named = f"{datasets[index].name}{self.metric_separator}{name}"
+        if index != datasets.monitored and not _state(self).inside and _is_own_metric(self, value):
+            problem = "a callback sees only the monitored dataset's metric objects"
+            raise CfgkitError(problem, "log it in the module's step or batch hook", key=name)
         if is_metric(value) and not options.get("metric_attribute"):
             # Lightning looks a metric up among those it saw first, which may be another dataset's.
             modules = self.named_modules()  # type: ignore[attr-defined]
@@ -112,6 +118,10 @@ class DatasetsMixin:
             and not options.get("rank_zero_only")
         ):
             _state(self).means.count(name, named, options.get("batch_size") or samples_in(self, at.batch))
+
+
+def _is_own_metric(module: Any, value: Any) -> bool:
+    return is_metric(value) and any(each is value for each in module.modules())
 
 
 def _loaders(owner: DatasetsMixin, stage: str) -> list[Any]:
@@ -147,14 +157,20 @@ def _where(module: Any) -> tuple[Datasets, int] | None:
 def _inside(module: Any, datasets: Datasets, index: int) -> Iterator[None]:
     """The monitored dataset keeps the module's own metrics, so code that reads them later sees it."""
     state = _state(module)
-    if index != datasets.monitored and index not in state.copies:
-        state.copies[index] = MetricCopies(module)
+    copies = None if index == datasets.monitored else _copies(module, datasets[index])
+    if copies and index not in state.entered:  # an earlier dataset's step may have made a metric
+        copies.follow(module)
+    state.entered.add(index)
     state.inside = datasets, index
     try:
-        with nullcontext() if index == datasets.monitored else state.copies[index].in_place():
+        with copies.in_place() if copies else nullcontext():
             yield
     finally:
         state.inside = None
+
+
+def _copies(module: Any, dataset: Dataset) -> MetricCopies:
+    return _state(module).copies.setdefault((module.trainer.testing, dataset.name), MetricCopies())
 
 
 @contextmanager
@@ -166,30 +182,45 @@ def _outermost(state: _State) -> Iterator[None]:
         state.in_hook = False
 
 
-def _step(hook: str, module: Any, step: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+def _on_batch(hook: str, module: Any, step: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
     state, at = _state(module), internals.position(module)
     if at is None or state.in_hook or internals.running_hook(module) != hook:
         return step(*args, **kwargs)  # not the Trainer's call, but one such as `super().validation_step(…)`
-    batch, batch_idx = args[:2]
-    if batch_idx == 0 and at.loader == 0:  # an interrupted epoch may have left some
-        state.copies, state.means = {}, Means()
     where = _where(module)
     with _outermost(state), _inside(module, *where) if where else nullcontext():
-        return call_step(step, batch, batch_idx, at.loader)
+        if hook.endswith("_step"):
+            return call_step(step, args[0], args[1], at.loader)
+        return call_batch_hook(step, args[: 3 if hook.endswith("_end") else 2], at.loader)
+
+
+def _epoch_start(module: Any, hook: Callable[[], Any], /) -> Any:
+    state = _state(module)
+    if state.in_hook or not (internals.running_hook(module) or "").endswith("_epoch_start"):
+        return hook()
+    with _outermost(state):
+        result = hook()
+    state.entered, state.means = set(), Means()
+    stage = "test" if module.trainer.testing else "validation"
+    if datasets := _running(module, stage):
+        if (count := internals.loader_count(module)) != len(datasets):
+            problem = f"{count} {stage} loaders for {len(datasets)} datasets would get the wrong names"
+            raise CfgkitError(problem, "return one loader from build_loader, and leave the list as it is")
+        internals.forget_logged_names(module)
+        for index, dataset in enumerate(datasets):
+            if index != datasets.monitored:
+                _copies(module, dataset).follow(module)
+    return result
 
 
 def _epoch_end(module: Any, hook: Callable[[], Any], /) -> Any:
     state = _state(module)
-    if state.in_hook or internals.running_hook(module) is None:
+    if state.in_hook or not (internals.running_hook(module) or "").endswith("_epoch_end"):
         return hook()
     trainer = module.trainer
     datasets = _running(module, "test" if trainer.testing else "validation")
-    try:
-        if module.log_mean and datasets and _MEAN in datasets.names:
-            raise CfgkitError(f"a dataset is named {_MEAN!r}, as the mean over all is", "rename the dataset")
-        for name, mean in () if trainer.sanity_checking else state.means.compute(module):
-            module.log(f"{_MEAN}{module.metric_separator}{name}", mean, sync_dist=True)
-        with _outermost(state):
-            return hook()
-    finally:
-        state.copies, state.means = {}, Means()
+    if module.log_mean and datasets and _MEAN in datasets.names:
+        raise CfgkitError(f"a dataset is named {_MEAN!r}, as the mean over all is", "rename the dataset")
+    for name, mean in () if trainer.sanity_checking else state.means.compute(module):
+        module.log(f"{_MEAN}{module.metric_separator}{name}", mean, sync_dist=True)
+    with _outermost(state):
+        return hook()

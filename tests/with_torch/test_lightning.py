@@ -232,3 +232,62 @@ def test_settings(pl, kind):
     assert (model.lr, data.lr, model.size, model.hparams) == (9, 9, 8, kind(lr=9, size=8, fixed=3))
     with pytest.raises(AttributeError, match="absent: is not in Model"):
         assign(model, "absent", 1)
+
+
+def test_a_metric_that_lasts_over_epochs(pl, model_class):
+    class Best(model_class):
+        def __init__(self, validation_ds):
+            super().__init__(validation_ds)
+            self.lowest, self.total = torchmetrics.MinMetric(), torchmetrics.SumMetric()
+
+        def on_train_start(self):
+            self.lowest.reset()  # of the sanity check
+
+        def on_validation_epoch_start(self):
+            self.total.reset()
+
+        def validation_step(self, batch):
+            self.total.update(batch * (1 + self.weight))
+
+        def on_validation_epoch_end(self):
+            for _ in self.each_dataset():
+                self.lowest.update(self.total.compute())
+                self.log_dict({"lowest": self.lowest.compute(), "total": self.total.compute()})
+
+    run = trainer(pl)
+    run.fit(Best(section("a", "b-x")))
+    assert [scores(run)[name] for name in ("a_lowest", "b_x_lowest", "b_x_total")] == [12, 120, 180]
+
+
+def test_a_metric_in_a_batch_hook(pl, model_class):
+    class Late(model_class):
+        def validation_step(self, batch):
+            return batch
+
+        def on_validation_batch_end(self, outputs, batch, batch_idx):
+            self.top.update(outputs)
+            self.log("top", self.top)
+
+    class Outside(pl.Callback):
+        def on_validation_batch_end(self, trainer, module, *args):
+            module.log("again", module.top)
+
+    run = trainer(pl)
+    run.validate(Late(section("b-x", "a")), verbose=False)
+    assert scores(run) == {"b_x_top": 20, "top": 20, "a_top": 3}
+    with pytest.raises(CfgkitError, match="again: a callback sees only the monitored"):
+        trainer(pl, callbacks=[Outside()]).validate(Late(section("b-x", "a")))
+
+
+def test_more_loaders_than_datasets(pl, model_class):
+    model = model_class(section("a", "c"))
+    model.build_loader = lambda config: [loader(config.splits), loader("b-x")]
+    with pytest.raises(CfgkitError, match="4 validation loaders for 2 datasets"):
+        trainer(pl).validate(model)
+
+
+def test_one_trainer_and_a_changed_list(pl, model_class):
+    run, model = trainer(pl), model_class()
+    for splits, top in ((("a", "b-x"), 3), (("b-x", "c", "a"), 20), (("c",), -4)):
+        model.validation_ds = section(*splits)
+        assert run.validate(model, verbose=False)[0]["top"] == top
