@@ -82,6 +82,7 @@ def plot_curves(logs: Path, names: list[str], file: Path) -> None:
     for name, curve in curves.items():
         axes.plot(list(curve), list(curve.values()), marker="o", label=name)
     axes.set(xlabel="epoch", ylabel="accuracy")
+    axes.locator_params(axis="x", integer=True)
     axes.legend()
     axes.figure.savefig(file)
 
@@ -103,7 +104,11 @@ def main(cfg: DictConfig) -> dict[str, float]:
     )
     checkpoint = run.models / "last.ckpt"
     resumed_from = checkpoint if run.resumed and checkpoint.exists() else None
-    trainer.fit(Classifier(cfg.model, cfg.workers), ckpt_path=resumed_from)
+    model = Classifier(cfg.model, cfg.workers)
+    trainer.fit(model, ckpt_path=resumed_from)
+    if not trainer.callback_metrics:  # resumed with no epoch left, so the curves need no new point
+        trainer.logger = None
+        trainer.validate(model, verbose=False)
 
     scores = {name: value.item() for name, value in trainer.callback_metrics.items()}
     if trainer.is_global_zero:
