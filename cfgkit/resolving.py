@@ -1,6 +1,7 @@
 """A config's values, resolved, in a form that another config gives back unchanged."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from omegaconf import DictConfig, OmegaConf
@@ -20,6 +21,16 @@ class Missing(str):
 def literal_text(text: str) -> str | None:
     """How to write `text` so that OmegaConf reads it back as it is. None where it has no way."""
     return literal_missing(text) if text.lstrip("\\") == MISSING else escape(text) if "${" in text else text
+
+
+@contextmanager
+def own_errors() -> Iterator[None]:
+    """What OmegaConf refuses in this block is a CfgkitError."""
+    try:
+        yield
+    except OmegaConfBaseException as error:
+        problem = f"OmegaConf refuses it ({str(error).splitlines()[0]})"
+        raise CfgkitError(problem, "correct the config", key=error.full_key or None) from None
 
 
 def read(holder: Any, key: Any) -> Any:

@@ -4,6 +4,7 @@ import argparse
 import os
 import shlex
 import sys
+from contextlib import redirect_stdout
 from pathlib import Path
 
 from cfgkit.errors import CfgkitError, printable
@@ -30,20 +31,28 @@ def run(args: argparse.Namespace) -> int:
         return _translate(args)
     if args.output and os.path.lexists(args.output) and not args.force:
         raise CfgkitError("exists", "add --force to replace it", file=args.output)
-    content = read_file(args.file, args.dialect, allow_code=args.allow_code)
+    with redirect_stdout(sys.stderr):  # what a Python config prints is no part of the result
+        content = read_file(args.file, args.dialect, allow_code=args.allow_code)
     if args.explain is not None:
         print(printable("\n".join(converting.explain(content, args.explain, args.file))))
         return 0
     text, findings = converting.to_yaml(content, args.file)
     if args.output:
-        args.output.parent.mkdir(parents=True, exist_ok=True)
-        write_atomically(args.output.resolve(), text.encode())
+        _write(args.output, text)
     else:
         sys.stdout.flush()
         sys.stdout.buffer.write(text.encode())  # YAML is UTF-8, whatever the locale
     for finding in findings:
         print(finding, file=sys.stderr)
     return int(bool(findings))
+
+
+def _write(output: Path, text: str) -> None:
+    try:
+        output.parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(Path(os.path.realpath(output)), text.encode())
+    except OSError as error:
+        raise CfgkitError(f"cannot be written ({error.strerror})", "give another path", file=output) from None
 
 
 def _translate(args: argparse.Namespace) -> int:
@@ -54,5 +63,7 @@ def _translate(args: argparse.Namespace) -> int:
         raise CfgkitError(
             "is Hydra's", "use cfgkit migrate PATH --overrides, which sees the tree", file=args.file
         )
-    print(printable(shlex.join(translate(args.overrides, dialect, args.file, allow_code=args.allow_code))))
+    with redirect_stdout(sys.stderr):
+        overrides = translate(args.overrides, dialect, args.file, allow_code=args.allow_code)
+    print(printable(shlex.join(overrides)))
     return 0

@@ -1,7 +1,6 @@
 """A file as Hydra YAML, and where its values were set."""
 
 import json
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -26,15 +25,14 @@ def to_yaml(content: Tree | HydraConfigFile, file: Path) -> tuple[str, list[Find
 
     refuse_hydras_keys(content)
     config = to_config(content, report)
-    text = OmegaConf.to_yaml(config)
     try:
+        text = OmegaConf.to_yaml(config)
         same = repr(OmegaConf.to_container(parse_config(text, "YAML"))) == repr(
             OmegaConf.to_container(config)
         )
-    except CfgkitError as error:
-        raise CfgkitError(
-            f"would not load back: {error.problem}", "read it with cfgkit.load", file=file
-        ) from None
+    except (CfgkitError, ValueError) as error:  # such as half a surrogate pair
+        problem = f"would not load back: {getattr(error, 'problem', error)}"
+        raise CfgkitError(problem, "read it with cfgkit.load", file=file) from None
     if not same:
         raise CfgkitError("would not load back equal", "read it with cfgkit.load", file=file)
     return text, findings
@@ -47,9 +45,8 @@ def explain(content: Tree | HydraConfigFile, key: str, file: Path) -> list[str]:
             "has no inheritance chain", "explain a PaddleSeg, template JSON or RETURNN file", file=file
         )
     wanted, named = ".".join(split_key(key)), {".".join(path): leaf for path, leaf in leaves(content)}
-    shown = partial(json.dumps, ensure_ascii=False, default=repr, skipkeys=True)
     lines = [
-        f"{leaf.file}:{leaf.line()}: {name} = {shown(leaf.value)}"
+        f"{leaf.file}:{leaf.line()}: {name} = {_shown(leaf, name)}"
         for name, leaf in named.items()
         if f"{name}.".startswith(f"{wanted}.") or _leads_into(leaf.value, name, wanted)
     ]
@@ -61,6 +58,13 @@ def explain(content: Tree | HydraConfigFile, key: str, file: Path) -> list[str]:
             "no such key", f"the nearest are {', '.join(near)}" if near else "check it", file=file, key=key
         )
     return lines
+
+
+def _shown(leaf: Leaf, key: str) -> str:
+    try:
+        return json.dumps(leaf.value, ensure_ascii=False, default=repr, skipkeys=True)
+    except ValueError as error:  # such as a list that holds itself
+        raise leaf.error(f"cannot be shown ({error})", "correct the value", key) from None
 
 
 def _leads_into(value: Any, name: str, wanted: str) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from cfgkit.booleans import to_bool
 from cfgkit.datasets.values import is_list
 from cfgkit.errors import CfgkitError
 
@@ -11,9 +12,16 @@ def to_list(value: Any, kind: Callable[[Any], Any] | None = None) -> list[Any]:
     """A list's items, one item for a scalar, and none for None. `kind`, such as `float`, converts each."""
     items = [] if value is None else list(value) if is_list(value) else [value]
     try:
-        return items if kind is None else [kind(item) for item in items]
+        return items if kind is None else [converted(item, kind) for item in items]
     except (ValueError, TypeError) as error:
         raise CfgkitError(f"{value!r} does not fit ({error})", "correct the value") from None
+
+
+def converted(item: Any, kind: Callable[[Any], Any]) -> Any:
+    """Python's own `int` would cut 1.5 short, and its `bool` would take "false" as true."""
+    if kind is bool:
+        return bool(item) if isinstance(item, int) else to_bool(item)
+    return kind(str(item) if kind is int and isinstance(item, float) else item)
 
 
 def to_pair(value: Any) -> tuple[int, int]:

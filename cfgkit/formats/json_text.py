@@ -31,16 +31,21 @@ def tree_of(data: Any, text: str, file: Path) -> Tree:
 def parse_json(text: str, file: Path, *, comments: bool) -> Any:
     _check_limits(text, file)
     try:
-        if comments and has_comments(text):
-            import json5
-
-            return json.loads(json.dumps(json5.loads(text)))  # json5 leaves surrogate pairs apart
-        return json.loads(text)
-    except (ValueError, RecursionError) as error:
-        place = re.match(r"<string>:(\d+) (.*)", str(error))
-        line, reason = (int(place[1]), place[2]) if place else (getattr(error, "lineno", None), error)
-        problem = f"invalid JSON ({getattr(error, 'msg', reason)})"
+        return json.loads(_without_comments(text) if comments and has_comments(text) else text)
+    except ValueError as error:
+        problem, line = f"invalid JSON ({getattr(error, 'msg', error)})", getattr(error, "lineno", None)
         raise CfgkitError(problem, "correct the syntax", file=file, line=line) from None
+
+
+def _without_comments(text: str) -> str:
+    """Every line stays in its place. A JSON5 parser would accept more than RETURNN did."""
+    from pygments.lexers.data import JsonLexer  # type: ignore[import-untyped, unused-ignore]
+    from pygments.token import Comment  # type: ignore[import-untyped, unused-ignore]
+
+    return "".join(
+        " " + "\n" * part.count("\n") if kind in Comment else part
+        for _, kind, part in JsonLexer().get_tokens_unprocessed(text)
+    )
 
 
 def _check_limits(text: str, file: Path) -> None:
@@ -70,9 +75,6 @@ def _key_offsets(text: str) -> dict[KeyPath, int]:
         elif token[0][0] == '"':
             last = token
         elif token[0] == ":" and last and path:
-            try:
-                path[-1] = json.loads(last[0])
-            except ValueError:
-                continue  # JSON5 has more escapes; such a key gets no line
+            path[-1] = json.loads(last[0])
             offsets[tuple(path)] = last.start()
     return offsets

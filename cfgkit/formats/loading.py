@@ -39,6 +39,8 @@ def load(path: str | os.PathLike[str], dialect: str | None = None, *, allow_code
 
     `allow_code` lets a RETURNN config that is Python run.
     """
+    if not isinstance(path, str | os.PathLike):
+        raise CfgkitError(f"{path!r} is no path", "give the config file's path")
     content = read_file(Path(os.path.expanduser(path)), dialect, allow_code=allow_code is True)
     if isinstance(content, Tree):
         return to_config(content)

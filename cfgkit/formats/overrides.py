@@ -1,17 +1,18 @@
 """The formats' old command lines, as Hydra overrides."""
 
+import copy
 import re
 import shlex
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import yaml
-
 from cfgkit import compat
 from cfgkit.errors import CfgkitError
 from cfgkit.formats.chains import Chain
-from cfgkit.formats.readers import reader_of
+from cfgkit.formats.literals import python_literal
+from cfgkit.formats.readers import reader_of, returnn
+from cfgkit.formats.returnn_network import with_network
 from cfgkit.formats.returnn_values import natural, value_over
 from cfgkit.formats.trees import Leaf, Tree, plain
 from cfgkit.syntax.override_values import spelled
@@ -27,19 +28,48 @@ _FLAGS = {
     },
 }
 _OPTION = re.compile(r"(?:--|\+\+)([^=\s]+)(?:=(.*))?", re.DOTALL)
-_KEY_PART = re.compile(r"[\w$-]+", re.ASCII)
+_KEY_PART = re.compile(r"[A-Za-z_$][\w$-]*|0|[1-9]\d*", re.ASCII)
 _HERE = Leaf(None, Path("--overrides"), lambda: 0, typed=False)
 
 
 def translate(line: str, dialect: str, file: Path | None, *, allow_code: bool = False) -> list[str]:
     """With no `file` to say which keys exist, an override starts with `++`, which fits both cases."""
-    tree = reader_of(dialect).read(file, Chain(allow_code=allow_code)) if file else None
     try:
         words = shlex.split(line)
     except ValueError as error:
         raise CfgkitError(f"cannot split the command line ({error})", "close the quote") from None
-    found = (each for key, values in _options(words) for each in _assignments(key, values, dialect, tree))
+    # PaddleSeg applied --opts after its other flags.
+    options = sorted(_options(words), key=lambda option: dialect == "paddleseg" and option[0] == "opts")
+    chain = Chain(allow_code=allow_code)
+    if file and dialect == "returnn":
+        tree: Tree | None = _returnn_tree(file, chain, options)
+    else:
+        tree = reader_of(dialect).read(file, chain) if file else None
+    found = (each for key, values in options for each in _assignments(key, values, dialect, tree))
     return [override for path, value in dict(found).items() for override in _overrides(path, value, tree)]
+
+
+def _returnn_tree(file: Path, chain: Chain, options: list[tuple[str, list[str]]]) -> Tree:
+    """RETURNN read the network file after the command line, and Hydra has it before."""
+    settings, texts = returnn.read_settings(file, chain)
+    tree = with_network(settings, texts, chain)
+    for key, values in options:
+        changed = Tree(settings.origin, {**settings, key: _returnn_value(key, values, settings)})
+        after = with_network(changed, {**texts, key: (values or ["true"])[0]}, copy.copy(chain))
+        if key != "network" and _network(after) != _network(tree):
+            problem = "an override would not change the network file's part as RETURNN did"
+            raise CfgkitError(problem, "set it in a file", key=key)
+    return tree
+
+
+def _network(tree: Tree) -> str:
+    return repr(plain(tree["network"])) if "network" in tree else ""
+
+
+def _returnn_value(key: str, values: list[str], tree: Tree | None) -> Leaf:
+    if key in ("include", "initialize_from_json"):
+        raise CfgkitError("no override can read a file", "write the line into a config", key=key)
+    return value_over(tree.get(key) if tree else None, key, (values or ["true"])[0], _HERE)
 
 
 def _options(words: list[str]) -> Iterator[tuple[str, list[str]]]:
@@ -63,10 +93,9 @@ def _assignments(key: str, values: list[str], dialect: str, tree: Tree | None) -
     if key == "custom_args" and values:
         yield from (_custom_argument(each, tree) for each in values[0].split("+"))
     elif key == "opts" and dialect == "paddleseg":
-        for name, _, text in (each.partition("=") for each in values):
-            yield tuple(name.split(".")), _yaml_value(name, text)
+        yield from map(_paddleseg_option, values)
     elif dialect == "returnn":
-        yield (key,), value_over(tree.get(key) if tree else None, key, (values or ["true"])[0], _HERE).value
+        yield (key,), _returnn_value(key, values, tree).value
     else:
         path = tuple(
             (
@@ -80,12 +109,15 @@ def _assignments(key: str, values: list[str], dialect: str, tree: Tree | None) -
         yield path, True if not values else values[0] if is_text else natural(values[0])
 
 
-def _yaml_value(name: str, text: str) -> Any:
+def _paddleseg_option(assignment: str) -> Assignment:
+    """A Python literal, or else text: `None` is null, `1,2` a list, and `null` and `false` are text."""
+    key, equals, text = assignment.partition("=")
+    if not equals:
+        raise CfgkitError("has no value", "write key=value after --opts", key=key)
     try:
-        value = yaml.safe_load(text or "[")
-    except (yaml.YAMLError, ValueError, LookupError, RecursionError):
-        raise CfgkitError("has no readable value", "write key=value after --opts", key=name) from None
-    return natural(text) if isinstance(value, str) and value == text else value
+        return tuple(key.split(".")), python_literal(text)
+    except ValueError:
+        return tuple(key.split(".")), text
 
 
 def _custom_argument(assignment: str, tree: Tree | None) -> Assignment:
@@ -125,11 +157,16 @@ def _at(tree: Tree | None, path: KeyPath) -> Tree | Leaf | None:
 
 def _overrides(path: KeyPath, value: Any, tree: Tree | None) -> list[str]:
     old = _at(tree, path)
+    for length in range(1, len(path)):
+        if isinstance(above := _at(tree, path[:length]), Leaf):
+            raise above.error("is no mapping", "set it as a whole", ".".join(path[:length]))
     prefix = "++" if tree is None else "+" if old is None else ""
     # Hydra 1.3 reaches a key that holds a dot only through a mapping as the value.
     while len(path) > 1 and any("." in key for key in path):
         path, value, old = path[:-1], {path[-1]: value}, None
-    if not all(_KEY_PART.fullmatch(part) for key in path for part in key.split(".")) or path[0][0] == "-":
+    if not all(_KEY_PART.fullmatch(part) for key in path for part in key.split(".")) or (
+        len(path) == 1 and path[0].isdigit()
+    ):
         raise CfgkitError("no override can name this key", "set it in a file", key=".".join(path))
     if (key := compat.dotted_key(path[0]) if "." in path[0] else ".".join(path)) is None:
         raise CfgkitError("Hydra 1.3 cannot name a top-level key with a dot", "set it in a file", key=path[0])

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from omegaconf import DictConfig, OmegaConf, flag_override
 
 from cfgkit.errors import CfgkitError, CfgkitWarning, printable
+from cfgkit.resolving import own_errors
 
 _DATASETS, _LOSSES = ("train_dataset", "val_dataset"), ("loss", "distill_loss")
 _DECAYS = {"poly": "PolynomialDecay", "piecewise": "PiecewiseDecay", "stepdecay": "StepDecay"}
@@ -29,8 +30,11 @@ def complete_paddleseg(
     """
     if not isinstance(cfg, DictConfig | dict):
         raise CfgkitError(f"a {type(cfg).__name__} is no config", "pass what cfgkit.load gives")
-    config = copy.deepcopy(cfg) if isinstance(cfg, DictConfig) else OmegaConf.create(cfg)
-    with flag_override(config, ["struct", "readonly"], [False, False]):
+    if not isinstance(registry, Mapping | None):
+        raise CfgkitError(f"{registry!r} is no registry", "pass a cfgkit.Registry")
+    with own_errors():
+        config = copy.deepcopy(cfg) if isinstance(cfg, DictConfig) else OmegaConf.create(cfg)
+    with own_errors(), flag_override(config, ["struct", "readonly"], [False, False]):
         for name in _LOSSES:
             _repeat_loss(config, name)
         _name_optimizer(_section(config, "optimizer"), old)
@@ -44,6 +48,8 @@ def _section(config: DictConfig, key: str) -> Any:
     section = OmegaConf.select(config, key)
     if section is not None and not isinstance(section, DictConfig):
         raise CfgkitError("is no mapping", "give it a `type` and its settings", key=key)
+    if section is not None and OmegaConf.is_config(section.get("type")):
+        raise CfgkitError("is no name", "name one class", key=f"{key}.type")
     return {} if section is None else section
 
 

@@ -11,15 +11,15 @@ from cfgkit.syntax.interpolations import escape
 
 _KEY, _NETWORK = "initialize_from_json", "network"
 _VARIABLE = r"\(config:([^()\n]*)\)"
-# A reference crosses the JSON parser as text between two private characters.
-_OPEN, _CLOSE = "\ue000", "\ue001"
+# A reference crosses the JSON parser as text between private characters.
+_OPEN, _CLOSE, _AS_TEXT = "\ue000", "\ue001", "\ue002"
 _MARKED = re.compile(f"{_OPEN}([\\w.-]+){_CLOSE}")
 
 
-def add_network(tree: Tree, texts: dict[str, str], chain: Chain) -> None:
+def with_network(tree: Tree, texts: dict[str, str], chain: Chain) -> Tree:
     """It takes the place of any `network`, as it did in the original."""
     if _KEY not in tree or not (name := texts.get(_KEY) or plain(tree[_KEY])):
-        return
+        return tree
     file = chain.in_project(str(name), origin_of(tree[_KEY]))
     with chain.reading(file) as text:
 
@@ -43,7 +43,7 @@ def add_network(tree: Tree, texts: dict[str, str], chain: Chain) -> None:
         data = parse_json(marked, file, comments=True)
         wrapped = isinstance(data, dict) and isinstance(data.get(_NETWORK), dict)
         network = tree_of(_with_interpolations(data, values, 0 if wrapped else 1), marked, file)
-        tree[_NETWORK] = network[_NETWORK] if wrapped else network
+        return Tree(tree.origin, {**tree, _NETWORK: network[_NETWORK] if wrapped else network})
 
 
 def _reference(match: re.Match[str], value: Any, typed: str, around: str, *, in_string: bool) -> str | None:
@@ -54,7 +54,9 @@ def _reference(match: re.Match[str], value: Any, typed: str, around: str, *, in_
     names = [f"{name}.{index}" for index in range(len(items))] if isinstance(value, list) else [name]
     if in_string:
         same = ",".join(map(str, items)) == typed and not re.search(r'["\\]', typed)
-        return ",".join(f"{_OPEN}{each}{_CLOSE}" for each in names) if same else None
+        # Alone in a string, an interpolation would give the number and not its text.
+        cast = _AS_TEXT if around == f'"{match[0]}"' and not isinstance(value, str | list) else ""
+        return cast + ",".join(f"{_OPEN}{each}{_CLOSE}" for each in names) if same else None
     stands_alone = around[match.start() - 1] in " \t\r\n:,[" and around[match.end() :][:1] in " \t\r\n,]}/"
     if stands_alone and all(isinstance(item, int | float) for item in items):
         return ",".join(f'"{_OPEN}{each}{_CLOSE}"' for each in names)
@@ -69,8 +71,13 @@ def _with_interpolations(data: Any, values: dict[str, Any], depth: int) -> Any:
         return match[0] if name not in values else str(values[name][int(index)] if index else values[name])
 
     if isinstance(data, dict):
-        return {_MARKED.sub(as_text, k): _with_interpolations(v, values, depth + 1) for k, v in data.items()}
+        return {
+            _MARKED.sub(as_text, key.removeprefix(_AS_TEXT)): _with_interpolations(value, values, depth + 1)
+            for key, value in data.items()
+        }
     if isinstance(data, list):
+        if name := _whole_list(data, values):  # so that an override may change its length
+            return Interpolation("${" + "." * depth + name + "}")
         return [_with_interpolations(item, values, depth + 1) for item in data]
     if not isinstance(data, str) or len(parts := _MARKED.split(data)) == 1:
         return data
@@ -78,4 +85,14 @@ def _with_interpolations(data: Any, values: dict[str, Any], depth: int) -> Any:
         "${" + "." * depth + part + "}" if index % 2 else escape(part + "${")[:-3]
         for index, part in enumerate(parts)
     ]
+    if parts[0] == _AS_TEXT:
+        return Interpolation(f"${{oc.decode:\"'{pieces[1]}'\"}}")
     return Interpolation("".join(pieces[:-1]) + escape(parts[-1]))
+
+
+def _whole_list(data: list[Any], values: dict[str, Any]) -> str | None:
+    """The key whose items `data` refers to, all and in order."""
+    first = _MARKED.fullmatch(data[0]) if data and isinstance(data[0], str) else None
+    if first and isinstance(items := values.get(name := first[1].partition(".")[0]), list):
+        return name if data == [f"{_OPEN}{name}.{index}{_CLOSE}" for index in range(len(items))] else None
+    return None

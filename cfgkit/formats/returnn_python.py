@@ -2,13 +2,13 @@
 
 import ast
 import traceback
+from functools import partial
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from cfgkit.booleans import to_bool
 from cfgkit.errors import CfgkitError
-from cfgkit.formats.getters import to_list
+from cfgkit.formats.getters import converted, to_list
 from cfgkit.formats.trees import Tree, grow, plain
 
 
@@ -22,12 +22,17 @@ class _Config:
         return key in self.typed_dict
 
     def __getattr__(self, getter: str) -> Any:
-        kinds: dict[str, Any] = {"int": int, "float": float, "bool": to_bool, "list": to_list}
+        kinds: dict[str, Any] = {kind.__name__: partial(_first, kind) for kind in (int, float, bool)}
         kinds.update(value=lambda value: ",".join(map(str, to_list(value))), typed_value=lambda value: value)
+        kinds.update(list=to_list)
         if getter not in kinds:
             raise AttributeError(f"cfgkit's `config` has only has, {', '.join(kinds)}")
         values, kind = self.typed_dict, kinds[getter]
         return lambda key, default=None: default if values.get(key) is None else kind(values[key])
+
+
+def _first(kind: type, value: Any) -> Any:
+    return converted(to_list(value)[0], kind)
 
 
 def run(text: str, file: Path, earlier: Tree) -> Tree:

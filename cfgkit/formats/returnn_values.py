@@ -1,16 +1,15 @@
 """The types of RETURNN's text values."""
 
-import ast
 import re
-import warnings
 from typing import Any
 
+from cfgkit.formats.literals import python_literal
 from cfgkit.formats.trees import Leaf, Tree, origin_of, plain
 
 # Not `007`, whose zeros may be part of a name.
 _INTEGER = re.compile(r"[+-]?(?:0|[1-9]\d{0,99})", re.ASCII)
 _FLOAT = re.compile(
-    r"[+-]?(?:(?:\d+\.\d*|\.\d+)(?:e[+-]?\d{1,3})?|\d+e[+-]?\d{1,2})", re.ASCII | re.IGNORECASE
+    r"[+-]?(?:(?:\d+\.\d*|\.\d+)(?:e[+-]?\d{1,3})?|\d+e(?:[+-]\d{1,3}|\d{1,2}))", re.ASCII | re.IGNORECASE
 )
 _BOOLEANS = {**dict.fromkeys(("true", "yes", "on"), True), **dict.fromkeys(("false", "no", "off"), False)}
 
@@ -34,9 +33,7 @@ def value_over(earlier: Tree | Leaf | None, key: str, text: str, here: Leaf) -> 
     if isinstance(plain(earlier), str):
         return here._replace(value=text, typed=True)
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            value = _BOOLEANS[text.lower()] if text.lower() in _BOOLEANS else ast.literal_eval(text.strip())
-    except (ValueError, TypeError, SyntaxError, RecursionError, MemoryError, OverflowError):
+        value = _BOOLEANS[text.lower()] if text.lower() in _BOOLEANS else python_literal(text)
+    except ValueError:
         raise here.error(f"RETURNN would run {text!r} as Python", "write the value out", key) from None
     return here._replace(value=value, typed=True)

@@ -47,7 +47,7 @@ def test_explain_a_key_that_is_not_there(project):
 
 
 def test_code_is_reported(project):
-    project.write({"a.config": "#!rnn.py\nn = 1\ndef f(): pass"})
+    project.write({"a.config": "#!rnn.py\nn = 1\ndef f(): pass\nprint('noise')"})
     assert "--allow-code" in project.cfgkit("convert", "a.config", code=2).stderr
     done = project.cfgkit("convert", "a.config", "--allow-code", code=1)
     assert (
@@ -60,3 +60,11 @@ def test_code_is_reported(project):
 def test_overrides(project, command):
     done = project.write({"a.config": "task x"}).cfgkit(*command, "a.config", "--overrides=--task y ++n 1,2")
     assert done.stdout == "task=y '+n=[1,2]'\n"
+
+
+def test_what_cannot_be_written(project):
+    project.write({"a.json": '{"a": "\\ud800"}', "b.json": "{}"})
+    assert "a.json: would not load back" in project.cfgkit("convert", "a.json", code=2).stderr
+    assert (
+        "a.json/x: cannot be written" in project.cfgkit("convert", "b.json", "-o", "a.json/x", code=2).stderr
+    )

@@ -17,6 +17,7 @@ TEMPLATE = {
         "s": "x",
         "empty": "",
         "none": None,
+        "empty_list": [],
         "x.y": {"k": 1, "j": 2},
     },
     "optimizer": {"args": {"lr": 0.1}},
@@ -65,6 +66,11 @@ FILES = {
                 "model": {"type": "B", "sizes": [2, 3]},
             },
         ),
+        (
+            "paddleseg",
+            "--opts model.type=None model.sizes=0.75,1 model.a=off model.b=50:25 model.c=1e-3 iters=2 --iters 3",
+            {"model": {"type": None, "sizes": [0.75, 1], "a": "off", "b": "50:25", "c": 0.001}, "iters": 2},
+        ),
     ],
 )
 def test_hydra_gives_what_the_old_line_gave(project, monkeypatch, dialect, line, changed):
@@ -89,6 +95,10 @@ def test_hydra_gives_what_the_old_line_gave(project, monkeypatch, dialect, line,
         ("a.l@3", "with the comma"),
         ("a.none@1", "could not be set"),
         ("a.n@1.5", "is no int"),
+        ("a.empty_list@1,", "could not be set"),
+        ("optimizer.args@1", "could not be set"),
+        ("--a.3d 1", "no override can name"),
+        ("--a.l.0 1", "a.l: is no mapping"),
         ("train.py", "is no option"),
         ("--a 'x", "close the quote"),
         ("--config x", "--config-name"),
@@ -101,3 +111,13 @@ def test_mistakes(project, line, message):
 
 def test_without_a_file():
     assert translate("++lr 1 ++lr 2", "returnn", None) == ["++lr=2"]
+
+
+def test_what_returnn_read_after_the_command_line(project):
+    network = '{"a": (config:n), "b": [(config:sizes)], "c": -(config:k)}'
+    files = {"c.config": "n 1\nk 1\nsizes 1,2\ninitialize_from_json net", "net": network, "other": "{}"}
+    file = project.write(files).root / "c.config"
+    assert translate("++n 2 ++sizes 1,2,3", "returnn", file) == ["n=2", "sizes=[1,2,3]"]
+    for line in ("++k 2", "++sizes 1", "++initialize_from_json other", "++include other"):
+        with pytest.raises(CfgkitError, match=f"{line[2:].split()[0]}: .*override"):
+            translate(line, "returnn", file)

@@ -1,6 +1,6 @@
 import pytest
 
-from cfgkit import CfgkitError
+from cfgkit import CfgkitError, compat
 
 
 def test_bases_merge_and_the_earlier_wins(load):
@@ -60,3 +60,13 @@ def test_values_are_pyyamls(load):
 def test_mistakes(load, files, message):
     with pytest.raises(CfgkitError, match=message):
         load(files, "paddleseg")
+
+
+def test_keys_that_are_no_text(load):
+    assert load({"a.yml": "on: 1"}, "paddleseg") == {True: 1}
+    twins = {"a.yml": "1: a\n'1': b"}
+    if compat.OMEGACONF_2_4:
+        with pytest.raises(CfgkitError, match="OmegaConf cannot hold it"):
+            load(twins, "paddleseg")
+    else:
+        assert load(twins, "paddleseg") == {1: "a", "1": "b"}

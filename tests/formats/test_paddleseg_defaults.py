@@ -96,6 +96,8 @@ def test_what_comes_from_the_dataset():
         ("learning_rate: {value: 1}\nlr_scheduler: {type: A}", "learning_rate.value and lr_scheduler"),
         ("lr_scheduler: {warmup_iters: 1}", "needs lr_scheduler.warmup_start_lr"),
         ("model: 3", "model: is no mapping"),
+        ("train_dataset: {type: [A]}", "train_dataset.type: is no name"),
+        ("iters: ${gone}\nlr_scheduler: {type: PolynomialDecay}", "'gone' not found"),
     ],
 )
 def test_conflicts(text, message):

@@ -15,11 +15,11 @@ def schedule(epoch):
 
 
 def test_lines(load):
-    text = "task train # why\nn 1\nn 10\n\n  rates 0.1, 1e-3\nnames a, b\nflag TRUE\noff no\nchunking 50:25\nsep ,x,y\nid 007\na.b $HOME/x y"
+    text = "task train # why\nn 1\nn 10\n\n  rates 0.1, 1e-100\nnames a, b\nflag TRUE\noff no\nchunking 50:25\nsep ,x,y\nid 007\na.b $HOME/x y"
     expected = {
         "task": "train",
         "n": 10,
-        "rates": [0.1, 0.001],
+        "rates": [0.1, 1e-100],
         "names": ["a", " b"],
         "flag": True,
         "off": False,
@@ -55,7 +55,7 @@ def test_include_in_order_and_lines_over_typed_values(load):
 
 @pytest.mark.parametrize("wrap", ["%s", '{"network": %s}'])
 def test_variables_in_a_network_file(project, wrap):
-    network = '{"h(config:n)": {"n": (config:n), "sizes": [(config:sizes)], "name": "${x}\\\\(config:n)_(config:sizes)", "neg": -(config:n), "flag": "is (config:flag)"}}'
+    network = '{"h(config:n)": {"n": (config:n), "sizes": [(config:sizes)], "name": "${x}\\\\(config:n)_(config:sizes)", "neg": -(config:n), "flag": "is (config:flag)", "text": "(config:n)"}}'
     project.write(
         {
             "a.config": "n 8\nsizes 1,2\nflag true\nlabel (config:n)\ninitialize_from_json net.json",
@@ -63,11 +63,18 @@ def test_variables_in_a_network_file(project, wrap):
         }
     )
     config = cfgkit.load(project.root / "a.config")
-    config.n, config.sizes[1] = 9, 5
+    config.n, config.sizes = 9, [1, 5, 7]
     layer = OmegaConf.to_container(OmegaConf.create({"outer": config}), resolve=True)["outer"]["network"][
         "h8"
     ]
-    assert layer == {"n": 9, "sizes": [1, 5], "name": "${x}\\9_1,5", "neg": -8, "flag": "is true"}
+    assert layer == {
+        "n": 9,
+        "sizes": [1, 5, 7],
+        "name": "${x}\\9_1,5",
+        "neg": -8,
+        "flag": "is true",
+        "text": "9",
+    }
     assert config.label == "(config:n)"
 
 
@@ -94,6 +101,9 @@ def test_python_runs_only_on_the_callers_word(load, project):
         ({"a.config": "include a.config"}, "cycle"),
         ({"a.config": "task x\ninclude gone"}, "a.config:2: asks for 'gone'"),
         ({"a.config": '{ // x\n"a": }'}, "a.config:2: invalid JSON"),
+        ({"a.config": '{ /* x\n*/ "a": 1,}'}, "a.config:2: invalid JSON"),
+        ({"a.config": "{ // x\n# y\n}"}, "a.config:2: invalid JSON"),
+        ({"a.config": '// x\n{"a": 1}'}, "a.config:1: starts with a JSON comment"),
         (
             {"a.config": "initialize_from_json n", "n": '{\n"a": (config:b)}'},
             r"n:2: \(config:b\) names no key",
@@ -114,6 +124,9 @@ def test_getters():
         [1.0, 2.0],
     ]
     assert [to_pair("50:25"), to_pair(7), to_pair("7"), to_pair([1, 2])] == [(50, 25), (7, 7), (7, 7), (1, 2)]
+    assert to_list(["off", 2, 0], bool) == [False, True, False]
+    with pytest.raises(CfgkitError, match="does not fit"):
+        to_list(1.5, int)
     for wrong in ("1:2:3", 1.5, None, True):
         with pytest.raises(CfgkitError, match="no pair"):
             to_pair(wrong)

@@ -16,11 +16,15 @@ SUFFIXES = (".config", ".cfg", ".conf", ".json", ".py", "")
 
 
 def read(file: Path, chain: Chain) -> Tree:
+    return returnn_network.with_network(*read_settings(file, chain), chain)
+
+
+def read_settings(file: Path, chain: Chain) -> tuple[Tree, dict[str, str]]:
+    """All but the network file; and the values of text lines, as they were typed."""
     tree = Tree(Leaf({}, file, lambda: 1))
     texts: dict[str, str] = {}
     _read_into(tree, texts, file, chain)
-    returnn_network.add_network(tree, texts, chain)
-    return tree
+    return tree, texts
 
 
 def is_python(file: Path, text: str) -> bool:
@@ -28,7 +32,6 @@ def is_python(file: Path, text: str) -> bool:
 
 
 def _read_into(tree: Tree, texts: dict[str, str], file: Path, chain: Chain) -> None:
-    """`texts` keeps the values of text lines as they were typed."""
     with chain.reading(file) as text:
         if is_python(file, text):
             if not chain.allow_code:
@@ -55,6 +58,8 @@ def _read_lines(text: str, tree: Tree, texts: dict[str, str], file: Path, chain:
         if not (words := line.partition("#")[0].strip().split(None, 1)):
             continue
         here = Leaf(None, file, partial(int, number), typed=False)
+        if not tree and words[0].startswith(("//", "/*")):
+            raise here.error("starts with a JSON comment", "move it after the opening brace, or write #")
         if len(words) == 1:
             raise here.error("has no value", "write `key value`", words[0])
         key, value = words
