@@ -4,13 +4,14 @@ import dataclasses
 import inspect
 import warnings
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import wrapt
 from omegaconf import DictConfig
 
 from cfgkit.errors import CfgkitError, CfgkitWarning, printable
-from cfgkit.objects.storing import ATTRIBUTE, Stored, is_storable, store_call, stored_object
+from cfgkit.objects.storing import ATTRIBUTE, Stored, is_storable, store_call, stored_fields, stored_object
 from cfgkit.omegaconf_internals import create
 
 Decorated = TypeVar("Decorated", bound=Callable[..., Any])
@@ -21,6 +22,8 @@ def capture_args(target: Decorated) -> Decorated:
 
     Subclasses are covered too, and the outermost call counts.
     """
+    if not callable(target):
+        raise CfgkitError(f"{target!r} has no arguments to capture", "decorate a class or its __init__")
     if not isinstance(target, type):
         return cast(Decorated, _CapturingInit(target, _capture))
     _wrap_init(target, inherited=True)
@@ -56,6 +59,19 @@ def _wrap_init(cls: Any, *, inherited: bool = False) -> None:
         cls.__init__ = _CapturingInit(own, _capture)
 
 
+def _wrap_post_init(cls: Any) -> None:
+    own = vars(cls).get("__post_init__")
+
+    def post_init(self: Any, /, *args: Any, **kwargs: Any) -> None:
+        # At this point the fields are still what the constructor was given.
+        if type(self) is cls and ATTRIBUTE not in getattr(self, "__dict__", [ATTRIBUTE]):
+            with suppress(AttributeError):  # a constructor of its own has not set them yet
+                vars(self)[ATTRIBUTE] = stored_fields(self)
+        (own.__get__(self) if own else super(cls, self).__post_init__)(*args, **kwargs)
+
+    cls.__post_init__ = post_init
+
+
 def _passing_on(cls: Any) -> Any:
     """A constructor for a class without one, which leaves the order of its subclasses' bases in force."""
 
@@ -72,6 +88,9 @@ def _follow_subclasses(base: Any) -> None:
     def hook(cls: Any, /, **kwargs: Any) -> None:
         (own.__get__(None, cls) if own else super(base, cls).__init_subclass__)(**kwargs)
         _wrap_init(cls)
+        # `@dataclass` writes the subclass's constructor only after this hook.
+        if "__init__" not in vars(cls) and hasattr(cls, "__post_init__"):
+            _wrap_post_init(cls)
 
     base.__init_subclass__ = classmethod(hook)
 

@@ -6,21 +6,24 @@ import pickle
 import warnings
 from argparse import Namespace
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, MutableMapping
+from contextlib import nullcontext
+from types import SimpleNamespace
 from typing import Any, TypeVar
 
-from omegaconf import OmegaConf
+from omegaconf import DictConfig, OmegaConf, flag_override
 
 from cfgkit import limits
 from cfgkit.errors import CfgkitError, CfgkitWarning, printable
 from cfgkit.resolving import as_written, values_of
 
-Settings = TypeVar("Settings", bound=Mapping[Any, Any] | Namespace)
+Settings = TypeVar("Settings", bound=MutableMapping[Any, Any] | Namespace | SimpleNamespace)
+_NAMESPACES = (Namespace, SimpleNamespace)
 
 
 def flatten(config: Any, separator: str = ".") -> dict[str, Any]:
     """One level of dotted keys, with resolved values. A list of plain values stays one value."""
-    if _parts(config) is None and not OmegaConf.is_config(config):
+    if _parts(config) is None:
         raise CfgkitError(f"a {type(config).__name__} is no config", "pass a mapping, dataclass or Namespace")
     leaves = [leaf for leaf in _leaves(config, ()) if leaf[0]]
     names = [separator.join(map(str, path)) for path, _ in leaves]
@@ -37,11 +40,13 @@ def _quoted(key: Any, separator: str) -> str:
 
 
 def _parts(value: Any) -> Mapping[Any, Any] | None:
-    if isinstance(value, Namespace):
+    if isinstance(value, _NAMESPACES):
         return vars(value)
     if dataclasses.is_dataclass(value) and not isinstance(value, type):
         return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
-    if isinstance(value, list | tuple) and any(isinstance(each, Mapping | Namespace) for each in value):
+    if isinstance(value, list | tuple) and any(
+        isinstance(each, (Mapping, *_NAMESPACES)) or dataclasses.is_dataclass(each) for each in value
+    ):
         return dict(enumerate(value))
     return value if isinstance(value, Mapping) else None
 
@@ -62,13 +67,19 @@ def _leaves(value: Any, path: tuple[Any, ...]) -> Iterator[tuple[tuple[Any, ...]
 
 def drop_unpicklable(settings: Settings) -> Settings:
     """A copy of a dict or Namespace without the entries that cannot be pickled. Each gives a warning."""
+    if not isinstance(settings, (MutableMapping, *_NAMESPACES)):
+        raise CfgkitError(f"a {type(settings).__name__} has no entries to drop", "pass a dict or Namespace")
     kept = copy.copy(settings)
-    entries: Any = vars(kept) if isinstance(kept, Namespace) else kept
-    for key in list(entries):
+    entries: Any = vars(kept) if isinstance(kept, _NAMESPACES) else kept
+    is_config = isinstance(entries, DictConfig)
+    # As written, since a ??? or an interpolation pickles whether or not it resolves.
+    values: Any = OmegaConf.to_container(entries) if is_config else dict(entries)
+    for key, value in values.items():
         try:
-            pickle.dumps(entries[key])
+            pickle.dumps(value)
         except Exception as error:  # a `__reduce__` may raise anything
-            del entries[key]
+            with flag_override(entries, ["struct", "readonly"], False) if is_config else nullcontext():
+                del entries[key]
             message = f"{key} cannot be pickled ({type(error).__name__}: {error}), and is left out"
             warnings.warn(printable(message), CfgkitWarning, stacklevel=2)
     return kept

@@ -7,13 +7,14 @@ from difflib import get_close_matches
 from types import ModuleType
 from typing import Any, TypeVar, overload
 
+from hydra.errors import InstantiationException
 from omegaconf import OmegaConf
 
 from cfgkit import compat
 from cfgkit.errors import CfgkitError, CfgkitWarning, printable
-from cfgkit.objects.targets import TARGET, import_path, name_of, text_argument
+from cfgkit.objects.targets import HYDRAS_KEYS, TARGET, import_path, name_of, text_argument
 from cfgkit.omegaconf_internals import create, key_path
-from cfgkit.resolving import as_written, values_of
+from cfgkit.resolving import as_written, own_errors, values_of
 
 Item = TypeVar("Item", bound=Callable[..., Any] | ModuleType)
 TYPE, ARGS = "type", "args"
@@ -30,6 +31,8 @@ class Registry(Mapping[str, Callable[..., Any]]):
         self._dialect = dialect
         self._known: dict[str, Callable[..., Any]] = {}
         for item in items:
+            if item is None or isinstance(item, str):  # `register` would take it for a decorator's name
+                raise _unregistrable(item)
             self.register(item)
 
     def __getitem__(self, name: str) -> Callable[..., Any]:
@@ -55,7 +58,7 @@ class Registry(Mapping[str, Callable[..., Any]]):
         elif callable(item) and (name or hasattr(item, "__name__")):
             new = {name or item.__name__: item}
         else:
-            raise CfgkitError(f"{item!r} cannot be registered", "give a class, a function or a module")
+            raise _unregistrable(item)
         for key in sorted(new.keys() & self._known.keys()):
             problem = f"{key} is registered twice, as {name_of(self[key])} and {name_of(new[key])}"
             raise CfgkitError(problem, "give one of them another name=")
@@ -79,7 +82,7 @@ class Registry(Mapping[str, Callable[..., Any]]):
             remedy = f"the nearest are {', '.join(near)}" if near else "register it first"
             raise CfgkitError(f"{data[TYPE]!r} is not registered", remedy, key=".".join((*path, TYPE)))
         used: list[str] = ["urllib.parse.unquote"]
-        config = as_written(data, text_argument) if TARGET in data else self._object(data, path, used)
+        config = as_written(data, text_argument) if TARGET in data else self._object(data, path, used, True)
         for key in sorted(kwargs.keys() & config.keys()):
             problem = "is given both by the config and by the caller"
             raise CfgkitError(problem, "remove one of the two", key=".".join((*path, key)))
@@ -87,7 +90,11 @@ class Registry(Mapping[str, Callable[..., Any]]):
             _check_call(self[data[TYPE]], args, {**config, **kwargs}, where)
         used += [name_of(each) for each in self.values()] if TARGET in data else []
         # In two steps, since Hydra would turn the caller's lists and dataclasses into configs.
-        constructor = compat.instantiate(create(config, _OBJECTS), used, _convert_="all", _partial_=True)
+        try:
+            constructor = compat.instantiate(create(config, _OBJECTS), used, _convert_="all", _partial_=True)
+        except InstantiationException as error:
+            problem = f"Hydra cannot build it ({' '.join(str(error).splitlines())})"
+            raise CfgkitError(problem, "correct the config", key=where) from error
         return constructor(*args, **kwargs)
 
     def _knows(self, data: Any) -> bool:
@@ -119,15 +126,20 @@ class Registry(Mapping[str, Callable[..., Any]]):
         """The keys beside `args`, which never reached the constructor."""
         return {k: v for k, v in data.items() if k not in (TYPE, ARGS)} if self._is_template(data) else {}
 
-    def _object(self, data: dict[Any, Any], path: tuple[str, ...], used: list[str]) -> dict[Any, Any]:
+    def _object(
+        self, data: dict[Any, Any], path: tuple[str, ...], used: list[str], builds: bool = False
+    ) -> dict[Any, Any]:
         target = self[data[TYPE]]
         used.append(name_of(target))
 
         def argument(value: Any, *keys: Any) -> Any:
             place = (*path, *map(str, keys))
-            return (
-                self._object(value, place, used) if self._knows(value) else as_written(value, text_argument)
-            )
+            if not self._knows(value):
+                return as_written(value, text_argument)
+            nested = self._object(value, place, used, builds)
+            if builds:
+                _check_call(self[value[TYPE]], (), nested, ".".join(place))
+            return nested
 
         if not self._is_template(data):  # PaddleSeg builds direct values, and the items of direct lists
             arguments = {
@@ -144,9 +156,14 @@ class Registry(Mapping[str, Callable[..., Any]]):
         return {TARGET: import_path(target) or target, **arguments}
 
 
+def _unregistrable(item: Any) -> CfgkitError:
+    return CfgkitError(f"{item!r} cannot be registered", "give a class, a function or a module")
+
+
 def _read(cfg: Any, *, complete: bool = False) -> tuple[Any, tuple[str, ...]]:
     if isinstance(cfg, dict | list):
-        cfg = OmegaConf.create(cfg, flags=_OBJECTS)
+        with own_errors():  # OmegaConf 2.3 refuses the OrderedDict that pytorch-template reads
+            cfg = OmegaConf.create(as_written(cfg, lambda text: text), flags=_OBJECTS)
     if not OmegaConf.is_config(cfg):
         raise CfgkitError(f"{cfg!r} is no config node", "pass a mapping, such as cfg.model")
     return values_of(cfg, complete=complete), key_path(cfg)
@@ -158,7 +175,7 @@ def _check_call(target: Any, args: tuple[Any, ...], kwargs: dict[Any, Any], wher
     except (TypeError, ValueError):
         return  # some built-in classes have none
     try:
-        signature.bind(*args, **{str(key): None for key in kwargs if key != TARGET})
+        signature.bind(*args, **{str(key): None for key in kwargs if key not in HYDRAS_KEYS})
     except TypeError as error:
         remedy = f"it takes {', '.join(signature.parameters) or 'no arguments'}"
         raise CfgkitError(f"{name_of(target)}: {error}", remedy, key=where) from None

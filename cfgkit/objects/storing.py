@@ -13,7 +13,7 @@ from omegaconf.errors import OmegaConfBaseException
 
 from cfgkit import limits
 from cfgkit.errors import CfgkitError
-from cfgkit.objects.targets import TARGET, call, import_path, name_of, text_argument
+from cfgkit.objects.targets import HYDRAS_KEYS, TARGET, call, import_path, name_of, text_argument
 from cfgkit.resolving import resolved
 from cfgkit.syntax.interpolations import MISSING
 
@@ -40,7 +40,8 @@ def store_call(target: Any, args: list[Any], kwargs: dict[str, Any], depth: int 
         lost.append("_args_ (Hydra would turn its containers into configs)")
     if args:
         config["_args_"] = [argument(f"argument {index}", value) for index, value in enumerate(args)]
-    config.update((name, argument(name, value)) for name, value in kwargs.items())
+    lost += (f"{name} (Hydra would take it as its own)" for name in kwargs if name in HYDRAS_KEYS)
+    config.update((name, argument(name, value)) for name, value in kwargs.items() if name not in HYDRAS_KEYS)
     if wants_configs or args or any(type(value) in (list, dict) for value in values):
         config["_convert_"] = "none" if wants_configs else "all"
     return config, lost
@@ -51,6 +52,12 @@ def stored_object(value: Any, depth: int = 0) -> Stored | None:
         return None
     if (captured := getattr(value, "__dict__", {}).get(ATTRIBUTE)) is not None:
         return captured  # type: ignore[no-any-return]
+    # A `__post_init__` may have changed the fields, and would change them again.
+    return None if hasattr(type(value), "__post_init__") else stored_fields(value, depth)
+
+
+def stored_fields(value: Any, depth: int = 0) -> Stored | None:
+    """A dataclass whose fields are its constructor's parameters."""
     if dataclasses.is_dataclass(value):
         fields = {field.name: getattr(value, field.name) for field in dataclasses.fields(value) if field.init}
         if fields.keys() == inspect.signature(type(value)).parameters.keys():
@@ -80,7 +87,8 @@ def _store(value: Any, name: str, lost: list[str], depth: int, holders: tuple[in
             return stored[0]
         return _store_plain(value, inner, nested=bool(holders))
     except (_UnstorableError, CfgkitError, OmegaConfBaseException):
-        lost.append(f"{name} (of type {type(value).__name__})")
+        hint = ", which needs @capture_args" if dataclasses.is_dataclass(value) else ""
+        lost.append(f"{name} (of type {type(value).__name__}{hint})")
         return MISSING
 
 
@@ -96,10 +104,16 @@ def _store_plain(value: Any, inner: Any, *, nested: bool) -> Any:
     if kind.__module__ == "numpy" and getattr(value, "shape", None) == () and kind.__name__ != "ndarray":
         value = value.item()
         kind = type(value)
-    if value is None or kind in (bool, int, float, bytes) or isinstance(value, Path):
+    if (
+        value is None
+        or kind in (bool, int, float, bytes)
+        or (isinstance(value, Path) and "${" not in str(value))
+    ):
         return value
     if kind is str:
         return text_argument(value)
+    if isinstance(value, Path):
+        return call("pathlib.Path", text_argument(str(value)))
     if kind is list:
         return [inner(index, item) for index, item in enumerate(value)]
     if kind in (tuple, set, frozenset):

@@ -9,6 +9,7 @@ from cfgkit.compat import HYDRA_1_4
 from cfgkit.resolving import literal_text
 
 TARGET = "_target_"
+HYDRAS_KEYS = (TARGET, "_args_", "_convert_", "_partial_", "_recursive_")
 
 
 def name_of(target: Any) -> str:

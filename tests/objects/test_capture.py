@@ -67,6 +67,25 @@ class FrozenChild(Frozen):
     extra: int = 2
 
 
+@dataclasses.dataclass
+class Doubling:
+    size: int
+
+    def __post_init__(self):
+        self.size *= 2
+
+
+@capture_args
+@dataclasses.dataclass
+class CapturedDoubling(Doubling):
+    pass
+
+
+@dataclasses.dataclass
+class DoublingChild(CapturedDoubling):
+    extra: int = 0
+
+
 def rebuilt(instance):
     return instantiate(OmegaConf.create(OmegaConf.to_yaml(config_of(instance))))
 
@@ -92,8 +111,10 @@ def test_the_outermost_call_counts():
         Frozen([Box(Child(1))]),
         FrozenChild({"k": Frozen(None)}, extra=3),
         Heir(a=1),
+        DoublingChild(3),
+        Box(Path("${x}")),
     ],
-    ids=range(7),
+    ids=range(9),
 )
 def test_an_equal_object(instance):
     for each in (instance, pickle.loads(pickle.dumps(instance)), copy.deepcopy(instance)):
@@ -139,6 +160,13 @@ def test_what_cannot_be_stored():
         config = config_of(pickle.loads(pickle.dumps(instance)))
     assert [str(each.message).split()[3] for each in caught] == ["a.items.0", "a.items.1.0", "a.callback"]
     assert OmegaConf.missing_keys(config) == {"a.items[0]", "a.items[1][0]", "a.callback"}
+
+
+def test_what_would_come_back_changed():
+    with pytest.warns(CfgkitWarning) as caught:
+        config = config_of(Box(Doubling(1), _partial_=True))
+    assert [str(each.message).split()[3] for each in caught] == ["_partial_", "a"]
+    assert OmegaConf.missing_keys(config) == {"a"} and "_partial_" not in config
 
 
 def test_mistakes():

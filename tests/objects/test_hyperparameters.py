@@ -37,3 +37,14 @@ def test_to_bool():
         to_bool("maybe")
     register_resolvers()
     assert OmegaConf.create({"a": "${cfgkit.bool:${oc.env:NO_SUCH_NAME,off}}"}).a is False
+
+
+def test_dropping_from_a_config():
+    flags = {"allow_objects": True, "struct": True, "readonly": True}
+    config = OmegaConf.create({"a": "???", "b": "${gone}", "c": {"f": lambda: 1}}, flags=flags)
+    with pytest.warns(CfgkitWarning, match="c cannot be pickled"):
+        assert OmegaConf.to_container(drop_unpicklable(config)) == {"a": "???", "b": "${gone}"}
+    assert "c" in config
+    for function in (drop_unpicklable, flatten):
+        with pytest.raises(CfgkitError, match="a ListConfig"):
+            function(OmegaConf.create([1]))

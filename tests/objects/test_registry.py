@@ -112,6 +112,8 @@ def test_registering(registry):
             "m.numerator: is given both by the config and by the caller",
         ),
         ({"type": "Fraction", "top": 1}, "m: fractions.Fraction: .*'top'; it takes numerator"),
+        ({"type": "Part", "a": [{"type": "Fraction", "top": 1}]}, "m.a.0: fractions.Fraction: .*'top'"),
+        ({"_target_": "no.such"}, "m: Hydra cannot build it"),
         ({"a": 1}, "m: has no `type`"),
         ({"type": "Part", "a": "${m}"}, "m.*; correct the interpolation"),
         ({"type": "Part", "a": ["???"]}, r"m.a.0: is still \?\?\?"),
@@ -120,3 +122,12 @@ def test_registering(registry):
 def test_mistakes(registry, node, message):
     with pytest.raises(CfgkitError, match=message):
         registry.build(OmegaConf.create({"m": node}).m, numerator=2)
+
+
+def test_plain_python_input(registry):
+    node = json.loads('{"type": "Part", "args": {"a": {"b": 1}}}', object_hook=collections.OrderedDict)
+    assert repr(registry.build(node).kwargs) == "{'a': {'b': 1}}"
+    with pytest.raises(CfgkitError, match="a: OmegaConf refuses it"):
+        registry.build({"type": "Part", "a": "${"})
+    with pytest.raises(CfgkitError, match="'fractions' cannot be registered"):
+        Registry("fractions")
