@@ -3,7 +3,6 @@
 import copy
 import dataclasses
 import logging
-import operator as operators
 from collections import Counter
 from collections.abc import Callable, Iterable
 from enum import Enum
@@ -21,9 +20,9 @@ from cfgkit.datasets.values import is_list, keys_of, peek
 from cfgkit.errors import CfgkitError, printable
 from cfgkit.legacy.nemo_rules import convert_nemo
 from cfgkit.omegaconf_internals import create
-from cfgkit.resolving import resolved
+from cfgkit.resolving import own_errors, resolved
 from cfgkit.step_logs import wrap_training_step
-from cfgkit.versions import check_versions
+from cfgkit.versions import check_versions, satisfies
 
 __all__ = [
     "ArtifactItem",
@@ -42,7 +41,6 @@ __all__ = [
 ]
 
 log = logging.getLogger("cfgkit")
-_SIGNS = {"lt": "<", "le": "<=", "eq": "==", "ne": "!=", "ge": ">=", "gt": ">"}
 
 
 class ArtifactPathType(Enum):
@@ -60,7 +58,8 @@ class ArtifactItem:
 def maybe_update_config_version(cfg: Any) -> Any:
     """A converted copy in struct mode. What is no config comes back as it is."""
     if isinstance(cfg, dict):
-        cfg = DictConfig(cfg, flags={"allow_objects": True})
+        with own_errors():
+            cfg = DictConfig(cfg, flags={"allow_objects": True})
     if not isinstance(cfg, DictConfig) and not dataclasses.is_dataclass(cfg):
         return cfg
     converted = convert_nemo(cfg)  # type: ignore[arg-type]
@@ -71,7 +70,8 @@ def maybe_update_config_version(cfg: Any) -> Any:
 def convert_model_config_to_dict_config(cfg: Any) -> DictConfig:
     """A dataclass or DictConfig, as a resolved, untyped DictConfig."""
     if dataclasses.is_dataclass(cfg):
-        cfg = OmegaConf.structured(cfg)
+        with own_errors():
+            cfg = OmegaConf.structured(cfg)
     if not isinstance(cfg, DictConfig):
         raise _NoConfigError(f"a {type(cfg).__name__} is no model config", "pass a dataclass or a DictConfig")
     return create(resolved(cfg), {"allow_objects": True})
@@ -111,8 +111,12 @@ def resolve_test_dataloaders(model: Any) -> None:
 
 
 def _resolve_dataloaders(model: Any, stage: str, index_attribute: str) -> None:
-    if (given := model._cfg.get(f"{stage}_ds")) is None:
-        return
+    for needed in ("_cfg", f"setup_{stage}_data"):
+        if not hasattr(model, needed):
+            raise CfgkitError(f"{type(model).__name__} has no `{needed}`", "define it, as NeMo's models do")
+    with own_errors():
+        if (given := model._cfg.get(f"{stage}_ds")) is None:
+            return
     section = as_section(given)
     datasets, choice = expand_datasets(section), monitor_choice(section)[1]
     key = None if turns_off(choice) else resolve_dataset_name_from_cfg(section)
@@ -131,14 +135,19 @@ def check_lib_version(
     lib_name: str, checked_version: str, operator: Callable[[Any, Any], Any]
 ) -> tuple[bool | None, str]:
     """Whether `operator(installed, checked_version)` holds, or None if the library is not installed."""
-    sign = next((sign for name, sign in _SIGNS.items() if operator is getattr(operators, name)), None)
-    [result] = check_versions(f"{lib_name}{sign}{checked_version}" if sign else lib_name)
+    if not callable(operator):
+        raise CfgkitError(f"{operator!r} is no operator", "pass a function, such as operator.ge")
+    try:
+        wanted = Version(str(checked_version))
+    except InvalidVersion:
+        raise CfgkitError(f"{checked_version!r} is no version", "write it as in '2.1.0'") from None
+    [result] = check_versions(lib_name)
     if result.status == "not installed":
         return None, result.message
-    if sign:
-        return result.ok, result.message
+    # Not as a requirement, under which 2.0rc1 is neither below 2.0 nor at least that.
     try:
-        holds = bool(operator(Version(result.found or ""), Version(checked_version)))
+        is_equal = satisfies(f"{lib_name}=={wanted}")  # also a build of it, such as 2.0+cpu
+        holds = bool(operator(wanted if is_equal else Version(result.found or ""), wanted))
     except InvalidVersion:
         return False, f"{lib_name}: {result.found} cannot be compared with {checked_version}"
     return (
@@ -153,7 +162,7 @@ class _NoClassError(CfgkitError, ImportError):
 
 def import_class_by_path(path: str) -> Any:
     try:
-        return get_object(path)
+        return get_object(str(path))
     except (ImportError, ValueError) as error:
         reason = error.__cause__ or error
         raise _NoClassError(

@@ -121,15 +121,21 @@ def test_names(caplog):
 
 def test_check_lib_version(project, monkeypatch):
     monkeypatch.syspath_prepend(
-        project.write({"scikit_learn-1.10.dist-info/METADATA": "Name: scikit-learn\nVersion: 1.10+cpu"}).root
+        project.write(
+            {
+                "scikit_learn-1.10.dist-info/METADATA": "Name: scikit-learn\nVersion: 1.10+cpu",
+                "early-2.0rc1.dist-info/METADATA": "Name: early\nVersion: 2.0rc1",
+            }
+        ).root
     )
     cases = [
         ("scikit-learn", "1.9", operator.gt),
         ("scikit-learn", "1.10", operator.eq),
         ("scikit-learn", "2", lambda a, b: a >= b),
         ("absent-package", "1", operator.ge),
+        ("early", "2.0", operator.lt),
     ]
-    assert [nemo.check_lib_version(*case)[0] for case in cases] == [True, True, False, None]
+    assert [nemo.check_lib_version(*case)[0] for case in cases] == [True, True, False, None, True]
 
 
 def test_import_class_by_path():
@@ -171,3 +177,14 @@ class Model:
 print(Model().step(), "torch" in sys.modules)
 """
     assert project.python("-c", program).stdout == "{'a': 2} True\n{'loss': 1} False\n"
+
+
+def test_mistakes():
+    for call in (
+        lambda: nemo.maybe_update_config_version({"a": "${"}),
+        lambda: nemo.resolve_validation_dataloaders(Model(validation_ds="${gone}")),
+        lambda: nemo.resolve_test_dataloaders(object()),
+        lambda: nemo.check_lib_version("pytest", "1", ">="),
+    ):
+        with pytest.raises(CfgkitError):
+            call()
