@@ -8,6 +8,7 @@ from omegaconf import DictConfig
 from omegaconf.errors import OmegaConfBaseException
 
 from cfgkit import limits
+from cfgkit.compat import OMEGACONF_2_4
 from cfgkit.errors import CfgkitError
 from cfgkit.omegaconf_internals import create
 from cfgkit.resolving import literal_text
@@ -92,9 +93,11 @@ def to_config(tree: Tree, on_object: Callable[[Any, Leaf, str], Any] | None = No
             if not isinstance(value, dict):
                 return [written(item, leaf, (*path, str(index))) for index, item in enumerate(value)]
             for key in value:
-                if not isinstance(key, str | int | float | bytes):
+                has_twin = OMEGACONF_2_4 and type(key) is int and str(key) in value  # 1 beside "1"
+                if has_twin or not isinstance(key, str | int | float | bytes):
                     place = origin_of(value[key]) if isinstance(value, Tree) else leaf
-                    raise place.error(f"OmegaConf cannot hold the key {key}", "quote it", ".".join(path))
+                    remedy = f"rename it, or the key '{key}'" if has_twin else "quote it"
+                    raise place.error(f"OmegaConf cannot hold the key {key}", remedy, ".".join(path))
             return {key: written(item, leaf, (*path, str(key))) for key, item in value.items()}
         if isinstance(value, str):
             if (text := str(value) if isinstance(value, Interpolation) else literal_text(value)) is None:

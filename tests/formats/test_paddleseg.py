@@ -66,7 +66,7 @@ def test_keys_that_are_no_text(load):
     assert load({"a.yml": "on: 1"}, "paddleseg") == {True: 1}
     twins = {"a.yml": "1: a\n'1': b"}
     if compat.OMEGACONF_2_4:
-        with pytest.raises(CfgkitError, match="OmegaConf cannot hold it"):
+        with pytest.raises(CfgkitError, match=r"a\.yml:\d: OmegaConf cannot hold the key 1"):
             load(twins, "paddleseg")
     else:
         assert load(twins, "paddleseg") == {1: "a", "1": "b"}
