@@ -110,7 +110,7 @@ def test_an_idle_plugin_imports_no_feature(project):
         "import sys, hydra\nwith hydra.initialize(config_path=None): hydra.compose()\nprint(*sys.modules)"
     )
     loaded = set(project.python("-c", program).stdout.split())
-    assert not loaded & {"rich", "wrapt", "json5"}
+    assert not loaded & {"rich", "wrapt", "pygments"}
     plugin = {f"cfgkit.plugin.{name}" for name in ("search_path", "legacy_source", "resolvers")}
     assert {name for name in loaded if name.startswith("cfgkit.")} == {
         "cfgkit.plugin",
