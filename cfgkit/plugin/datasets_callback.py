@@ -10,6 +10,7 @@ from omegaconf import DictConfig
 from cfgkit.datasets.expand import expand_datasets, select_section
 from cfgkit.datasets.sections import find_sections
 from cfgkit.errors import CfgkitError, printable
+from cfgkit.plugin.stopping import Stop
 
 log = logging.getLogger("cfgkit")
 
@@ -26,7 +27,6 @@ class DatasetsCallback(Callback):
                 datasets = expand_datasets(found[key] if key in found else select_section(config, key))
                 log.info("%s", printable(f"{key}: {datasets}"))
             except CfgkitError as error:
-                problems.append(f"cfgkit: {error}")
+                problems.append(str(error))
         if problems:
-            # Hydra would turn any other exception into a warning, and run the job.
-            raise SystemExit("\n".join(dict.fromkeys(problems)))
+            raise Stop(*dict.fromkeys(problems))

@@ -1,18 +1,19 @@
-"""Stopping an app with one line, from inside Hydra."""
+"""What goes wrong while a run is set up ends the app with one line."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from cfgkit.errors import CfgkitError, printable
+from cfgkit.errors import CfgkitError
+from cfgkit.plugin.stopping import Stop
 
 
 @contextmanager
 def stopping_on_error() -> Iterator[None]:
-    """Hydra turns a hook's exception into a warning and runs the job; a resolver's into a traceback."""
+    """For hooks, and for resolvers, whose exceptions Hydra would show as a traceback."""
     try:
         yield
     except CfgkitError as error:
-        raise SystemExit(f"cfgkit: {error}") from None
+        raise Stop(error) from None
     except OSError as error:
-        problem = f"cfgkit: cannot set up the run directory ({error})"
-        raise SystemExit(printable(f"{problem}; check hydra.callbacks.run.root")) from None
+        problem = f"cannot set up the run directory ({error})"
+        raise Stop(f"{problem}; check hydra.callbacks.run.root") from None

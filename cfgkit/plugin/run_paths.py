@@ -12,6 +12,7 @@ from omegaconf import OmegaConf
 from cfgkit.errors import CfgkitError
 from cfgkit.omegaconf_internals import root_of
 from cfgkit.plugin.run_errors import stopping_on_error
+from cfgkit.plugin.stopping import Stop
 from cfgkit.runs import current
 from cfgkit.runs.names import tagged_name
 from cfgkit.runs.places import FOLDERS, Place, family_place
@@ -61,9 +62,7 @@ def _place() -> Place | current.Run:
     hydra: Any = HydraConfig.get() if HydraConfig.initialized() else None
     if hydra is None or OmegaConf.select(hydra, "callbacks.run.root") is None:
         if hydra and "run" not in hydra.callbacks and is_preset(hydra.run):
-            raise SystemExit(
-                f"cfgkit: hydra/output=cfgkit needs {SECTION}; to do without, add hydra/output=default"
-            )
+            raise Stop(f"hydra/output=cfgkit needs {SECTION}; to do without, add hydra/output=default")
         if current.inherited():
             return current.current_run()
     elif OmegaConf.select(hydra, "runtime.output_dir"):

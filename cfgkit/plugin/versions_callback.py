@@ -7,7 +7,8 @@ from typing import Any
 from hydra.experimental.callback import Callback
 from omegaconf import DictConfig, ListConfig, OmegaConf
 
-from cfgkit.errors import CfgkitError, printable
+from cfgkit.errors import CfgkitError
+from cfgkit.plugin.stopping import Stop
 
 log = logging.getLogger("cfgkit")
 _KEY = "hydra.callbacks.versions"
@@ -38,9 +39,9 @@ class VersionsCallback(Callback):
 
 
 def _enforce(requirements: Any, on_failure: str) -> str | None:
-    """The failures to warn of. It exits, since Hydra would turn an exception into a warning and go on."""
+    """The failures to warn of. Those that are errors stop the app."""
     if on_failure not in ("error", "warn"):
-        raise SystemExit(printable(f"cfgkit: {_KEY}.on_failure: is {on_failure!r}; use error or warn"))
+        raise Stop(f"{_KEY}.on_failure: is {on_failure!r}; use error or warn")
     if not isinstance(requirements, list | tuple | ListConfig):
         requirements = [] if requirements is None else [requirements]
     pending = [each for each in requirements if str(each) not in _met]
@@ -51,9 +52,9 @@ def _enforce(requirements: Any, on_failure: str) -> str | None:
     try:
         failures = summarize(check_versions(pending))
     except CfgkitError as error:
-        raise SystemExit(f"cfgkit: {_KEY}.require: {error}") from None
+        raise Stop(f"{_KEY}.require: {error}") from None
     if not failures:
         _met.update(pending)
     elif on_failure == "error":
-        raise SystemExit(f"cfgkit: {failures}")
+        raise Stop(failures)
     return failures
