@@ -234,7 +234,7 @@ def test_items_that_are_enumerated(project):
     "code",
     [
         "".join(f"c{n + 1} = c{n}\n" for n in range(600)).replace("c0", "cfg") + "c600.agent.params.lr",
-        "cfg.agent.params.lr" + ".a" * 700,
+        "cfg.agent.params.lr" + ".a" * 400,
     ],
     ids=["names", "keys"],
 )

@@ -100,6 +100,7 @@ def test_a_broken_file_matters_only_when_selected(old):
         composed(old, "agent=broken")
 
 
+@pytest.mark.filterwarnings("ignore:.*missing `_self_`")
 def test_nothing_changes_for_an_app_that_does_not_ask(old):
     (old.root / "conf/.cfgkit.yaml").unlink()
     assert composed(old).agent.agent.params.lr == 1

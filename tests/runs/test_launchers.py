@@ -42,7 +42,7 @@ def test_a_sweep(project, example, launcher):
         assert "clean, noisy (monitored: clean)" in Path(run["dir"], "log/train.log").read_text()
         assert sorted(os.listdir(f"{run['dir']}/models")) == ["config.json", "weights.json"]
     assert re.search(
-        r"\n0 +\S+ +failed +SystemExit: .*val_dl_idx",
+        r"\n0 +\S+ +failed +Stop: .*val_dl_idx",
         example(*launch, "model.validation_ds.val_dl_idx=5", code=1).stdout,
     )
     assert (
