@@ -16,8 +16,16 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("quick")
-# Many real processes each. CI runs them on both Hydra lines, but not again on the oldest and newest Python.
-SLOW = ("test_verify.py", "test_launchers.py", "test_ranks.py", "test_resume.py", "test_docs.py")
+# Many real processes each. CI runs them on both Hydra lines, but not again on the oldest.
+SLOW = (
+    "verify.py",
+    "launchers.py",
+    "ranks.py",
+    "resume.py",
+    "docs.py",
+    "real_files.py",
+    "worker_checks_again",
+)
 
 
 class Project:
