@@ -82,7 +82,7 @@ def callbacks() -> float:
     selection += "  - override hydra/callbacks: [datasets, versions]\n"
     selection += "hydra:\n  callbacks:\n    versions:\n      require: [omegaconf>=2, PyYAML, python>=3.10]\n"
     inputs.write(root, {"conf/all.yaml": selection + (root / "conf/config.yaml").read_text()})
-    return ratio(*(process([*python(True), "app.py", "-cn", name], root) for name in ("all", "config")), 21)
+    return ratio(*(process([*python(True), "app.py", "-cn", name], root) for name in ("all", "config")), 41)
 
 
 def planning(files: int, keys: int = 20) -> Work:
@@ -154,7 +154,7 @@ def slowest_refusal() -> float:
 # Name, target, and whether the ratio must be at least the target.
 ROWS: list[tuple[str, float, bool, Callable[[], float | None]]] = [
     ("idle plugin / not installed", 1.03, False, idle),
-    ("legacy:// run / stock run", 1.10, False, partial(legacy, 21)),
+    ("legacy:// run / stock run", 1.10, False, partial(legacy, 41)),
     ("legacy:// sweep / stock sweep", 0.9, False, partial(legacy, 3, "-m", "seed=range(50)")),
     ("three callbacks / none", 1.15, False, callbacks),
     ("OmegaConf.load / planning", 5, True, planning_speedup),

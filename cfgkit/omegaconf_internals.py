@@ -1,8 +1,11 @@
 """Every use of OmegaConf's private API. `tests/test_omegaconf_internals.py` pins each."""
 
 import copy
+from importlib import import_module
+from importlib.util import find_spec
 from typing import Any
 
+import yaml
 from omegaconf import AnyNode, Container, DictConfig, ListConfig, Node
 
 
@@ -56,15 +59,23 @@ def create(data: dict[Any, Any], flags: dict[str, bool] | None = None) -> DictCo
     return config
 
 
+def load(text: str) -> DictConfig:
+    """`OmegaConf.load` for a mapping's text: its own YAML loader, with the faster `create`."""
+    home: Any = import_module("omegaconf._yaml" if find_spec("omegaconf._yaml") else "omegaconf._utils")
+    return create(yaml.load(text, home.get_yaml_loader()) or {})
+
+
 def _fill(config: Container, data: Any) -> None:
     content = config.__dict__["_content"]
+    only_text_keys = isinstance(data, dict) and all(type(key) is str for key in data)
     for key, value in data.items() if isinstance(data, dict) else enumerate(data):
         node: Any
-        if type(value) in (dict, list) and (type(key) is str or isinstance(data, list)):
+        if type(value) in (dict, list) and (only_text_keys or isinstance(data, list)):
             node = DictConfig({}, key, config) if isinstance(value, dict) else ListConfig([], key, config)
             _fill(node, value)
-        elif (type(value) in (int, float, bool, type(None)) and type(key) is str) or (
-            type(value) is str and type(key) is str and "${" not in value and "???" not in value
+        elif only_text_keys and (
+            type(value) in (int, float, bool, type(None))
+            or (type(value) is str and "${" not in value and "???" not in value)
         ):
             node = AnyNode(value, key, config)
         elif isinstance(config, ListConfig):

@@ -1,6 +1,7 @@
 """Each shortcut through OmegaConf's private API gives what its public API gives."""
 
 import copy
+import io
 import pickle
 
 import pytest
@@ -31,6 +32,30 @@ def test_create(data):
 
     fast, public = internals.create(data), OmegaConf.create(data)
     assert (OmegaConf.to_yaml(fast), shape(fast)) == (OmegaConf.to_yaml(public), shape(public))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "# only a comment",
+        "a: [1e-4, 2020-01-01, 50:25, no, '???', '${b}', {c: ~}]\nb: &b {d: 010}\nc: {<<: *b}",
+        "a: !!python/object/apply:pathlib.Path [x]\nb: !!binary eA==\n1: one",
+        "a: 1\na: 2",
+        "a: ${",
+        "~: 1",
+        "1: a\n'1': b",
+        "'1': b\n1: a",
+        "a: !!set {x}",
+    ],
+)
+def test_load(text):
+    def outcome(load):
+        try:
+            return repr(OmegaConf.to_container(load()))
+        except Exception as error:
+            return type(error)
+
+    assert outcome(lambda: internals.load(text)) == outcome(lambda: OmegaConf.load(io.StringIO(text)))
 
 
 @pytest.fixture

@@ -1,6 +1,5 @@
 """An old config folder, converted in memory, file by file as Hydra asks for it."""
 
-import io
 import os
 import pickle
 import shlex
@@ -9,9 +8,10 @@ from functools import cached_property
 from pathlib import Path
 
 import yaml
-from omegaconf import DictConfig, OmegaConf
+from omegaconf import DictConfig
 from omegaconf.errors import OmegaConfBaseException
 
+from cfgkit import omegaconf_internals
 from cfgkit.errors import CfgkitError, Finding
 from cfgkit.legacy import engine, overrides
 from cfgkit.legacy.discovery import SUFFIXES
@@ -79,14 +79,13 @@ class HydraFolder:
         self._new_folders.update(conversion.folders)
         self._report(conversion.findings)
         try:
-            config = OmegaConf.load(io.StringIO(conversion.text))
+            config = omegaconf_internals.load(conversion.text)
         except (yaml.YAMLError, OmegaConfBaseException, ValueError) as error:
             reason = getattr(error, "problem", None) or str(error).splitlines()[0]
             key = getattr(error, "full_key", None)
             raise CfgkitError(
                 f"OmegaConf refuses it ({reason})", "correct the file", file=self._root / file, key=key
             ) from None
-        assert isinstance(config, DictConfig)
         header = package_header(conversion.text)
         return config, header[1] if header else None
 
