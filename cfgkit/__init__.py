@@ -12,39 +12,39 @@ _HOMES = {
     "Registry": "objects.registry",
     "capture_args": "objects.capture",
     "check_versions": "versions",
-    "complete_paddleseg": "formats.paddleseg_defaults",
+    "complete_paddleseg": "formats.paddleseg.defaults",
     "config_of": "objects.capture",
-    "current_run": "runs.current",
+    "current_run": "runs.process.current",
     "drop_unpicklable": "objects.hyperparameters",
     "expand_datasets": "datasets.expand",
     "flatten": "objects.hyperparameters",
-    "hydra_options": "compat",
+    "hydra_options": "_compat.differences",
     "load": "formats.loading",
     "require": "versions",
     "to_bool": "booleans",
-    "to_list": "formats.getters",
-    "to_pair": "formats.getters",
+    "to_list": "formats.returnn.getters",
+    "to_pair": "formats.returnn.getters",
     "upgrade": "legacy.upgrade",
 }
 __all__ = list(_HOMES)
 
 if TYPE_CHECKING:
+    from cfgkit._compat.differences import hydra_options as hydra_options
     from cfgkit.booleans import to_bool as to_bool
-    from cfgkit.compat import hydra_options as hydra_options
     from cfgkit.datasets.expand import expand_datasets as expand_datasets
     from cfgkit.errors import CfgkitError as CfgkitError
     from cfgkit.errors import CfgkitWarning as CfgkitWarning
-    from cfgkit.formats.getters import to_list as to_list
-    from cfgkit.formats.getters import to_pair as to_pair
     from cfgkit.formats.loading import load as load
-    from cfgkit.formats.paddleseg_defaults import complete_paddleseg as complete_paddleseg
+    from cfgkit.formats.paddleseg.defaults import complete_paddleseg as complete_paddleseg
+    from cfgkit.formats.returnn.getters import to_list as to_list
+    from cfgkit.formats.returnn.getters import to_pair as to_pair
     from cfgkit.legacy.upgrade import upgrade as upgrade
     from cfgkit.objects.capture import capture_args as capture_args
     from cfgkit.objects.capture import config_of as config_of
     from cfgkit.objects.hyperparameters import drop_unpicklable as drop_unpicklable
     from cfgkit.objects.hyperparameters import flatten as flatten
     from cfgkit.objects.registry import Registry as Registry
-    from cfgkit.runs.current import current_run as current_run
+    from cfgkit.runs.process.current import current_run as current_run
     from cfgkit.versions import check_versions as check_versions
     from cfgkit.versions import require as require
 

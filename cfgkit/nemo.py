@@ -12,6 +12,7 @@ from hydra.utils import get_object
 from omegaconf import DictConfig, OmegaConf
 from packaging.version import InvalidVersion, Version
 
+from cfgkit._compat.omegaconf_internals import create
 from cfgkit.datasets.expand import as_section, expand_datasets, monitor_choice, turns_off
 from cfgkit.datasets.listing import find_listing
 from cfgkit.datasets.names import name_of
@@ -19,7 +20,6 @@ from cfgkit.datasets.paths import is_path, launch_directory
 from cfgkit.datasets.values import is_list, keys_of, peek
 from cfgkit.errors import CfgkitError, printable
 from cfgkit.legacy.nemo_rules import convert_nemo
-from cfgkit.omegaconf_internals import create
 from cfgkit.resolving import own_errors, resolved
 from cfgkit.step_logs import wrap_training_step
 from cfgkit.versions import check_versions, satisfies

@@ -8,9 +8,9 @@ from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from cfgkit import limits
-from cfgkit.compat import literal_missing
+from cfgkit._compat.differences import literal_missing
+from cfgkit._compat.omegaconf_internals import key_path
 from cfgkit.errors import CfgkitError
-from cfgkit.omegaconf_internals import key_path
 from cfgkit.syntax.interpolations import MISSING, escape
 
 

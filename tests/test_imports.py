@@ -10,7 +10,7 @@ from cfgkit.plugin import resolvers
 PACKAGE = Path(cfgkit.__file__).parent
 # A part may import only from the rows above its own.
 ROWS = [
-    {"errors", "installed", "limits", "compat", "hydra_internals", "omegaconf_internals", "conf"},
+    {"errors", "installed", "limits", "releases", "_compat", "conf"},
     {"syntax", "booleans", "versions", "step_logs"},
     {"resolving"},
     {"legacy", "datasets", "runs", "objects"},

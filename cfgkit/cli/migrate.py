@@ -5,8 +5,8 @@ import shlex
 import sys
 from pathlib import Path
 
+from cfgkit._compat.differences import HYDRA_1_4
 from cfgkit.cli import migrate_report
-from cfgkit.compat import HYDRA_1_4
 from cfgkit.errors import CfgkitError, printable
 from cfgkit.legacy import dialects
 from cfgkit.legacy.settings import Settings

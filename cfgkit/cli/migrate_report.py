@@ -15,8 +15,8 @@ from rich.progress import track
 from rich.text import Text
 
 from cfgkit.errors import Finding, printable
+from cfgkit.legacy.model.tree import Track
 from cfgkit.legacy.settings import MARKER
-from cfgkit.legacy.tree import Track
 from cfgkit.migrate.detect import MODERN
 from cfgkit.migrate.plan import FileChange, Plan, all_rules
 from cfgkit.migrate.proof.verify import Proof

@@ -11,9 +11,9 @@ from typing import Any
 
 from cfgkit.cli import runs_output
 from cfgkit.errors import CfgkitError, printable
-from cfgkit.runs import listing, results, tables
-from cfgkit.runs.records import Record
-from cfgkit.runs.snapshot import differences
+from cfgkit.runs.query import listing, results, tables
+from cfgkit.runs.record.records import Record
+from cfgkit.runs.record.snapshot import differences
 
 _STATUSES = ("running", "completed", "failed", "interrupted", "exited", "killed", "damaged", "unknown")
 _UNITS = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
@@ -157,7 +157,7 @@ def _diff(args: argparse.Namespace) -> int:
 
 def _resume(args: argparse.Namespace) -> None:
     """print the command that resumes a run"""
-    from cfgkit.runs.commands import resuming_command
+    from cfgkit.runs.query.commands import resuming_command
 
     record = listing.open_run(args.run)
     print(printable(resuming_command(record)))
@@ -167,7 +167,7 @@ def _resume(args: argparse.Namespace) -> None:
 
 def _prune(args: argparse.Namespace) -> None:
     """list old runs, and delete them with --yes"""
-    from cfgkit.runs import pruning
+    from cfgkit.runs.query import pruning
 
     if not (args.status or args.name or args.override) and args.older_than is None and args.keep_last is None:
         raise CfgkitError("nothing says which runs", "give --name, --status, --older-than or --keep-last")

@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from cfgkit.errors import printable
-from cfgkit.runs import tables
-from cfgkit.runs.listing import duration
-from cfgkit.runs.records import Record
+from cfgkit.runs.query import tables
+from cfgkit.runs.query.listing import duration
+from cfgkit.runs.record.records import Record
 
 _RUN_COLUMNS = (
     "dir",

@@ -11,12 +11,12 @@ from typing import Any, NamedTuple, overload
 from omegaconf import DictConfig, ListConfig, OmegaConf, flag_override
 from omegaconf.errors import OmegaConfBaseException
 
+from cfgkit._compat.omegaconf_internals import behind_view, copy_in_place_of, discard, key_path, put
 from cfgkit.datasets.listing import INDEX_KEYS, NAME, Listing, find_listing
 from cfgkit.datasets.names import DEFAULT_NAME, distinct_names, name_of
 from cfgkit.datasets.paths import anchor_paths, is_path, is_surely_path, launch_directory
 from cfgkit.datasets.values import is_list, keys_of, literal, peek, texts_in
 from cfgkit.errors import CfgkitError
-from cfgkit.omegaconf_internals import behind_view, copy_in_place_of, discard, key_path, put
 from cfgkit.resolving import dotted, read
 from cfgkit.syntax.interpolations import rewrite_references, spell, target_of
 

@@ -8,8 +8,8 @@ from typing import Any
 from hydra.core.hydra_config import HydraConfig
 from omegaconf import DictConfig
 
+from cfgkit._compat.omegaconf_internals import put
 from cfgkit.datasets.values import literal, peek, texts_in
-from cfgkit.omegaconf_internals import put
 
 URI = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*://.")
 SUFFIX = re.compile(r"(?<=[^./\\])\.[A-Za-z][A-Za-z0-9]*$")

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from omegaconf import Container, DictConfig
 
+from cfgkit._compat.omegaconf_internals import child_containers
 from cfgkit.datasets.listing import DS_ITEM, INDEX_KEYS
 from cfgkit.datasets.values import peek
-from cfgkit.omegaconf_internals import child_containers
 from cfgkit.resolving import dotted
 
 _SECTION_KEYS = ("validation_ds", "test_ds")

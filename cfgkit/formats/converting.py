@@ -9,11 +9,11 @@ from omegaconf import OmegaConf
 from cfgkit.errors import CfgkitError, Finding
 from cfgkit.formats.hydra_files import parse_config
 from cfgkit.formats.loading import HydraConfigFile
-from cfgkit.formats.trees import Leaf, Tree, leaves, refuse_hydras_keys, to_config
+from cfgkit.formats.reading.trees import Branch, Leaf, leaves, refuse_hydras_keys, to_config
 from cfgkit.syntax.interpolations import MISSING, split_key
 
 
-def to_yaml(content: Tree | HydraConfigFile, file: Path) -> tuple[str, list[Finding]]:
+def to_yaml(content: Branch | HydraConfigFile, file: Path) -> tuple[str, list[Finding]]:
     if isinstance(content, HydraConfigFile):
         return OmegaConf.to_yaml(content.config) if content.text is None else content.text, content.findings
     findings = []
@@ -38,9 +38,9 @@ def to_yaml(content: Tree | HydraConfigFile, file: Path) -> tuple[str, list[Find
     return text, findings
 
 
-def explain(content: Tree | HydraConfigFile, key: str, file: Path) -> list[str]:
+def explain(content: Branch | HydraConfigFile, key: str, file: Path) -> list[str]:
     """A line for each value at or below `key`. A list is set as a whole."""
-    if not isinstance(content, Tree):
+    if not isinstance(content, Branch):
         raise CfgkitError(
             "has no inheritance chain", "explain a PaddleSeg, template JSON or RETURNN file", file=file
         )

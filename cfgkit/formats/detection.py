@@ -6,13 +6,15 @@ from pathlib import Path
 from omegaconf import OmegaConf
 
 from cfgkit.errors import CfgkitError
-from cfgkit.formats.chains import Chain
+from cfgkit.formats import template_json
 from cfgkit.formats.hydra_files import read_hydra_file
-from cfgkit.formats.json_text import has_comments
-from cfgkit.formats.readers import paddleseg, returnn, template_json
-from cfgkit.formats.trees import to_config
+from cfgkit.formats.paddleseg import reader as paddleseg
+from cfgkit.formats.reading.chains import FileChain
+from cfgkit.formats.reading.json_text import has_comments
+from cfgkit.formats.reading.trees import to_config
+from cfgkit.formats.returnn import reader as returnn
 from cfgkit.legacy import dialects
-from cfgkit.legacy.document import package_header
+from cfgkit.legacy.scan.document import package_header
 from cfgkit.syntax import yaml_nodes
 from cfgkit.syntax.files import read_text
 
@@ -65,7 +67,7 @@ def _yaml_dialect(file: Path, text: str) -> str | None:
 
 def _read_alike(file: Path) -> bool:
     try:
-        configs = to_config(paddleseg.read(file, Chain())), read_hydra_file(file, None)[1]
+        configs = to_config(paddleseg.read(file, FileChain())), read_hydra_file(file, None)[1]
     except CfgkitError:
         return False
     return OmegaConf.to_container(configs[0]) == OmegaConf.to_container(configs[1])

@@ -9,11 +9,11 @@ from omegaconf import DictConfig, OmegaConf
 
 from cfgkit.datasets.paths import launch_directory
 from cfgkit.errors import CfgkitError, CfgkitWarning, Finding
-from cfgkit.formats.chains import Chain
 from cfgkit.formats.detection import detect
 from cfgkit.formats.hydra_files import read_archive, read_hydra_file
 from cfgkit.formats.readers import reader_of
-from cfgkit.formats.trees import Tree, to_config
+from cfgkit.formats.reading.chains import FileChain
+from cfgkit.formats.reading.trees import Branch, to_config
 from cfgkit.legacy import dialects
 
 
@@ -23,7 +23,7 @@ class HydraConfigFile(NamedTuple):
     findings: list[Finding]
 
 
-def read_file(file: Path, dialect: str | None, *, allow_code: bool = False) -> Tree | HydraConfigFile:
+def read_file(file: Path, dialect: str | None, *, allow_code: bool = False) -> Branch | HydraConfigFile:
     if dialect not in (None, *dialects.ALL):
         raise CfgkitError(f"unknown dialect {dialect!r}", "use one of " + ", ".join(dialects.ALL))
     if file.suffix == ".nemo":
@@ -31,7 +31,7 @@ def read_file(file: Path, dialect: str | None, *, allow_code: bool = False) -> T
     dialect = dialect or detect(file)
     if dialect is None or dialect in dialects.HYDRA:
         return HydraConfigFile(*read_hydra_file(file, dialect))
-    return reader_of(dialect).read(file, Chain(allow_code=allow_code))
+    return reader_of(dialect).read(file, FileChain(allow_code=allow_code))
 
 
 def load(path: str | os.PathLike[str], dialect: str | None = None, *, allow_code: bool = False) -> DictConfig:
@@ -42,7 +42,7 @@ def load(path: str | os.PathLike[str], dialect: str | None = None, *, allow_code
     if not isinstance(path, str | os.PathLike):
         raise CfgkitError(f"{path!r} is no path", "give the config file's path")
     content = read_file(Path(os.path.expanduser(path)), dialect, allow_code=allow_code is True)
-    if isinstance(content, Tree):
+    if isinstance(content, Branch):
         return to_config(content)
     for finding in content.findings:
         warnings.warn(str(finding), CfgkitWarning, stacklevel=2)

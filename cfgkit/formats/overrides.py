@@ -7,14 +7,15 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from cfgkit import compat
+from cfgkit._compat import differences
 from cfgkit.errors import CfgkitError
-from cfgkit.formats.chains import Chain
-from cfgkit.formats.literals import python_literal
-from cfgkit.formats.readers import reader_of, returnn
-from cfgkit.formats.returnn_network import with_network
-from cfgkit.formats.returnn_values import natural, value_over
-from cfgkit.formats.trees import Leaf, Tree, plain
+from cfgkit.formats.readers import reader_of
+from cfgkit.formats.reading.chains import FileChain
+from cfgkit.formats.reading.literals import python_literal
+from cfgkit.formats.reading.trees import Branch, Leaf, plain
+from cfgkit.formats.returnn import reader as returnn
+from cfgkit.formats.returnn.network import with_network
+from cfgkit.formats.returnn.values import natural, value_over
 from cfgkit.syntax.override_values import spelled
 from cfgkit.syntax.yaml_nodes import KeyPath
 
@@ -40,21 +41,21 @@ def translate(line: str, dialect: str, file: Path | None, *, allow_code: bool = 
         raise CfgkitError(f"cannot split the command line ({error})", "close the quote") from None
     # PaddleSeg applied --opts after its other flags.
     options = sorted(_options(words), key=lambda option: dialect == "paddleseg" and option[0] == "opts")
-    chain = Chain(allow_code=allow_code)
+    chain = FileChain(allow_code=allow_code)
     if file and dialect == "returnn":
-        tree: Tree | None = _returnn_tree(file, chain, options)
+        tree: Branch | None = _returnn_tree(file, chain, options)
     else:
         tree = reader_of(dialect).read(file, chain) if file else None
     found = (each for key, values in options for each in _assignments(key, values, dialect, tree))
     return [override for path, value in dict(found).items() for override in _overrides(path, value, tree)]
 
 
-def _returnn_tree(file: Path, chain: Chain, options: list[tuple[str, list[str]]]) -> Tree:
+def _returnn_tree(file: Path, chain: FileChain, options: list[tuple[str, list[str]]]) -> Branch:
     """RETURNN read the network file after the command line, and Hydra has it before."""
     settings, texts = returnn.read_settings(file, chain)
     tree = with_network(settings, texts, chain)
     for key, values in options:
-        changed = Tree(settings.origin, {**settings, key: _returnn_value(key, values, settings)})
+        changed = Branch(settings.origin, {**settings, key: _returnn_value(key, values, settings)})
         after = with_network(changed, {**texts, key: (values or ["true"])[0]}, copy.copy(chain))
         if key != "network" and _network(after) != _network(tree):
             problem = "an override would not change the network file's part as RETURNN did"
@@ -62,11 +63,11 @@ def _returnn_tree(file: Path, chain: Chain, options: list[tuple[str, list[str]]]
     return tree
 
 
-def _network(tree: Tree) -> str:
+def _network(tree: Branch) -> str:
     return repr(plain(tree["network"])) if "network" in tree else ""
 
 
-def _returnn_value(key: str, values: list[str], tree: Tree | None) -> Leaf:
+def _returnn_value(key: str, values: list[str], tree: Branch | None) -> Leaf:
     if key in ("include", "initialize_from_json"):
         raise CfgkitError("no override can read a file", "write the line into a config", key=key)
     return value_over(tree.get(key) if tree else None, key, (values or ["true"])[0], _HERE)
@@ -87,7 +88,7 @@ def _options(words: list[str]) -> Iterator[tuple[str, list[str]]]:
         yield option[1], [each[1:] if word[0] == "+" and each.startswith("+-") else each for each in values]
 
 
-def _assignments(key: str, values: list[str], dialect: str, tree: Tree | None) -> Iterator[Assignment]:
+def _assignments(key: str, values: list[str], dialect: str, tree: Branch | None) -> Iterator[Assignment]:
     if key == "config":
         raise CfgkitError("--config is no override", "choose the file with Hydra's --config-name")
     if key == "custom_args" and values:
@@ -100,7 +101,7 @@ def _assignments(key: str, values: list[str], dialect: str, tree: Tree | None) -
         path = tuple(
             (
                 key
-                if tree and key in tree and not isinstance(tree[key], Tree)
+                if tree and key in tree and not isinstance(tree[key], Branch)
                 else _FLAGS[dialect].get(key, key)
             ).split(".")
         )
@@ -120,7 +121,7 @@ def _paddleseg_option(assignment: str) -> Assignment:
         return tuple(key.split(".")), text
 
 
-def _custom_argument(assignment: str, tree: Tree | None) -> Assignment:
+def _custom_argument(assignment: str, tree: Branch | None) -> Assignment:
     """The key's current value decides the type."""
     key, at, text = assignment.partition("@")
     path = tuple(part.replace("\0", ".") for part in key.replace("_.", "\0").split("."))
@@ -148,14 +149,14 @@ def _custom_argument(assignment: str, tree: Tree | None) -> Assignment:
         raise CfgkitError(f"{text!r} is no {type(sample).__name__}", "correct the value", key=key) from None
 
 
-def _at(tree: Tree | None, path: KeyPath) -> Tree | Leaf | None:
-    node: Tree | Leaf | None = tree
+def _at(tree: Branch | None, path: KeyPath) -> Branch | Leaf | None:
+    node: Branch | Leaf | None = tree
     for key in path:
-        node = node.get(key) if isinstance(node, Tree) else None
+        node = node.get(key) if isinstance(node, Branch) else None
     return node
 
 
-def _overrides(path: KeyPath, value: Any, tree: Tree | None) -> list[str]:
+def _overrides(path: KeyPath, value: Any, tree: Branch | None) -> list[str]:
     old = _at(tree, path)
     for length in range(1, len(path)):
         if isinstance(above := _at(tree, path[:length]), Leaf):
@@ -168,9 +169,9 @@ def _overrides(path: KeyPath, value: Any, tree: Tree | None) -> list[str]:
         len(path) == 1 and path[0].isdigit()
     ):
         raise CfgkitError("no override can name this key", "set it in a file", key=".".join(path))
-    if (key := compat.dotted_key(path[0]) if "." in path[0] else ".".join(path)) is None:
+    if (key := differences.dotted_key(path[0]) if "." in path[0] else ".".join(path)) is None:
         raise CfgkitError("Hydra 1.3 cannot name a top-level key with a dot", "set it in a file", key=path[0])
     # Hydra merges where the original replaced.
-    if old is not None and (isinstance(old, Tree) or isinstance(value, dict)):
+    if old is not None and (isinstance(old, Branch) or isinstance(value, dict)):
         return [f"~{key}", f"+{key}={spelled(value)}"]
     return [f"{prefix}{key}={spelled(value)}"]

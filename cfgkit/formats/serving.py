@@ -6,13 +6,13 @@ from pathlib import Path
 
 from omegaconf import DictConfig
 
+from cfgkit._compat.hydra_internals import current_composition
 from cfgkit.errors import CfgkitError
-from cfgkit.formats.chains import Chain
 from cfgkit.formats.hydra_files import parse_config
 from cfgkit.formats.readers import reader_of
-from cfgkit.formats.trees import refuse_hydras_keys, to_config
-from cfgkit.hydra_internals import current_composition
-from cfgkit.legacy.document import package_header
+from cfgkit.formats.reading.chains import FileChain
+from cfgkit.formats.reading.trees import refuse_hydras_keys, to_config
+from cfgkit.legacy.scan.document import package_header
 from cfgkit.syntax.files import read_text
 
 _YAML = (".yaml", ".yml")
@@ -59,7 +59,7 @@ class FormatFolder:
             header = package_header(text)
             if header or file.suffix not in self._reader.SUFFIXES:  # one of Hydra's own, among the others
                 return _stamps([file]), parse_config(text, str(file)), header[1] if header else None
-        chain = Chain()
+        chain = FileChain()
         tree = self._reader.read(file, chain)
         refuse_hydras_keys(tree)
         return _stamps(chain.files), to_config(tree), None

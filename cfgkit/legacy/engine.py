@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 from cfgkit.errors import CfgkitError, Finding
 from cfgkit.legacy import rewording
-from cfgkit.legacy.document import Document
+from cfgkit.legacy.model.sites import META
+from cfgkit.legacy.model.tree import Tree
 from cfgkit.legacy.rule import Change, NewFolder, Rename, active_rules
-from cfgkit.legacy.sites import META
-from cfgkit.legacy.tree import Tree
+from cfgkit.legacy.scan.document import Document
 from cfgkit.syntax import yaml_edits, yaml_nodes
 from cfgkit.syntax.edits import Edit, apply_edits
 from cfgkit.syntax.yaml_nodes import KeyPath, Node

@@ -3,9 +3,9 @@
 from omegaconf import DictConfig
 
 from cfgkit.errors import CfgkitError
-from cfgkit.legacy.layers import Layer
-from cfgkit.legacy.model import Model
-from cfgkit.legacy.sites import PARAMS, TARGET, Site, Sites, alone
+from cfgkit.legacy.model.reshaping import Model
+from cfgkit.legacy.model.sites import PARAMS, TARGET, Site, Sites, alone
+from cfgkit.legacy.scan.layers import Layer
 from cfgkit.legacy.upgrade import convert_config
 from cfgkit.syntax.interpolations import alias_target
 

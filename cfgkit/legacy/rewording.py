@@ -1,7 +1,7 @@
 """Other ways to write the same document, for when its text leaves no room for an edit."""
 
-from cfgkit.legacy.document import Document
-from cfgkit.legacy.tree import Tree
+from cfgkit.legacy.model.tree import Tree
+from cfgkit.legacy.scan.document import Document
 from cfgkit.syntax import yaml_edits
 from cfgkit.syntax.edits import Edit, apply_edits
 from cfgkit.syntax.yaml_nodes import ALIAS, KeyPath

@@ -11,14 +11,15 @@ import yaml
 from omegaconf import DictConfig
 from omegaconf.errors import OmegaConfBaseException
 
-from cfgkit import omegaconf_internals
+from cfgkit._compat import omegaconf_internals
 from cfgkit.errors import CfgkitError, Finding
-from cfgkit.legacy import engine, overrides
-from cfgkit.legacy.discovery import SUFFIXES
-from cfgkit.legacy.document import package_header, without_suffix
+from cfgkit.legacy import engine
+from cfgkit.legacy.model import overrides
+from cfgkit.legacy.model.sites import META
+from cfgkit.legacy.model.tree import Scan, Tree
+from cfgkit.legacy.scan.discovery import SUFFIXES
+from cfgkit.legacy.scan.document import package_header, without_suffix
 from cfgkit.legacy.settings import Settings
-from cfgkit.legacy.sites import META
-from cfgkit.legacy.tree import Scan, Tree
 
 
 class HydraFolder:

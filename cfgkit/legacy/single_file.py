@@ -4,10 +4,10 @@ from pathlib import Path
 
 from cfgkit.errors import CfgkitError, Finding
 from cfgkit.legacy import dialects, engine
-from cfgkit.legacy.document import Document
+from cfgkit.legacy.model.tree import Tree
 from cfgkit.legacy.rule import rules_in
+from cfgkit.legacy.scan.document import Document
 from cfgkit.legacy.settings import Settings
-from cfgkit.legacy.tree import Tree
 from cfgkit.syntax.files import read_text
 
 _ABOUT_VALUES = ("objects", "env-resolver", "resolver-arguments", "literal-text", "duplicate-keys")

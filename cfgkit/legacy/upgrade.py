@@ -10,13 +10,13 @@ from omegaconf import Container, DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from cfgkit import limits
-from cfgkit import omegaconf_internals as internals
+from cfgkit._compat import omegaconf_internals as internals
 from cfgkit.errors import CfgkitError, CfgkitWarning, printable
 from cfgkit.legacy import dialects
-from cfgkit.legacy.layers import Layer
-from cfgkit.legacy.model import Model
+from cfgkit.legacy.model.reshaping import Model
+from cfgkit.legacy.model.sites import Sites, alone
+from cfgkit.legacy.scan.layers import Layer
 from cfgkit.legacy.settings import Settings
-from cfgkit.legacy.sites import Sites, alone
 from cfgkit.syntax.interpolations import rewrite_references, split_key
 from cfgkit.syntax.yaml_nodes import KeyPath
 

@@ -10,9 +10,9 @@ from typing import Any
 
 from omegaconf import DictConfig
 
+from cfgkit._compat import lightning_internals as internals
 from cfgkit.datasets.expand import Dataset, Datasets, expand_datasets
 from cfgkit.errors import CfgkitError, printable
-from cfgkit.lightning import internals
 from cfgkit.lightning.hooks import call_batch_hook, call_step, defines, surround
 from cfgkit.lightning.means import Means, samples_in
 from cfgkit.lightning.metric_copies import MetricCopies, is_metric

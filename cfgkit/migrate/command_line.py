@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 import yaml
 
 from cfgkit.legacy import dialects
-from cfgkit.legacy.document import Document, without_suffix
-from cfgkit.legacy.layers import Chosen
-from cfgkit.legacy.overrides import Override, parse_override, respell, selection
+from cfgkit.legacy.model.overrides import Override, parse_override, respell, selection
+from cfgkit.legacy.model.tree import Tree
+from cfgkit.legacy.scan.document import Document, without_suffix
+from cfgkit.legacy.scan.layers import Chosen
 from cfgkit.legacy.settings import MARKER
-from cfgkit.legacy.tree import Tree
 from cfgkit.migrate.configs import Configs
 from cfgkit.syntax.interpolations import split_key
 from cfgkit.syntax.yaml_nodes import KeyPath

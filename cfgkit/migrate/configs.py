@@ -7,12 +7,12 @@ from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import Path
 
-from cfgkit.legacy.document import Document
-from cfgkit.legacy.layers import Chosen
+from cfgkit.legacy.model.sites import CLASS_KEYS, PARAMS
+from cfgkit.legacy.model.tree import Scan, Tree
+from cfgkit.legacy.scan.document import Document
+from cfgkit.legacy.scan.layers import Chosen
 from cfgkit.legacy.settings import Settings
-from cfgkit.legacy.sites import CLASS_KEYS, PARAMS
-from cfgkit.legacy.tree import Scan, Tree
-from cfgkit.migrate.python.flow import ANY, Place
+from cfgkit.migrate.python.flow import ANY, ConfigPlace
 from cfgkit.syntax.interpolations import split_key
 from cfgkit.syntax.yaml_nodes import KeyPath
 
@@ -72,7 +72,7 @@ class Configs:
                 children[path[:size]].add(path[size])
         return children
 
-    def spell_out(self, place: Place) -> list[KeyPath]:
+    def spell_out(self, place: ConfigPlace) -> list[KeyPath]:
         """The paths that one with computed keys may mean."""
         paths: list[KeyPath] = [()]
         for key in place.path:
@@ -86,17 +86,17 @@ class Configs:
         names = {name for each in self.sites.resolve(path, {}) for name in self._children.get(each, ())}
         return sorted(names - {"hydra"})
 
-    def nodes(self, place: Place) -> set[KeyPath]:
+    def nodes(self, place: ConfigPlace) -> set[KeyPath]:
         """Where the mappings that `place` may hold are written."""
         chosen = self.chosen(place.primary)
         found = {each for path in self.spell_out(place) for each in self.sites.resolve(path, chosen)}
         return found & self.sites.by_path.keys()
 
-    def constructors(self) -> Iterator[tuple[str, Place]]:
+    def constructors(self) -> Iterator[tuple[str, ConfigPlace]]:
         """Each class or function that a config names, and the place of its arguments."""
         for sites in self.sites.by_layer.values():
             for site in sites.values():
                 for name in (site.data.get(key) for key in CLASS_KEYS):
                     if isinstance(name, str) and "." in name:
                         path = (*site.path, PARAMS) if PARAMS in site.data else site.path
-                        yield name.rpartition(".")[2], Place(self.root, None, path)
+                        yield name.rpartition(".")[2], ConfigPlace(self.root, None, path)

@@ -9,10 +9,10 @@ from packaging.specifiers import InvalidSpecifier, SpecifierSet
 
 from cfgkit.errors import CfgkitError
 from cfgkit.legacy.dialects import HYDRA, HYDRA_0_11, HYDRA_1_0, HYDRA_1_1
-from cfgkit.legacy.discovery import belongs_to_another_tool
-from cfgkit.legacy.document import Document
-from cfgkit.legacy.objects import MODERN_KEYS, is_import_path
-from cfgkit.legacy.sites import PARAMS, TARGET
+from cfgkit.legacy.model.objects import MODERN_KEYS, is_import_path
+from cfgkit.legacy.model.sites import PARAMS, TARGET
+from cfgkit.legacy.scan.discovery import belongs_to_another_tool
+from cfgkit.legacy.scan.document import Document
 from cfgkit.migrate.python.apps import WRAPPER, App
 from cfgkit.migrate.python.module import argument
 from cfgkit.migrate.sources import TextFile

@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from cfgkit.errors import Finding
-from cfgkit.legacy.sites import CLASS_KEYS, PARAMS
+from cfgkit.legacy.model.sites import CLASS_KEYS, PARAMS
 from cfgkit.migrate.configs import Configs
-from cfgkit.migrate.python.chains import Chain
+from cfgkit.migrate.python.chains import KeyChain
 from cfgkit.migrate.python.module import Module, argument
 from cfgkit.syntax.yaml_nodes import KeyPath
 
@@ -68,7 +68,7 @@ def _is_undecided(configs: Configs, path: KeyPath) -> bool:
     )
 
 
-def _read_by_app(module: Module, chain: Chain, configs: Configs) -> dict[KeyPath, Finding]:
+def _read_by_app(module: Module, chain: KeyChain, configs: Configs) -> dict[KeyPath, Finding]:
     key = chain.keys[-1]
     if key not in (*CLASS_KEYS, PARAMS) or isinstance(getattr(chain.end, "ctx", None), ast.Store):
         return {}

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from cfgkit.errors import CfgkitError, Finding
 from cfgkit.legacy import engine
+from cfgkit.legacy.model.tree import Track, collection_paused
 from cfgkit.legacy.rule import Rule, active_rules, rules_in
-from cfgkit.legacy.tree import Track, collection_paused
 from cfgkit.migrate.configs import Configs
 from cfgkit.migrate.project import Project, unreadable
 from cfgkit.migrate.python.module import Module

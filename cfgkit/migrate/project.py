@@ -8,15 +8,16 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cfgkit.errors import CfgkitError, Finding
-from cfgkit.legacy import dialects, discovery
+from cfgkit.legacy import dialects
+from cfgkit.legacy.model.tree import Scan, Track
+from cfgkit.legacy.scan import discovery
 from cfgkit.legacy.settings import MARKER, Settings, read_marker
-from cfgkit.legacy.tree import Scan, Track
 from cfgkit.migrate import detect, sources
 from cfgkit.migrate.configs import Configs
 from cfgkit.migrate.evidence import apply_evidence
 from cfgkit.migrate.python.apps import App, find_apps
-from cfgkit.migrate.python.chains import Chain, find_chains
-from cfgkit.migrate.python.flow import Flow, Place
+from cfgkit.migrate.python.chains import KeyChain, find_chains
+from cfgkit.migrate.python.flow import ConfigPlace, Flow
 from cfgkit.migrate.python.module import Module
 from cfgkit.migrate.sources import TextFile
 from cfgkit.syntax.files import read_spelled
@@ -127,7 +128,7 @@ class Project:
 
     @cached_property
     def flow(self) -> Flow:
-        built_at: dict[str, list[Place]] = defaultdict(list)
+        built_at: dict[str, list[ConfigPlace]] = defaultdict(list)
         for configs in self.configs.values():
             for name, place in dict.fromkeys(configs.constructors()):
                 built_at[name].append(place)
@@ -135,7 +136,7 @@ class Project:
         return Flow(self.modules, apps, built_at)
 
     @cached_property
-    def chains(self) -> dict[Module, list[Chain]]:
+    def chains(self) -> dict[Module, list[KeyChain]]:
         return {module: list(find_chains(module, self.flow)) for module in self.modules}
 
     def apps_in(self, module: Module) -> Iterable[App]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cfgkit.errors import Finding
-from cfgkit.legacy.discovery import is_no_source
+from cfgkit.legacy.scan.discovery import is_no_source
 from cfgkit.syntax.files import Spelling
 
 PYTHON, SHELL, MARKDOWN, REQUIREMENTS = "python", "shell", "markdown", "requirements"

@@ -10,9 +10,9 @@ from typing import Any, TypeVar, cast
 import wrapt
 from omegaconf import DictConfig
 
+from cfgkit._compat.omegaconf_internals import create
 from cfgkit.errors import CfgkitError, CfgkitWarning, printable
 from cfgkit.objects.storing import ATTRIBUTE, Stored, is_storable, store_call, stored_fields, stored_object
-from cfgkit.omegaconf_internals import create
 
 Decorated = TypeVar("Decorated", bound=Callable[..., Any])
 

@@ -17,7 +17,7 @@ from cfgkit import limits
 from cfgkit.errors import CfgkitError, CfgkitWarning, printable
 from cfgkit.resolving import as_written, values_of
 
-Settings = TypeVar("Settings", bound=MutableMapping[Any, Any] | Namespace | SimpleNamespace)
+Hyperparameters = TypeVar("Hyperparameters", bound=MutableMapping[Any, Any] | Namespace | SimpleNamespace)
 _NAMESPACES = (Namespace, SimpleNamespace)
 
 
@@ -65,7 +65,7 @@ def _leaves(value: Any, path: tuple[Any, ...]) -> Iterator[tuple[tuple[Any, ...]
         yield path, value
 
 
-def drop_unpicklable(settings: Settings) -> Settings:
+def drop_unpicklable(settings: Hyperparameters) -> Hyperparameters:
     """A copy of a dict or Namespace without the entries that cannot be pickled. Each gives a warning."""
     if not isinstance(settings, (MutableMapping, *_NAMESPACES)):
         raise CfgkitError(f"a {type(settings).__name__} has no entries to drop", "pass a dict or Namespace")

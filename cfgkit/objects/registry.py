@@ -10,10 +10,10 @@ from typing import Any, TypeVar, overload
 from hydra.errors import InstantiationException
 from omegaconf import OmegaConf
 
-from cfgkit import compat
+from cfgkit._compat import differences
+from cfgkit._compat.omegaconf_internals import create, key_path
 from cfgkit.errors import CfgkitError, CfgkitWarning, printable
 from cfgkit.objects.targets import HYDRAS_KEYS, TARGET, import_path, name_of, text_argument
-from cfgkit.omegaconf_internals import create, key_path
 from cfgkit.resolving import as_written, own_errors, values_of
 
 Item = TypeVar("Item", bound=Callable[..., Any] | ModuleType)
@@ -91,7 +91,9 @@ class Registry(Mapping[str, Callable[..., Any]]):
         used += [name_of(each) for each in self.values()] if TARGET in data else []
         # In two steps, since Hydra would turn the caller's lists and dataclasses into configs.
         try:
-            constructor = compat.instantiate(create(config, _OBJECTS), used, _convert_="all", _partial_=True)
+            constructor = differences.instantiate(
+                create(config, _OBJECTS), used, _convert_="all", _partial_=True
+            )
         except InstantiationException as error:
             problem = f"Hydra cannot build it ({' '.join(str(error).splitlines())})"
             raise CfgkitError(problem, "correct the config", key=where) from error

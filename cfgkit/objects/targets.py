@@ -5,7 +5,7 @@ from functools import reduce
 from typing import Any
 from urllib.parse import quote
 
-from cfgkit.compat import HYDRA_1_4
+from cfgkit._compat.differences import HYDRA_1_4
 from cfgkit.resolving import literal_text
 
 TARGET = "_target_"

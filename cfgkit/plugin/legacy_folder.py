@@ -11,9 +11,10 @@ from typing import Any, NamedTuple
 from hydra.errors import ConfigCompositionException
 from omegaconf import DictConfig
 
+from cfgkit._compat.hydra_internals import Composition, current_composition
 from cfgkit.errors import CfgkitError, Finding
-from cfgkit.hydra_internals import Composition, current_composition
-from cfgkit.legacy import dialects, discovery
+from cfgkit.legacy import dialects
+from cfgkit.legacy.scan import discovery
 from cfgkit.legacy.serving import HydraFolder
 from cfgkit.legacy.settings import MARKER, VARIABLE, Settings, read_settings
 

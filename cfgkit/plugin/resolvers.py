@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from cfgkit.compat import register_resolver
+from cfgkit._compat.differences import register_resolver
 
 
 def _bool(value: Any) -> bool:
@@ -18,13 +18,13 @@ def _dataset_names(key: str, *, _root_: Any) -> Any:
 
 
 def _dir(kind: str = "") -> str:
-    from cfgkit.plugin.run_paths import run_folder
+    from cfgkit.plugin.run.paths import run_folder
 
     return run_folder(kind)
 
 
 def _job_dir(*, _root_: Any) -> str:
-    from cfgkit.plugin.run_paths import job_folder_name
+    from cfgkit.plugin.run.paths import job_folder_name
 
     return job_folder_name(_root_.hydra)
 

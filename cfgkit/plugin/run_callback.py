@@ -6,10 +6,10 @@ from hydra.core.utils import JobReturn
 from hydra.experimental.callback import Callback
 from omegaconf import DictConfig, open_dict, read_write
 
-from cfgkit.plugin import run_paths
-from cfgkit.plugin.run_errors import stopping_on_error
-from cfgkit.plugin.run_job import Job, JobPlan
-from cfgkit.plugin.run_start import plan_single_run
+from cfgkit.plugin.run import paths as run_paths
+from cfgkit.plugin.run.errors import stopping_on_error
+from cfgkit.plugin.run.job import Job, JobPlan
+from cfgkit.plugin.run.start import plan_single_run
 
 # Launchers pickle the callback for their workers, so what holds a lock or a signal stays out of it.
 _jobs: list[Job] = []
@@ -27,7 +27,7 @@ class RunCallback(Callback):
             self._plan = plan_single_run(config.hydra)
 
     def on_multirun_start(self, config: DictConfig, **kwargs: Any) -> None:
-        from cfgkit.plugin.run_sweep import start_sweep
+        from cfgkit.plugin.run.sweep import start_sweep
 
         with stopping_on_error(), read_write(config.hydra), open_dict(config.hydra):
             self._sweep = start_sweep(config.hydra)

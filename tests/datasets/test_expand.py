@@ -6,7 +6,7 @@ import pytest
 from omegaconf import OmegaConf
 
 from cfgkit import CfgkitError, expand_datasets
-from cfgkit.compat import instantiate
+from cfgkit._compat.differences import instantiate
 from cfgkit.plugin.resolvers import register_resolvers
 
 

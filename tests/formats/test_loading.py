@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from omegaconf import OmegaConf
 
 import cfgkit
-from cfgkit import CfgkitError, CfgkitWarning, compat
+from cfgkit import CfgkitError, CfgkitWarning
+from cfgkit._compat import differences
 from cfgkit.formats.converting import to_yaml
 from cfgkit.formats.loading import read_file
 from cfgkit.plugin.resolvers import register_resolvers
@@ -76,7 +77,7 @@ def test_files_as_people_save_them(load, name, text):
 
 
 def test_question_marks_stay_text_or_are_refused(load):
-    if compat.OMEGACONF_2_4:
+    if differences.OMEGACONF_2_4:
         assert load({"a.json": '{"a": ["???"]}'}) == {"a": ["???"]}
     else:
         with pytest.raises(CfgkitError, match=r"a\.json:1: a\.0: OmegaConf 2\.3"):

@@ -5,7 +5,7 @@ from hydra import compose, initialize_config_dir
 from omegaconf import OmegaConf
 
 from cfgkit import CfgkitError
-from cfgkit.compat import initialize_options
+from cfgkit._compat.differences import initialize_options
 from cfgkit.formats.overrides import translate
 
 TEMPLATE = {

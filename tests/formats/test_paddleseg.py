@@ -1,6 +1,7 @@
 import pytest
 
-from cfgkit import CfgkitError, compat
+from cfgkit import CfgkitError
+from cfgkit._compat import differences
 
 
 def test_bases_merge_and_the_earlier_wins(load):
@@ -65,7 +66,7 @@ def test_mistakes(load, files, message):
 def test_keys_that_are_no_text(load):
     assert load({"a.yml": "on: 1"}, "paddleseg") == {True: 1}
     twins = {"a.yml": "1: a\n'1': b"}
-    if compat.OMEGACONF_2_4:
+    if differences.OMEGACONF_2_4:
         with pytest.raises(CfgkitError, match=r"a\.yml:\d: OmegaConf cannot hold the key 1"):
             load(twins, "paddleseg")
     else:

@@ -9,7 +9,7 @@ from hydra import compose, initialize_config_dir
 from omegaconf import OmegaConf
 
 import cfgkit
-from cfgkit.compat import initialize_options
+from cfgkit._compat.differences import initialize_options
 from cfgkit.formats.converting import to_yaml
 from cfgkit.formats.loading import read_file
 

@@ -5,7 +5,7 @@ from hydra import compose, initialize_config_dir
 from omegaconf import OmegaConf
 
 import cfgkit
-from cfgkit.compat import initialize_options
+from cfgkit._compat.differences import initialize_options
 from cfgkit.legacy.settings import Settings
 from cfgkit.migrate import writing
 from cfgkit.migrate.plan import Plan

@@ -4,10 +4,10 @@ import textwrap
 from pathlib import Path
 
 from cfgkit.legacy import engine
-from cfgkit.legacy.document import Document
+from cfgkit.legacy.model.tree import Tree
 from cfgkit.legacy.rule import rules_in
+from cfgkit.legacy.scan.document import Document
 from cfgkit.legacy.settings import Settings
-from cfgkit.legacy.tree import Tree
 
 
 def dedent(text):

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from cfgkit.legacy import model
+from cfgkit.legacy.model import reshaping
 from tests.legacy.trees import Generator
 from tests.migrate.tools import CONFIG, command, snapshot
 
@@ -65,7 +65,7 @@ def test_a_wrong_conversion_stops_the_write(project, capsys, release, flags, dia
 
 
 def test_equal_values_with_other_arguments_are_caught(project, capsys, monkeypatch):
-    monkeypatch.setattr(model.Model, "needs_recursive", lambda *_: False)
+    monkeypatch.setattr(reshaping.Model, "needs_recursive", lambda *_: False)
     _, output = verify(capsys, project.write(TREES["0.11.3"]), "0.11.3")
     assert "agent: its constructor got a config as `inner`, and would get a built object" in output
 

@@ -6,8 +6,8 @@ from hydra import compose, initialize_config_dir, initialize_config_module
 from omegaconf import OmegaConf
 
 from cfgkit import CfgkitError
-from cfgkit.compat import initialize_options
-from cfgkit.legacy.tree import Scan
+from cfgkit._compat.differences import initialize_options
+from cfgkit.legacy.model.tree import Scan
 
 APP = """
     import json, os
@@ -115,7 +115,8 @@ def test_an_idle_plugin_imports_no_feature(project):
     plugin = {f"cfgkit.plugin.{name}" for name in ("search_path", "legacy_source", "resolvers")}
     assert {name for name in loaded if name.startswith("cfgkit.")} == {
         "cfgkit.plugin",
-        "cfgkit.compat",
+        "cfgkit._compat",
+        "cfgkit._compat.differences",
         "cfgkit.conf",
         *plugin,
     }

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from cfgkit import CfgkitError, current_run
-from cfgkit.runs.places import Place, point_latest_at
+from cfgkit.runs.directory.places import RunFolders, point_latest_at
 from tests.runs.tools import RUN, make_app, record_in, run_app, seen_in
 
 STAMP = r"\d{4}-\d\d-\d\d_\d\d-\d\d-\d\d"
@@ -131,7 +131,7 @@ def test_no_links_cost_only_the_link(tmp_path, monkeypatch):
         raise PermissionError
 
     monkeypatch.setattr(Path, "symlink_to", refuse)
-    point_latest_at(Place.nested(tmp_path / "run"))
+    point_latest_at(RunFolders.nested(tmp_path / "run"))
     assert os.listdir(tmp_path) == []
 
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cfgkit.runs.names import safe_component, tagged_name
+from cfgkit.runs.directory.names import safe_component, tagged_name
 
 
 @pytest.mark.parametrize(

@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 from omegaconf import OmegaConf
 
-from cfgkit.runs.outcomes import returned
-from cfgkit.runs.records import read_record
-from cfgkit.runs.snapshot import snapshot
+from cfgkit.runs.record.outcomes import returned
+from cfgkit.runs.record.records import read_record
+from cfgkit.runs.record.snapshot import snapshot
 from tests.runs.tools import listed, make_app, record_in, run_app, start_waiting
 
 
@@ -110,7 +110,7 @@ def test_a_record_that_cannot_be_written_only_warns(app):
 
 
 def test_a_kill_during_a_write_leaves_a_whole_record(project):
-    program = "from cfgkit.runs.records import *\nwhile True: write_json(Path('run.json'), {'format': 1, 'status': 'running', 'x': 'x' * 10**6})"
+    program = "from cfgkit.runs.record.records import *\nwhile True: write_json(Path('run.json'), {'format': 1, 'status': 'running', 'x': 'x' * 10**6})"
     for pause in (0, 0.013, 0.029):
         (project.root / "run.json").unlink(missing_ok=True)
         process = project.start("-c", program)

@@ -6,12 +6,12 @@ import pytest
 from omegaconf import OmegaConf
 
 import cfgkit
-from cfgkit.runs.listing import find_runs
-from cfgkit.runs.opening import choose, take
-from cfgkit.runs.pruning import beyond_the_last
-from cfgkit.runs.recording import Origin, Recording
-from cfgkit.runs.records import RUN_RECORD
-from cfgkit.runs.settings import read_settings
+from cfgkit.runs.directory.opening import choose, take
+from cfgkit.runs.directory.settings import read_settings
+from cfgkit.runs.query.listing import find_runs
+from cfgkit.runs.query.pruning import beyond_the_last
+from cfgkit.runs.record.recording import Origin, Recording
+from cfgkit.runs.record.records import RUN_RECORD
 from tests.runs.tools import RUN, record_in, run_app, seen_in, start_waiting
 
 LATEST = RUN + "resume=latest"

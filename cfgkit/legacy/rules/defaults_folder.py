@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from cfgkit.legacy import dialects
-from cfgkit.legacy.defaults import live_defaults
-from cfgkit.legacy.document import Document
+from cfgkit.legacy.model.defaults import live_defaults
+from cfgkit.legacy.model.tree import Tree
 from cfgkit.legacy.rule import NewFolder, Output
-from cfgkit.legacy.tree import Tree
+from cfgkit.legacy.scan.document import Document
 
 DIALECTS = dialects.BEFORE_1_1
 

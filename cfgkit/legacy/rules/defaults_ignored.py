@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from cfgkit.legacy import dialects
-from cfgkit.legacy.document import Document
+from cfgkit.legacy.model.tree import Tree
 from cfgkit.legacy.rule import Output
-from cfgkit.legacy.tree import Tree
+from cfgkit.legacy.scan.document import Document
 from cfgkit.syntax import yaml_edits
 
 DIALECTS = dialects.BEFORE_1_1

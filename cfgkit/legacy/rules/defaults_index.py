@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 
 from cfgkit.legacy import dialects
-from cfgkit.legacy.defaults import live_defaults, repeated_defaults
-from cfgkit.legacy.document import Document
+from cfgkit.legacy.model.defaults import live_defaults, repeated_defaults
+from cfgkit.legacy.model.tree import Tree
 from cfgkit.legacy.rule import Change, Output
-from cfgkit.legacy.tree import Tree
+from cfgkit.legacy.scan.document import Document
 
 DIALECTS = dialects.HYDRA
 

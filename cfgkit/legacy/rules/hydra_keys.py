@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from cfgkit.legacy import dialects
-from cfgkit.legacy.document import Document
+from cfgkit.legacy.model.tree import Tree
 from cfgkit.legacy.rule import Change, Output
-from cfgkit.legacy.tree import Tree
+from cfgkit.legacy.scan.document import Document
 from cfgkit.syntax import yaml_edits
 from cfgkit.syntax.interpolations import REFERENCE, split_key
 from cfgkit.syntax.yaml_nodes import KeyPath

@@ -7,9 +7,9 @@ from omegaconf import OmegaConf
 from omegaconf.errors import GrammarParseError
 
 from cfgkit.legacy import dialects
-from cfgkit.legacy.document import Document
+from cfgkit.legacy.model.tree import Tree
 from cfgkit.legacy.rule import Change, Output
-from cfgkit.legacy.tree import Tree
+from cfgkit.legacy.scan.document import Document
 
 DIALECTS = dialects.BEFORE_1_1
 # What the old release resolved, and what the other rules write.

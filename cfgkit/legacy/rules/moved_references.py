@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from cfgkit.errors import Finding
 from cfgkit.legacy import dialects
-from cfgkit.legacy.document import Document
+from cfgkit.legacy.model.sites import PARAMS, alone
+from cfgkit.legacy.model.tree import Tree
 from cfgkit.legacy.rule import Change, Output
-from cfgkit.legacy.sites import PARAMS, alone
-from cfgkit.legacy.tree import Tree
+from cfgkit.legacy.scan.document import Document
 from cfgkit.syntax import yaml_edits
 from cfgkit.syntax.edits import Edit
 from cfgkit.syntax.interpolations import REFERENCE, split_key

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from cfgkit.legacy import dialects
-from cfgkit.legacy.defaults import live_defaults
-from cfgkit.legacy.document import Default, Document
-from cfgkit.legacy.layout import literal_package
+from cfgkit.legacy.model.defaults import live_defaults
+from cfgkit.legacy.model.tree import Tree
 from cfgkit.legacy.rule import Change, Output
-from cfgkit.legacy.tree import Tree
+from cfgkit.legacy.scan.document import Default, Document
+from cfgkit.legacy.scan.layout import literal_package
 from cfgkit.syntax.edits import Edit, line_start
 from cfgkit.syntax.yaml_nodes import KeyPath
 

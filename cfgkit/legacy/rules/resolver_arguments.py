@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from cfgkit.legacy import dialects, old_arguments
-from cfgkit.legacy.document import Document
+from cfgkit.legacy.model.tree import Tree
 from cfgkit.legacy.rule import Output
-from cfgkit.legacy.tree import Tree
+from cfgkit.legacy.scan.document import Document
 
 DIALECTS = dialects.BEFORE_1_1
 _CALL = re.compile(r"\$\{(\w+):([\w.%_ \\/:,-]+)\}")

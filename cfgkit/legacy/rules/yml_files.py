@@ -4,9 +4,9 @@ import os
 from collections.abc import Iterator
 
 from cfgkit.legacy import dialects
-from cfgkit.legacy.document import Document
+from cfgkit.legacy.model.tree import Tree
 from cfgkit.legacy.rule import Output, Rename
-from cfgkit.legacy.tree import Tree
+from cfgkit.legacy.scan.document import Document
 
 DIALECTS = dialects.HYDRA
 

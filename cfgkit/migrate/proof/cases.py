@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import islice, product
 from typing import NamedTuple
 
-from cfgkit.legacy.document import Document
+from cfgkit.legacy.scan.document import Document
 from cfgkit.migrate.configs import Configs
 
 _VARIABLE = re.compile(r"\$\{(?:defaults\.\d+\.)?([\w/]+)\}")

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from cfgkit.legacy.objects import is_import_path
+from cfgkit.legacy.model.objects import is_import_path
 from cfgkit.migrate.proof.probe import CALL, ERROR, MISSING
 from cfgkit.syntax.yaml_nodes import KeyPath
 

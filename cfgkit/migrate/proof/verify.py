@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import Any
 
 from cfgkit.errors import CfgkitError, Finding
+from cfgkit.legacy.model.tree import Track
 from cfgkit.legacy.settings import VARIABLE
-from cfgkit.legacy.tree import Track
 from cfgkit.migrate.configs import Configs
 from cfgkit.migrate.plan import Plan
 from cfgkit.migrate.proof import probe

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from cfgkit.legacy.discovery import SUFFIXES
-from cfgkit.legacy.document import without_suffix
+from cfgkit.legacy.scan.discovery import SUFFIXES
+from cfgkit.legacy.scan.document import without_suffix
 from cfgkit.migrate.python.module import Function, Module, argument
 
 MAIN, WRAPPER = "main", "wrapper"

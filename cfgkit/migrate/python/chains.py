@@ -9,7 +9,7 @@ from cfgkit.migrate.python.module import Module
 from cfgkit.syntax.yaml_nodes import KeyPath
 
 
-class Chain(NamedTuple):
+class KeyChain(NamedTuple):
     base: ast.expr
     start: Value  # what `base` holds
     steps: list[ast.expr]
@@ -20,7 +20,7 @@ class Chain(NamedTuple):
         return self.steps[-1]
 
 
-def find_chains(module: Module, flow: Flow) -> Iterator[Chain]:
+def find_chains(module: Module, flow: Flow) -> Iterator[KeyChain]:
     """Each longest chain, from the first part of it that is known to hold a config."""
     steps = {
         node: step for node in module.nodes if isinstance(node, ast.expr) and (step := step_of(node, module))
@@ -32,4 +32,4 @@ def find_chains(module: Module, flow: Flow) -> Iterator[Chain]:
             nodes.insert(0, steps[nodes[0]][0])
         first = int(len(nodes) > 2 and getattr(nodes[0], "id", None) == "self")
         keys = tuple(steps[node][1] for node in nodes[first + 1 :])
-        yield Chain(nodes[first], flow.value(module, nodes[first]), nodes[first + 1 :], keys)
+        yield KeyChain(nodes[first], flow.value(module, nodes[first]), nodes[first + 1 :], keys)

@@ -47,11 +47,6 @@ def remove_argument(module: Module, call: ast.Call, value: ast.expr) -> Edit:
     return Edit(start if "#" in text[previous:start] else previous, end)
 
 
-def replace_argument(module: Module, call: ast.Call, value: ast.expr, code: str) -> Edit:
-    node = next((keyword for keyword in call.keywords if keyword.value is value), value)
-    return Edit(*module.span(node), code)
-
-
 def string_like(module: Module, model: ast.expr | None, value: str) -> str:
     """A string literal, in the quotes of `model` where it can be."""
     quote = "'" if model is not None and module.code(model).endswith("'") else '"'

@@ -19,14 +19,14 @@ _LONGEST_PATH = 12
 _LONGEST_TRAIL = 50  # names that are bound to each other; Python's stack holds few more
 
 
-class Place(NamedTuple):
+class ConfigPlace(NamedTuple):
     folder: Path
     primary: str | None
     path: KeyPath  # as the old release had it
 
 
 class Value(NamedTuple):
-    places: frozenset[Place] = frozenset()
+    places: frozenset[ConfigPlace] = frozenset()
     certain: bool = False
 
     def child(self, key: str) -> "Value":
@@ -62,7 +62,9 @@ def _key(node: ast.expr) -> str:
 
 
 class Flow:
-    def __init__(self, modules: list[Module], apps: list[App], built_at: dict[str, list[Place]]) -> None:
+    def __init__(
+        self, modules: list[Module], apps: list[App], built_at: dict[str, list[ConfigPlace]]
+    ) -> None:
         """`built_at` gives, for a class or function name, where configs hold its arguments."""
         self._apps, self._built_at = apps, built_at
         self._bindings: dict[tuple[ast.AST, str], list[_Source]] = defaultdict(list)
@@ -83,7 +85,9 @@ class Flow:
             name = module.qualified(node.func)
             if name in COMPOSE:
                 folders = {app.folder for app in self._apps if app.module is module and not app.function}
-                places = (Place(folder, composed_name(module, node), ()) for folder in folders if folder)
+                places = (
+                    ConfigPlace(folder, composed_name(module, node), ()) for folder in folders if folder
+                )
                 return Value(frozenset(places), len(folders) == 1)
             if name in _COPIES and node.args:
                 return self.value(module, node.args[0])
@@ -192,7 +196,9 @@ class Flow:
         positional = [*function.args.posonlyargs, *function.args.args]
         started = [app for app in self._apps if app.function is function]
         if started and positional[:1] == [parameter]:
-            places = (Place(app.folder, next(iter(app.primaries), None), ()) for app in started if app.folder)
+            places = (
+                ConfigPlace(app.folder, next(iter(app.primaries), None), ()) for app in started if app.folder
+            )
             return Value(frozenset(places), True)
         owner = module.parents[function]
         name = (

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from cfgkit.errors import Finding
 from cfgkit.legacy import dialects
-from cfgkit.legacy.overrides import parse_override, respell
+from cfgkit.legacy.model.overrides import parse_override, respell
 from cfgkit.migrate import shell
 from cfgkit.migrate.command_line import translate
 from cfgkit.migrate.project import Project

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from cfgkit.errors import Finding
 from cfgkit.legacy import dialects
-from cfgkit.legacy.document import without_suffix
+from cfgkit.legacy.scan.document import without_suffix
 from cfgkit.migrate.project import Project
 from cfgkit.migrate.python import editing
 from cfgkit.migrate.python.apps import COMPOSE, MAIN, App

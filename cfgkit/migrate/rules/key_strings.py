@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from cfgkit.errors import Finding
 from cfgkit.legacy import dialects
-from cfgkit.legacy.overrides import Override, parse_override, respell
+from cfgkit.legacy.model.overrides import Override, parse_override, respell
 from cfgkit.migrate.project import Project
 from cfgkit.migrate.python import editing
 from cfgkit.migrate.python.apps import COMPOSE

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 from cfgkit.errors import Finding
 from cfgkit.legacy import dialects
-from cfgkit.legacy.sites import Site
+from cfgkit.legacy.model.sites import Site
 from cfgkit.migrate.configs import Configs
 from cfgkit.migrate.project import Project
-from cfgkit.migrate.python.chains import Chain
-from cfgkit.migrate.python.flow import ANY, Place
+from cfgkit.migrate.python.chains import KeyChain
+from cfgkit.migrate.python.flow import ANY, ConfigPlace
 from cfgkit.migrate.python.module import Module, argument
 from cfgkit.syntax.edits import Edit
 
@@ -43,7 +43,7 @@ def apply(module: Module, project: Project) -> Iterator[Edit | Finding]:
             )
 
 
-def _is_read(chain: Chain) -> bool:
+def _is_read(chain: KeyChain) -> bool:
     return isinstance(getattr(chain.end, "ctx", None), ast.Load)
 
 
@@ -54,7 +54,7 @@ def _has_default(node: ast.expr) -> bool:
     return default is not None and ast.unparse(default) != "None"
 
 
-def _is_null(chain: Chain, place: Place, project: Project) -> bool:
+def _is_null(chain: KeyChain, place: ConfigPlace, project: Project) -> bool:
     sites = _holders(chain, place, project.configs[place.folder])
     return any(site.data.get(chain.keys[-1], "") is None for site in sites)
 
@@ -66,12 +66,12 @@ def _is_tested(module: Module, node: ast.expr) -> bool:
     return isinstance(parent, ast.BoolOp | ast.UnaryOp) or getattr(parent, "test", None) is node
 
 
-def _holders(chain: Chain, place: Place, configs: Configs) -> list[Site]:
+def _holders(chain: KeyChain, place: ConfigPlace, configs: Configs) -> list[Site]:
     nodes = configs.nodes(place._replace(path=place.path + chain.keys[:-1]))
     return [site for path in nodes for site in configs.sites.at(path, configs.chosen(place.primary))]
 
 
-def _presence(chain: Chain, place: Place, configs: Configs) -> str:
+def _presence(chain: KeyChain, place: ConfigPlace, configs: Configs) -> str:
     sites = _holders(chain, place, configs)
     having = [site.layer.slot for site in sites if chain.keys[-1] in map(str, site.data)]
     if not sites or any(having.count(slot) >= slot.size or slot.primary for slot in set(having)):

@@ -6,12 +6,12 @@ from collections.abc import Collection, Iterator
 
 from cfgkit.errors import Finding
 from cfgkit.legacy import dialects
-from cfgkit.legacy.sites import CLASS_KEYS, META, PARAMS, TARGET, Site
+from cfgkit.legacy.model.sites import CLASS_KEYS, META, PARAMS, TARGET, Site
 from cfgkit.migrate.configs import Configs
 from cfgkit.migrate.project import Project
 from cfgkit.migrate.python import editing
-from cfgkit.migrate.python.chains import Chain
-from cfgkit.migrate.python.flow import ANY, Place
+from cfgkit.migrate.python.chains import KeyChain
+from cfgkit.migrate.python.flow import ANY, ConfigPlace
 from cfgkit.migrate.python.module import Module
 from cfgkit.syntax.edits import Edit
 from cfgkit.syntax.yaml_nodes import KeyPath
@@ -53,7 +53,7 @@ def apply(module: Module, project: Project) -> Iterator[Edit | Finding]:
         yield from _report_listed_keys(module, node, project)
 
 
-def _respell(chain: Chain, place: Place, configs: Configs) -> Iterator[Respelled]:
+def _respell(chain: KeyChain, place: ConfigPlace, configs: Configs) -> Iterator[Respelled]:
     chosen, size = configs.chosen(place.primary), len(place.path)
     for path in configs.spell_out(place._replace(path=place.path + chain.keys)):
         routes = [configs.paths.follow(path[:end], chosen) for end in range(size, len(path) + 1)]
@@ -74,7 +74,7 @@ def _respell(chain: Chain, place: Place, configs: Configs) -> Iterator[Respelled
             yield tuple(ANY if key == ANY and name == meant else name for key, meant, name in pairs)
 
 
-def _edits(module: Module, chain: Chain, new: tuple[str | None, ...]) -> list[Edit] | None:
+def _edits(module: Module, chain: KeyChain, new: tuple[str | None, ...]) -> list[Edit] | None:
     if not module.is_placed(chain.end):
         return None
     edits = []
@@ -100,7 +100,7 @@ def _edits(module: Module, chain: Chain, new: tuple[str | None, ...]) -> list[Ed
     return edits
 
 
-def _whereabouts(chain: Chain, project: Project) -> str:
+def _whereabouts(chain: KeyChain, project: Project) -> str:
     moves = set()
     for place in chain.start.places:
         configs = project.configs[place.folder]
@@ -111,7 +111,7 @@ def _whereabouts(chain: Chain, project: Project) -> str:
     return " and ".join(sorted(moves)[:3])
 
 
-def _report_beside_params(module: Module, chain: Chain, project: Project) -> Iterator[Finding]:
+def _report_beside_params(module: Module, chain: KeyChain, project: Project) -> Iterator[Finding]:
     """A key that was not there, and now shares its place with the arguments."""
     is_write, key = isinstance(getattr(chain.end, "ctx", None), ast.Store), chain.keys[-1]
     if not (is_write or isinstance(chain.end, ast.Call)) or PARAMS in chain.keys[-2:]:
@@ -174,7 +174,7 @@ def _changed_keys(site: Site, configs: Configs) -> Iterator[str]:
             yield f"{key}{META}"
 
 
-def _report_lookalike(module: Module, chain: Chain, project: Project) -> Iterator[Finding]:
+def _report_lookalike(module: Module, chain: KeyChain, project: Project) -> Iterator[Finding]:
     """A chain of unknown origin that spells a moved key."""
     if module.qualified(chain.base):
         return

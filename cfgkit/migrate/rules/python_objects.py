@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from cfgkit.errors import Finding
 from cfgkit.legacy import dialects
-from cfgkit.legacy.objects import is_import_path
-from cfgkit.legacy.sites import CLASS_KEYS, PARAMS, TARGET
+from cfgkit.legacy.model.objects import is_import_path
+from cfgkit.legacy.model.sites import CLASS_KEYS, PARAMS, TARGET
 from cfgkit.migrate.project import Project
 from cfgkit.migrate.python.module import Module
 from cfgkit.syntax.edits import Edit

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from cfgkit.errors import Finding
 from cfgkit.legacy import dialects
-from cfgkit.legacy.document import without_suffix
+from cfgkit.legacy.scan.document import without_suffix
 from cfgkit.migrate.project import Project
 from cfgkit.migrate.python.module import Module, argument
 from cfgkit.syntax.edits import Edit

@@ -1,0 +1,1 @@
+"""What differs between library versions, and every use of a private API."""

@@ -1,0 +1,30 @@
+"""Questions about a defaults list that several rules ask."""
+
+from collections import Counter
+
+from cfgkit.legacy import dialects
+from cfgkit.legacy.model.tree import Tree
+from cfgkit.legacy.scan.document import Default, Document
+
+
+def live_defaults(document: Document, tree: Tree) -> list[Default]:
+    """The items that the old release read."""
+    return [] if not document.defaults or tree.layout.ignores_defaults(document) else document.defaults
+
+
+def repeated_defaults(document: Document, tree: Tree) -> list[Default]:
+    """The items that must become config names, since today a group can be listed once."""
+    listed = [d for d in live_defaults(document, tree) if d.group and not d.selects_hydras_own]
+    if not listed or tree.dialect == dialects.HYDRA_1_1:
+        return []
+    counts = Counter((default.group, default.package) for default in listed)
+    repeated = [default for default in listed if counts[default.group, default.package] > 1]
+    if tree.dialect == dialects.HYDRA_0_11:  # its command line replaced the last, which can stay a group
+        last = {default.group: default for default in repeated}
+        return [default for default in repeated if default is not last[default.group]]
+    return repeated
+
+
+def single_defaults(document: Document, tree: Tree) -> list[Default]:
+    repeated = {id(default) for default in repeated_defaults(document, tree)}
+    return [default for default in live_defaults(document, tree) if id(default) not in repeated]

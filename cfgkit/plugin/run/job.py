@@ -1,0 +1,129 @@
+"""A job from its start to its end, however that comes."""
+
+import atexit
+import logging
+import os
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from hydra.core.utils import JobReturn, JobStatus
+from omegaconf import DictConfig, OmegaConf
+
+from cfgkit._compat import hydra_internals
+from cfgkit._compat.differences import HYDRA_1_4
+from cfgkit.errors import printable
+from cfgkit.runs.directory.opening import Opened
+from cfgkit.runs.directory.places import TIMESTAMP, RunFolders, point_latest_at
+from cfgkit.runs.directory.settings import SECTION, RunSettings
+from cfgkit.runs.process import current, logs
+from cfgkit.runs.process.ranks import Launch, LightningRanks, find_scheduler_job
+from cfgkit.runs.process.signals import SignalWatch
+from cfgkit.runs.record import outcomes, provenance
+from cfgkit.runs.record.recording import Origin, Recording, only_a_warning
+from cfgkit.runs.record.records import RUN_RECORD, SAVED_CONFIG, Record, write_json
+from cfgkit.runs.record.snapshot import differences, read_snapshot, snapshot
+
+log = logging.getLogger("cfgkit")
+
+
+class Leader(NamedTuple):
+    """The process that writes the record."""
+
+    opened: Opened
+    settings: RunSettings
+    origin: Origin
+    launch: Launch | None
+    own_directory: bool = False
+    sweep: dict[str, Any] | None = None
+
+
+class Follower(NamedTuple):
+    """Another rank, or a helper. It has only a log."""
+
+    run: current.Description
+    label: str
+    log_stem: str | None = None
+    other_overrides: bool = False
+
+
+JobPlan = Leader | Follower
+
+
+class Job:
+    def __init__(self, plan: JobPlan, config: DictConfig, task: Any) -> None:
+        self.config, self._process = config, os.getpid()
+        self._recording: Recording | None = None
+        if isinstance(plan, Leader):
+            run = self._lead(plan, task)
+        else:
+            run = plan.run
+            self._lay_out(current.place_of(run), plan.label, plan.log_stem)
+            if plan.other_overrides:
+                log.warning(
+                    "rank 0 has other overrides; if this is a job of its own, set %s.ranks=false", SECTION
+                )
+        current.enter(run, config)
+        self._lightning_ranks = LightningRanks() if isinstance(plan, Leader) and plan.sweep else None
+        self._signals = SignalWatch(lambda: self._end({"status": "interrupted"}))
+        self._stop_watching = None if HYDRA_1_4 else hydra_internals.watch_job_exit(self._end)
+        self._running = True
+        atexit.register(self._end, {"status": "exited"})
+
+    def _lay_out(self, place: RunFolders, label: str | None = None, stem: str | None = None) -> None:
+        for folder in place:
+            folder.mkdir(parents=True, exist_ok=True)
+        handlers = OmegaConf.select(self.config, "hydra.job_logging.handlers") or {}
+        files = {name: each.get("filename") for name, each in handlers.items() if each}
+        homes = (place.dir, place.log, Path())
+        ours = [name for name, file in files.items() if file and Path(file).parent in homes]
+        logs.move_logs(ours, place.log, label, stem if len(ours) == 1 else None)
+
+    def _lead(self, plan: Leader, task: Any) -> current.Description:
+        opened, settings, place = plan.opened, plan.settings, plan.opened.place
+        self._lay_out(place)
+        source = os.path.dirname(getattr(getattr(task, "__code__", None), "co_filename", ""))
+        self._recording = Recording(
+            *(opened, RUN_RECORD, settings, plan.origin, find_scheduler_job(os.environ)),
+            sweep=plan.sweep,
+            ranks=plan.launch.size if plan.launch else 1,
+            git=provenance.git_state(source if os.path.isdir(source) else str(settings.cwd)),
+            versions=provenance.versions(),
+        )
+        record = self._recording.record
+        if TIMESTAMP.fullmatch(place.dir.name) and not plan.own_directory:
+            point_latest_at(place)
+        note = " (the app's own hydra.run.dir)" * plan.own_directory
+        if opened.kept:
+            note += f", {'resumed' if opened.resumed else 'used again'} as attempt {record['attempt']}"
+        log.info("%s", printable(f"run directory: {place.dir}{note}"))
+        with only_a_warning(place.models / SAVED_CONFIG):
+            saved, earlier = snapshot(self.config), opened.kept and read_snapshot(opened.kept)
+            for line in differences(earlier, saved) if earlier is not None else ():
+                log.info("%s", printable(f"changed since the last attempt: {line}"))
+            write_json(place.models / SAVED_CONFIG, saved)
+        run = current.describe(place, record["name"] or "", settings.overrides, resumed=opened.resumed)
+        run.update(job=self.config.hydra.job.name, launch=plan.launch and plan.launch.key)
+        if plan.launch:
+            from cfgkit.runs.process import tickets
+
+            tickets.publish(settings.root, plan.launch, {"run": run, "pid": self._process})
+        return run
+
+    def end_with(self, job: JobReturn) -> None:
+        value = hydra_internals.returned_or_raised(job)
+        self._end(outcomes.returned(value) if job.status is JobStatus.COMPLETED else value)
+
+    def _end(self, how: Record | BaseException) -> None:
+        if not self._running or self._process != os.getpid():
+            return
+        self._running = False
+        signal = self._signals.stop()
+        if self._recording:
+            outcome = outcomes.raised(how, signal) if isinstance(how, BaseException) else how
+            self._recording.finish({**outcome, "signal": signal})
+        atexit.unregister(self._end)
+        current.leave()
+        if self._stop_watching:
+            self._stop_watching()
+        if self._lightning_ranks:
+            self._lightning_ranks.dissolve()

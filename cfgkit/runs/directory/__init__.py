@@ -1,0 +1,1 @@
+"""Naming a run's directory, and claiming it for one process."""

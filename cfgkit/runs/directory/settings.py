@@ -1,0 +1,166 @@
+"""The settings under `hydra.callbacks.run`, checked, and the name and place that they give a run."""
+
+import os
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from omegaconf import DictConfig, OmegaConf
+from omegaconf.errors import InterpolationKeyError, InterpolationToMissingValueError, OmegaConfBaseException
+
+from cfgkit.errors import CfgkitError
+from cfgkit.runs.directory.names import (
+    matches,
+    override_values,
+    safe_component,
+    split_override,
+    tagged_keys,
+    tagged_name,
+)
+
+SECTION = "hydra.callbacks.run"
+_LABEL = ((str, int, float, type(None)), "text, a number or null")
+_SWITCH = ((bool,), "true or false")
+_ACCEPTED: dict[str, tuple[tuple[type, ...], str]] = {
+    "prefix": ((str, int, type(None)), "a path or null"),
+    "root": ((str, int), "a path"),
+    "name": _LABEL,
+    "exclude": ((list, str), "a list of globs"),
+    "group": _LABEL,
+    "seed": _LABEL,
+    "timestamp": _SWITCH,
+    "layout": ((str,), "nested or parallel"),
+    "resume": ((str, int, type(None)), "latest, a run's path or null"),
+    "force": _SWITCH,
+    "attach": ((bool, str), "true, false or a run's path"),
+    "ranks": _SWITCH,
+    "rank_timeout": ((int, float), "a number of seconds"),
+}
+_REFERENCE = re.compile(r"\$\{(?:oc\.select:\s*)?(?:hydra[.:]runtime\.choices\.)?([\w./]+)\s*[,}]")
+_SEED_KEYS = ("seed", "*.seed", "*_seed")
+
+
+class RunSettings(NamedTuple):
+    cwd: Path
+    root: Path
+    name: str
+    group: str | None
+    seed: str | int | float | None
+    timestamp: bool
+    parallel: bool
+    resume: str | None
+    force: bool
+    attach: bool | str
+    ranks: bool
+    rank_timeout: float
+    overrides: list[str]
+    seed_overrides: list[str]
+    experiment: str  # the name, less any tag for the seed
+    name_keys: list[str]  # the keys that the default name has tags for
+
+    @property
+    def family(self) -> Path:
+        """Where the runs of this name, group and seed stand, relative to their tree."""
+        seed = None if self.seed is None else f"seed-{self.seed}"
+        return Path(self.name, *(safe_component(part) for part in (self.group, seed) if part))
+
+    def path(self, text: str) -> Path:
+        return _absolute(self.cwd, text)
+
+
+def _absolute(cwd: Path, text: str) -> Path:
+    return Path(os.path.abspath(cwd / os.path.expanduser(text)))
+
+
+def _unresolved(section: DictConfig, key: str, error: OmegaConfBaseException) -> CfgkitError:
+    written: Any = OmegaConf.to_container(section)
+    remedy = f"set it to {_ACCEPTED[key][1]}"
+    if isinstance(error, InterpolationKeyError | InterpolationToMissingValueError):
+        source = next(iter(_REFERENCE.findall(str(written[key]))), "KEY")
+        remedy = f"give that key a value, or write ${{oc.select:{source},null}} if only a sweep sets it"
+    elif "HydraConfig was not set" in str(error):
+        remedy = "write ${hydra.KEY} with a dot here"
+    problem = str(error).splitlines()[0].rpartition("while resolving interpolation: ")[2]
+    return CfgkitError(problem, remedy, key=f"{SECTION}.{key}")
+
+
+def check_references(section: DictConfig) -> None:
+    written: Any = OmegaConf.to_container(section)
+    for key in _ACCEPTED:
+        if re.search(r"\$\{|\?\?\?", str(written.get(key))):
+            _checked(section, key)
+
+
+def _checked(section: DictConfig, key: str) -> Any:
+    kinds, expected = _ACCEPTED[key]
+    try:
+        value = section[key]
+        if OmegaConf.is_list(value):
+            value = [str(item) for item in value]
+    except OmegaConfBaseException as error:
+        raise _unresolved(section, key, error) from None
+    if isinstance(value, Path):
+        value = str(value)
+    wrong = type(value) not in kinds or "\0" in str(value)
+    if wrong or (key == "layout" and value not in ("nested", "parallel")):
+        raise CfgkitError(f"cannot be {value!r}", f"set it to {expected}", key=f"{SECTION}.{key}")
+    return value
+
+
+def _related(keys: Iterable[str], others: Iterable[str]) -> bool:
+    return any(matches(one, [other]) or matches(other, [one]) for one in keys for other in others)
+
+
+def read_settings(hydra: DictConfig, swept: Sequence[str] = ()) -> RunSettings:
+    """`hydra` is the `hydra` node. A sweep names its `swept` keys, which have no one value."""
+    section = hydra.callbacks.run
+    written: Any = OmegaConf.to_container(section)
+    for key in written:
+        if key not in _ACCEPTED and not str(key).startswith("_"):
+            raise CfgkitError("no such setting", f"use one of {', '.join(_ACCEPTED)}", key=f"{SECTION}.{key}")
+    sources = {key: _REFERENCE.findall(str(written.get(key))) for key in ("name", "group", "seed")}
+    varying = [key for key, references in sources.items() if _related(references, swept)]
+    values: dict[str, Any] = {key: None if key in varying else _checked(section, key) for key in _ACCEPTED}
+
+    cwd = Path(hydra.runtime.cwd)
+    root = Path(os.path.expanduser(str(values["root"])))
+    if values["prefix"] not in (None, ""):
+        root = str(values["prefix"]) / root.relative_to(root.anchor)
+
+    overrides: Any = OmegaConf.to_container(hydra.overrides.task)
+    exclude = [values["exclude"]] if isinstance(values["exclude"], str) else values["exclude"]
+    seed_keys = [*_SEED_KEYS, *sources["seed"]]
+    seed_overrides = [line for line in overrides if matches(split_override(line)[0], seed_keys)]
+    if values["name"] in (None, ""):
+        stem = re.sub(r"\.ya?ml$", "", hydra.job.config_name or hydra.job.name)
+        # What the path shows further down needs no tag.
+        untagged = [
+            *exclude,
+            *(key for part in ("group", "seed") for key in sources[part] if key not in swept),
+        ]
+        tags = [*overrides, *(f"{key}=sweep" for key in swept)]
+        name, name_keys = tagged_name(stem, tags, untagged), tagged_keys(tags, untagged)
+        experiment = tagged_name(stem, tags, [*untagged, *override_values(seed_overrides)])
+    else:
+        name = experiment = safe_component(str(values["name"]))
+        name_keys = []
+
+    return RunSettings(
+        cwd=cwd,
+        root=_absolute(cwd, str(root)),
+        name=name,
+        group=None if values["group"] in (None, "") else str(values["group"]),
+        seed=None if values["seed"] == "" else values["seed"],
+        timestamp=values["timestamp"],
+        parallel=values["layout"] == "parallel",
+        resume=None if values["resume"] in (None, "") else str(values["resume"]),
+        force=values["force"],
+        attach=values["attach"],
+        ranks=values["ranks"],
+        rank_timeout=values["rank_timeout"],
+        overrides=overrides,
+        seed_overrides=seed_overrides,
+        experiment=experiment,
+        name_keys=name_keys,
+    )

@@ -1,0 +1,1 @@
+"""Listing, comparing and pruning stored runs."""

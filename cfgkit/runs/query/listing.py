@@ -1,0 +1,113 @@
+"""Finding runs on disk."""
+
+import os
+from collections.abc import Iterator
+from datetime import datetime, timezone
+from pathlib import Path
+from typing import Any
+
+from cfgkit.errors import CfgkitError
+from cfgkit.runs.directory.names import LATEST
+from cfgkit.runs.directory.places import FOLDERS, TIMESTAMP, RunFolders
+from cfgkit.runs.record.records import ATTEMPTS, RUN_RECORD, Record, current_record, moment
+from cfgkit.runs.record.snapshot import read_snapshot
+from cfgkit.syntax import yaml_nodes
+from cfgkit.syntax.files import read_text
+
+_INSIDE_A_RUN = frozenset((*FOLDERS, ATTEMPTS))
+
+
+def find_runs(root: Path, filename: str = RUN_RECORD) -> Iterator[Record]:
+    """Each record under `root`, with its `dir` and without its bulky `versions`. Links are not followed."""
+    pending = [(str(root), root.name)]
+    while pending:
+        directory, name = pending.pop()
+        record = current_record(directory, filename)
+        # Runs with a group or a seed may stand inside a run that has a fixed directory.
+        if record is None or not (TIMESTAMP.fullmatch(name) or record.get("sweep")):
+            try:
+                with os.scandir(directory) as entries:
+                    inside = {e.name: e.path for e in entries if e.is_dir(follow_symlinks=False)}
+            except OSError:
+                inside = {}
+            if record is None and ".hydra" in inside and filename == RUN_RECORD:
+                record = _plain_hydra(directory)
+            passed_over = _INSIDE_A_RUN if record else ()
+            pending += [(path, n) for n, path in inside.items() if n[0] != "." and n not in passed_over]
+        if record:
+            record["dir"], record["versions"] = directory, None
+            yield record
+
+
+def _read_yaml(file: str) -> Any:
+    try:
+        root = yaml_nodes.parse(read_text(file), file)
+    except CfgkitError:
+        return None
+    return root and root.data
+
+
+def _plain_hydra(directory: str) -> Record:
+    overrides = _read_yaml(f"{directory}/.hydra/overrides.yaml")
+    try:
+        name = str(_read_yaml(f"{directory}/.hydra/hydra.yaml")["hydra"]["job"]["name"])
+    except (KeyError, TypeError):
+        name = None
+    return {
+        "status": "unknown",
+        "name": name,
+        "started": datetime.fromtimestamp(os.stat(f"{directory}/.hydra").st_mtime, timezone.utc).isoformat(),
+        "overrides": list(map(str, overrides)) if isinstance(overrides, list) else [],
+    }
+
+
+def nearest(root: Path, wanted: Path, filename: str = RUN_RECORD) -> list[str]:
+    """The five directories whose paths are most like `wanted`, later runs first among equals."""
+    from difflib import SequenceMatcher
+
+    def family(path: str | Path) -> str:
+        return TIMESTAMP.sub("", os.path.relpath(path, root)).rstrip(os.sep)
+
+    records = sorted(find_runs(root, filename), key=lambda each: each.get("started") or "", reverse=True)
+    matcher, likeness = SequenceMatcher(b=family(wanted)), {}
+    for name in {family(record["dir"]) for record in records}:
+        matcher.set_seq1(name)
+        likeness[name] = matcher.ratio()
+    return sorted((record["dir"] for record in records), key=lambda each: -likeness[family(each)])[:5]
+
+
+def open_run(path: Path) -> Record:
+    """The run at `path`: its directory, its record, or the directory above that has a `latest` link."""
+    asked = path.parent if path.name == RUN_RECORD else path
+    for directory in (os.path.realpath(asked), os.path.realpath(asked / LATEST)):
+        record = current_record(directory)
+        if record or os.path.isdir(f"{directory}/.hydra"):
+            return {**(record or _plain_hydra(directory)), "dir": directory}
+    root = next((each for each in (asked, *asked.parents[:-1]) if each.is_dir()), Path("outputs"))
+    near = "".join(f"\n  {each}" for each in nearest(root, asked))
+    raise CfgkitError("is no run", f"the nearest are:{near}" if near else "give a run's directory", file=path)
+
+
+def place_of(record: Record) -> RunFolders:
+    return RunFolders.recorded(Path(record["dir"]), record.get("folders"))
+
+
+def config_of_run(record: Record) -> dict[str, Any] | None:
+    saved = read_snapshot(place_of(record).models)
+    if saved is None and record["status"] == "unknown":
+        from omegaconf import OmegaConf
+
+        from cfgkit.runs.record.snapshot import snapshot
+
+        try:
+            return snapshot(OmegaConf.load(f"{record['dir']}/.hydra/config.yaml"))  # type: ignore[arg-type]
+        except Exception:  # any file can lie there, and the rest of the run is still worth showing
+            return None
+    return saved
+
+
+def duration(record: Record) -> float | None:
+    """In seconds; so far, for a run that is still going."""
+    start = moment(record.get("started"))
+    end = datetime.now(timezone.utc) if record["status"] == "running" else moment(record.get("ended"))
+    return (end - start).total_seconds() if start and end else None

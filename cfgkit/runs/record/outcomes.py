@@ -1,0 +1,50 @@
+"""How a job ended, as the fields of its record."""
+
+import json
+import traceback
+from typing import Any
+
+from omegaconf import OmegaConf
+
+from cfgkit.runs.record.records import Record
+
+_RESULT_BYTES = 64 * 1024
+
+
+def returned(value: Any) -> Record:
+    return {"status": "completed", "result": _result(value)}
+
+
+def raised(error: BaseException, signal: str | None) -> Record:
+    """`signal` came while the job ran."""
+    exits = isinstance(error, SystemExit)
+    # Lightning answers Ctrl-C with `exit(1)`.
+    by_key = isinstance(error, KeyboardInterrupt) or isinstance(error.__context__, KeyboardInterrupt)
+    status = "interrupted" if by_key or signal == "SIGTERM" or (signal and exits) else "failed"
+    fields: Record = {"status": status}
+    if isinstance(error, SystemExit):
+        fields["exit_code"] = int(error.code or 0) if isinstance(error.code, int | None) else 1
+        if status == "failed" and fields["exit_code"] == 0:
+            return {**fields, "status": "completed"}
+    lines = traceback.format_exception(error)
+    message = "".join(traceback.format_exception_only(error)).partition(": ")[2].strip()
+    return {
+        **fields,
+        "error": {"type": type(error).__name__, "message": message, "traceback": "".join(lines)},
+    }
+
+
+def _result(value: Any) -> Any:
+    try:
+        text = json.dumps(value, default=_plain)
+    except Exception:  # whatever the job's object does, it is only the result that is left out
+        return None
+    return json.loads(text, parse_constant=lambda _: None) if len(text) <= _RESULT_BYTES else None
+
+
+def _plain(value: Any) -> Any:
+    if OmegaConf.is_config(value):
+        return OmegaConf.to_container(value)
+    if getattr(value, "ndim", None) == 0:  # one number, from NumPy or torch
+        return value.item()
+    raise TypeError

@@ -1,0 +1,86 @@
+"""A job's config as JSON, and the differences between two of them."""
+
+import json
+import math
+import re
+from collections.abc import Iterator
+from enum import Enum
+from pathlib import Path
+from typing import Any
+
+from omegaconf import DictConfig, OmegaConf
+from omegaconf.errors import OmegaConfBaseException
+
+from cfgkit._compat.omegaconf_internals import create
+from cfgkit.runs.record.records import SAVED_CONFIG
+from cfgkit.syntax.interpolations import escape
+
+# A resolver call, or an escaped `${`, which must stay escaped.
+_KEPT = re.compile(r"\$\{[^${}]*:|\}\s*:|\\\$\{")
+ABSENT = "(absent)"
+
+
+def snapshot(config: DictConfig) -> dict[str, Any]:
+    """References to other keys are resolved. No resolver is called, so no secret of `oc.env` gets out."""
+    written: Any = OmegaConf.to_container(config)
+    written.pop("hydra", None)
+    plain: dict[str, Any] = _each_value(written, _for_json)
+    if "${" not in repr(plain):
+        return plain
+    inert = _each_value(plain, lambda v: escape(v) if isinstance(v, str) and _KEPT.search(v) else v)
+    resolved: dict[str, Any] = _resolved(plain, create(inert))
+    return resolved
+
+
+def _each_value(data: Any, change: Any) -> Any:
+    if isinstance(data, dict):
+        return {str(_for_json(key)): _each_value(value, change) for key, value in data.items()}
+    if isinstance(data, list | tuple):
+        return [_each_value(value, change) for value in data]
+    return change(data)
+
+
+def _for_json(value: Any) -> Any:
+    if isinstance(value, Enum):
+        return value.name
+    holds = isinstance(value, str | int | None) or (isinstance(value, float) and math.isfinite(value))
+    return value if holds else str(value)
+
+
+def _resolved(data: Any, config: Any) -> Any:
+    for key, value in data.items() if isinstance(data, dict) else enumerate(data):
+        if isinstance(value, dict | list):
+            if "${" in repr(value):  # a look into a config costs far more than this
+                _resolved(value, config[key])
+        elif isinstance(value, str) and "${" in value and not _KEPT.search(value):
+            try:
+                found = config[key]
+                data[key] = (
+                    OmegaConf.to_container(found, resolve=True) if OmegaConf.is_config(found) else found
+                )
+            except (OmegaConfBaseException, RecursionError):
+                continue  # the job may never read it
+    return data
+
+
+def read_snapshot(folder: Path) -> dict[str, Any] | None:
+    try:
+        saved = json.loads((folder / SAVED_CONFIG).read_bytes())
+    except (OSError, ValueError, RecursionError):
+        return None
+    return saved if isinstance(saved, dict) else None
+
+
+def differences(old: Any, new: Any, path: str = "") -> Iterator[str]:
+    """One `key: old -> new` for each value that differs."""
+    if isinstance(old, dict) and isinstance(new, dict):
+        for key in {**old, **new}:
+            yield from differences(
+                old.get(key, ABSENT), new.get(key, ABSENT), f"{path}.{key}" if path else key
+            )
+    elif _shown(old) != _shown(new):
+        yield f"{path}: {_shown(old)} -> {_shown(new)}"
+
+
+def _shown(value: Any) -> str:
+    return value if value is ABSENT else json.dumps(value, ensure_ascii=False, sort_keys=True)
