@@ -1,11 +1,12 @@
 """The examples in the docs run. CONTRIBUTING.md says how blocks are read."""
 
 import re
-import shlex
 import shutil
 from pathlib import Path
 
 import pytest
+
+from tests import doc_commands
 
 ROOT = Path(__file__).parents[1]
 PAGES = sorted((ROOT / "docs").glob("*.md"))
@@ -25,7 +26,10 @@ def has_examples(page):
 
 def run_page(page, project):
     """All in one process, so that a block sees the names and files of those above it."""
-    steps = ["import pathlib as _pathlib, subprocess as _subprocess, sys as _sys"]
+    steps = [
+        "import pathlib as _pathlib, runpy as _runpy",
+        f"_run_block = _runpy.run_path({doc_commands.__file__!r})['run_block']",
+    ]
     for language, text in blocks(page):
         if named := re.match(r"(?:#|//) file: (.+)\n", text):
             steps.append(f"_path = _pathlib.Path({str(project.root / named[1])!r})")
@@ -34,10 +38,7 @@ def run_page(page, project):
         elif language == "python":
             steps.append(text)
         elif language == "console":
-            for line in re.findall(r"(?m)^\$ (.*)", text.replace("\\\n", "")):
-                program, *arguments = shlex.split(line, comments=True)
-                arguments = {"python": [], "cfgkit": ["-m", "cfgkit"]}[program] + arguments
-                steps.append(f"_subprocess.run([_sys.executable, *{arguments!r}], check=True)")
+            steps.append(f"_run_block({text!r})")
     project.write({"_page.py": "\n".join(steps).encode()}).python("_page.py")
 
 
@@ -46,6 +47,14 @@ def run_page(page, project):
 )
 def test_examples(page, project):
     run_page(page, project)
+
+
+@pytest.mark.parametrize(
+    ("shown", "printed", "same"),
+    [("a ... c\n", "a b c\n", True), ("a\n...\nd\n", "a\nb\nc\nd\n", True), ("a\n", "a\nb\n", False), ("", "a\n", False), ("a...\n", "a\nb\n", False)],
+)  # fmt: skip
+def test_the_wildcard(shown, printed, same):
+    assert doc_commands.matches(shown, printed) == same
 
 
 def test_links_lead_somewhere():
