@@ -50,4 +50,7 @@ class Finding(NamedTuple):
 
     def __str__(self) -> str:
         place = _place(self.file, self.line)
-        return printable(": ".join(filter(None, (place, self.rule, f"{self.problem}, {self.remedy}"))))
+        heading = ": ".join(filter(None, (place, self.rule, self.problem)))
+        return printable(
+            f"{heading}\n  {self.remedy[:1].upper()}{self.remedy[1:]}" if self.remedy else heading
+        )

@@ -1,7 +1,10 @@
 """Hydra's releases, in order."""
 
 from enum import IntEnum
+from typing import NamedTuple
 
+HYDRA_NEWS = "https://github.com/facebookresearch/hydra/blob/main/NEWS.md"
+OMEGACONF_NEWS = "https://github.com/omry/omegaconf/blob/master/NEWS.md"
 _UPGRADE_NOTES = "https://github.com/facebookresearch/hydra/tree/main/website/docs/upgrades/"
 
 
@@ -26,6 +29,22 @@ class Release(IntEnum):
 
 
 RELEASE_OF_DIALECT = {release.dialect: release for release in Release}
+
+
+class Era(NamedTuple):
+    """The Hydra that an app ran on, and its mode there."""
+
+    release: Release
+    # On Hydra 1.2 and 1.3, an app behaves as on 1.1 if its `version_base` is "1.1" or is left out.
+    in_1_1_mode: bool = False
+
+    @property
+    def behaviour(self) -> Release:
+        """The release that counts for whatever `version_base` controls."""
+        return min(self.release, Release.V1_1) if self.in_1_1_mode else self.release
+
+    def __str__(self) -> str:
+        return f"Hydra {self.release}" + (" in 1.1's mode" if self.behaviour < self.release else "")
 
 
 def upgrade_note(page: str) -> str:

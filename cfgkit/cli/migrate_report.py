@@ -15,10 +15,11 @@ from rich.progress import track
 from rich.text import Text
 
 from cfgkit.errors import Finding, printable
-from cfgkit.legacy.model.tree import Track
+from cfgkit.legacy.scan.folder import Track
 from cfgkit.legacy.settings import MARKER
+from cfgkit.migrate.changes import FileChange
 from cfgkit.migrate.detect import MODERN
-from cfgkit.migrate.plan import FileChange, Plan, all_rules
+from cfgkit.migrate.plan import Plan, all_rules
 from cfgkit.migrate.proof.verify import Proof
 
 _COLOURS = {"+++": "bold", "---": "bold", "@@": "cyan", "+": "green", "-": "red"}
@@ -37,11 +38,14 @@ def progress(activity: str) -> Track:
 def print_rules(form: str) -> None:
     rules = all_rules()
     if form == "json":
-        fields = ("name", "summary", "dialects", "part_of")
-        print(json.dumps([{field: getattr(rule, field) for field in fields} for rule in rules], indent=2))
+        print(
+            json.dumps(
+                [{"name": r.name, "summary": r.summary, "part_of": r.part_of} for r in rules], indent=2
+            )
+        )
         return
     for rule in rules:
-        releases = ", ".join(dialect.removeprefix("hydra-") for dialect in rule.dialects)
+        releases = f"before {rule.changed_in}"
         tie = f"; part of {rule.part_of}" * (rule.part_of != rule.name)
         print(f"{rule.name} ({releases}{tie})")
         print(textwrap.fill(rule.summary, 79, initial_indent="    ", subsequent_indent="    "))

@@ -1,6 +1,7 @@
-"""The names of the old Hydra releases and of the other formats."""
+"""What `--from`, `.cfgkit.yaml` and `dialect=` can name: a Hydra release, or another format."""
 
-HYDRA_0_11, HYDRA_1_0, HYDRA_1_1 = "hydra-0.11", "hydra-1.0", "hydra-1.1"
-BEFORE_1_1 = (HYDRA_0_11, HYDRA_1_0)
-HYDRA = (*BEFORE_1_1, HYDRA_1_1)
-ALL = (*HYDRA, "paddleseg", "template-json", "returnn")
+from cfgkit.releases import RELEASE_OF_DIALECT
+
+HYDRA = tuple(RELEASE_OF_DIALECT)
+OTHER_FORMATS = ("paddleseg", "template-json", "returnn")
+ALL = (*HYDRA, *OTHER_FORMATS)

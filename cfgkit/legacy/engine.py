@@ -57,7 +57,7 @@ def _run_rules(document: Document, tree: Tree) -> Conversion:
     edits: list[Edit] = []
     changes: dict[Node, list[tuple[int, int, str]]] = defaultdict(list)
     name, folders, findings, applied = document.name, [], [], {}
-    for rule in active_rules(RULES, tree.dialect, tree.settings.skip):
+    for rule in active_rules(RULES, tree.settings.era, tree.settings.skip):
         for output in rule.apply(document, tree):
             if isinstance(output, Finding):
                 findings.append(output._replace(rule=rule.name))

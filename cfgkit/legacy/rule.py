@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import Any, NamedTuple
 
 from cfgkit.errors import Finding
+from cfgkit.releases import Era, Release
 from cfgkit.syntax.edits import Edit
 from cfgkit.syntax.yaml_nodes import Node
 
@@ -32,13 +33,18 @@ Output = Edit | Change | Finding | NewFolder | Rename
 
 
 class Rule(NamedTuple):
-    """A module with a docstring, `DIALECTS` and `apply`. `PART_OF` ties it to another rule."""
+    """A module with a docstring, `CHANGED_IN`, `UPSTREAM` and `apply`. The other constants are optional."""
 
     name: str
     summary: str
-    dialects: tuple[str, ...]
-    part_of: str
+    changed_in: Release  # the first release without the old behaviour
+    kept_by_version_base: bool  # Hydra 1.2 and 1.3 still have the old behaviour in 1.1's mode
+    upstream: str
+    part_of: str  # the rule that it is switched on and off with
     apply: Callable[..., Iterable[Any]]
+
+    def concerns(self, era: Era) -> bool:
+        return (era.behaviour if self.kept_by_version_base else era.release) < self.changed_in
 
 
 @cache
@@ -47,10 +53,11 @@ def rules_in(package: str) -> list[Rule]:
     for found in pkgutil.iter_modules(import_module(package).__path__):
         module, name = import_module(f"{package}.{found.name}"), found.name.replace("_", "-")
         summary = (module.__doc__ or "").partition("\n")[0]
-        rules.append(Rule(name, summary, module.DIALECTS, getattr(module, "PART_OF", name), module.apply))
+        kept, part_of = getattr(module, "KEPT_BY_VERSION_BASE", False), getattr(module, "PART_OF", name)
+        rules.append(Rule(name, summary, module.CHANGED_IN, kept, module.UPSTREAM, part_of, module.apply))
     return rules
 
 
 @cache
-def active_rules(package: str, dialect: str, skip: frozenset[str]) -> list[Rule]:
-    return [rule for rule in rules_in(package) if dialect in rule.dialects and rule.part_of not in skip]
+def active_rules(package: str, era: Era, skip: frozenset[str]) -> list[Rule]:
+    return [rule for rule in rules_in(package) if rule.concerns(era) and rule.part_of not in skip]

@@ -16,9 +16,10 @@ from cfgkit.errors import CfgkitError, Finding
 from cfgkit.legacy import engine
 from cfgkit.legacy.model import overrides
 from cfgkit.legacy.model.sites import META
-from cfgkit.legacy.model.tree import Scan, Tree
+from cfgkit.legacy.model.tree import Tree
 from cfgkit.legacy.scan.discovery import SUFFIXES
 from cfgkit.legacy.scan.document import package_header, without_suffix
+from cfgkit.legacy.scan.folder import Scan
 from cfgkit.legacy.settings import Settings
 
 

@@ -6,11 +6,19 @@ from typing import NamedTuple
 
 from cfgkit.errors import CfgkitError
 from cfgkit.legacy import dialects
+from cfgkit.releases import RELEASE_OF_DIALECT, Era
 from cfgkit.syntax import yaml_nodes
 from cfgkit.syntax.files import read_text
 
 MARKER, VARIABLE = ".cfgkit.yaml", "CFGKIT_LEGACY"
 _LISTS = ("objects", "keep", "primary")
+
+
+class CommandLine(NamedTuple):
+    """How one of the project's scripts or documents starts an app."""
+
+    primary: str | None
+    arguments: tuple[str, ...]
 
 
 class Settings(NamedTuple):
@@ -20,6 +28,16 @@ class Settings(NamedTuple):
     primary: tuple[str, ...] = ()
     skip: frozenset[str] = frozenset()  # rules that are switched off
     text_resolvers: frozenset[str] = frozenset()  # resolvers known to get their arguments as text
+    in_1_1_mode: bool = False
+    # The rest is what `migrate` learns from the project's code and scripts.
+    command_lines: tuple[CommandLine, ...] = ()
+    schemas: tuple[tuple[str, str], ...] = ()  # a config's path, and the name that its schema now has
+    stored: frozenset[str] = frozenset()  # the paths of the configs in the ConfigStore
+    without_chdir: frozenset[str] = frozenset()  # primaries of apps that never changed directory
+
+    @property
+    def era(self) -> Era:
+        return Era(RELEASE_OF_DIALECT[self.dialect], self.in_1_1_mode)
 
 
 def read_marker(folder: Path) -> Settings | None:

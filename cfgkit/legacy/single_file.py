@@ -3,11 +3,12 @@
 from pathlib import Path
 
 from cfgkit.errors import CfgkitError, Finding
-from cfgkit.legacy import dialects, engine
+from cfgkit.legacy import engine
 from cfgkit.legacy.model.tree import Tree
 from cfgkit.legacy.rule import rules_in
 from cfgkit.legacy.scan.document import Document
 from cfgkit.legacy.settings import Settings
+from cfgkit.releases import Release
 from cfgkit.syntax.files import read_text
 
 _ABOUT_VALUES = ("objects", "env-resolver", "resolver-arguments", "literal-text", "duplicate-keys")
@@ -22,7 +23,7 @@ def convert_file(path: Path, dialect: str | None) -> tuple[str, list[Finding]]:
     skip = frozenset(rule.name for rule in rules_in(engine.RULES) if rule.name not in wanted)
     document.header = None  # the file is its own root
     tree = Tree(
-        path.parent, [document], Settings(dialect or dialects.HYDRA_1_0, skip=skip), guessed=not dialect
+        path.parent, [document], Settings(dialect or Release.V1_0.dialect, skip=skip), guessed=not dialect
     )
     conversion = engine.convert(document, tree)
     return conversion.text, conversion.findings

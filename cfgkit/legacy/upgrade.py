@@ -17,6 +17,7 @@ from cfgkit.legacy.model.reshaping import Model
 from cfgkit.legacy.model.sites import Sites, alone
 from cfgkit.legacy.scan.layers import Layer
 from cfgkit.legacy.settings import Settings
+from cfgkit.releases import RELEASE_OF_DIALECT, Release
 from cfgkit.syntax.interpolations import rewrite_references, split_key
 from cfgkit.syntax.yaml_nodes import KeyPath
 
@@ -32,7 +33,7 @@ def upgrade(cfg: Any, dialect: str | None = None) -> DictConfig:
     """
     if dialect is not None and dialect not in dialects.HYDRA:
         raise CfgkitError(f"unknown dialect {dialect!r}", "use one of " + ", ".join(dialects.HYDRA))
-    if dialect == dialects.HYDRA_1_1:
+    if dialect and RELEASE_OF_DIALECT[dialect] >= Release.V1_1:
         return convert_config(cfg, lambda layer: Model(Sites([layer])))
     return convert_config(cfg, lambda layer: Model.decide([layer], Settings(dialect or "")))
 

@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from cfgkit.legacy import dialects
 from cfgkit.legacy.model.overrides import Override, parse_override, respell, selection
 from cfgkit.legacy.model.tree import Tree
 from cfgkit.legacy.scan.document import Document, without_suffix
 from cfgkit.legacy.scan.layers import Chosen
 from cfgkit.legacy.settings import MARKER
 from cfgkit.migrate.configs import Configs
+from cfgkit.releases import Release
 from cfgkit.syntax.interpolations import split_key
 from cfgkit.syntax.yaml_nodes import KeyPath
 
@@ -46,9 +46,9 @@ def translate(arguments: Sequence[str], configs: Configs, primaries: Sequence[st
         if old and new and not old.prefix:
             if old.rest == "=null" and document and any(d.group == old.key for d in document.defaults):
                 new = Override("~", old.key, "")
-            elif tree.dialect == dialects.HYDRA_0_11 and document and not re.match(r"hydra[./]", old.key):
+            elif tree.release == Release.V0_11 and document and not re.match(r"hydra[./]", old.key):
                 new = new._replace(prefix=_prefix(old.key, document, overrides, tree))
-            if tree.dialect == dialects.HYDRA_0_11:
+            if tree.release == Release.V0_11:
                 doubt = _grammar_doubt(new) or _type_doubt(new, tree)
         if named and document and not document.primary and argument.endswith(named[1]) and not old:
             doubt = f"it is not migrated as a primary config, so list it under `primary:` in {MARKER}"

@@ -8,8 +8,9 @@ from functools import cached_property
 from pathlib import Path
 
 from cfgkit.legacy.model.sites import CLASS_KEYS, PARAMS
-from cfgkit.legacy.model.tree import Scan, Tree
+from cfgkit.legacy.model.tree import Tree
 from cfgkit.legacy.scan.document import Document
+from cfgkit.legacy.scan.folder import Scan
 from cfgkit.legacy.scan.layers import Chosen
 from cfgkit.legacy.settings import Settings
 from cfgkit.migrate.python.flow import ANY, ConfigPlace

@@ -8,7 +8,6 @@ from typing import NamedTuple
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 
 from cfgkit.errors import CfgkitError
-from cfgkit.legacy.dialects import HYDRA, HYDRA_0_11, HYDRA_1_0, HYDRA_1_1
 from cfgkit.legacy.model.objects import MODERN_KEYS, is_import_path
 from cfgkit.legacy.model.sites import PARAMS, TARGET
 from cfgkit.legacy.scan.discovery import belongs_to_another_tool
@@ -17,6 +16,7 @@ from cfgkit.migrate.python.apps import WRAPPER, App
 from cfgkit.migrate.python.module import argument
 from cfgkit.migrate.sources import TextFile
 
+HYDRA = HYDRA_0_11, HYDRA_1_0, HYDRA_1_1 = "hydra-0.11", "hydra-1.0", "hydra-1.1"
 MODERN = "modern"
 _ANY = frozenset({*HYDRA, MODERN})
 _OLDEST, _OLD, _NEWER = (

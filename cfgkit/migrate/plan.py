@@ -3,12 +3,13 @@
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
 
 from cfgkit.errors import CfgkitError, Finding
 from cfgkit.legacy import engine
-from cfgkit.legacy.model.tree import Track, collection_paused
 from cfgkit.legacy.rule import Rule, active_rules, rules_in
+from cfgkit.legacy.scan.folder import Track
+from cfgkit.legacy.settings import Settings
+from cfgkit.migrate.changes import FileChange
 from cfgkit.migrate.configs import Configs
 from cfgkit.migrate.project import Project, unreadable
 from cfgkit.migrate.python.module import Module
@@ -17,14 +18,6 @@ from cfgkit.syntax.edits import Edit, apply_edits
 
 RULES = "cfgkit.migrate.rules"
 _SCRIPT_RULES = ("command-lines",)
-
-
-class FileChange(NamedTuple):
-    path: Path
-    new_path: Path
-    old: bytes | None  # None for a new file
-    new: bytes
-    rules: tuple[str, ...]
 
 
 class Plan:
@@ -36,10 +29,9 @@ class Plan:
         self.passed_over: list[Path] = []  # YAML files that are not taken for configs
         self._by_real_path: dict[Path, FileChange] = {}
         self._real_folder = cache(Path.resolve)
-        with collection_paused():
-            for configs in project.configs.values():
-                self._plan_configs(configs, track)
-        rules = active_rules(RULES, project.dialect, project.skip)
+        for configs in project.configs.values():
+            self._plan_configs(configs, track)
+        rules = active_rules(RULES, Settings(project.dialect).era, project.skip) if project.configs else []
         for module in project.modules if rules else ():
             try:
                 self._plan_text(module.source, module, [r for r in rules if r.name not in _SCRIPT_RULES])

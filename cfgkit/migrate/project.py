@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from cfgkit.errors import CfgkitError, Finding
 from cfgkit.legacy import dialects
-from cfgkit.legacy.model.tree import Scan, Track
 from cfgkit.legacy.scan import discovery
+from cfgkit.legacy.scan.folder import Scan, Track
 from cfgkit.legacy.settings import MARKER, Settings, read_marker
 from cfgkit.migrate import detect, sources
 from cfgkit.migrate.configs import Configs
@@ -20,6 +20,7 @@ from cfgkit.migrate.python.chains import KeyChain, find_chains
 from cfgkit.migrate.python.flow import ConfigPlace, Flow
 from cfgkit.migrate.python.module import Module
 from cfgkit.migrate.sources import TextFile
+from cfgkit.releases import RELEASE_OF_DIALECT, Release
 from cfgkit.syntax.files import read_spelled
 
 
@@ -48,6 +49,7 @@ class Project:
         scans = [Scan(folder, also=self._nested_primaries(folder), track=track) for folder in self._folders()]
         markers = {scan.root: read_marker(scan.root) or Settings("") for scan in scans}
         self.dialect, self.reasons = self._dialect(options.settings.dialect, markers, scans)
+        self.release = RELEASE_OF_DIALECT.get(self.dialect, Release.V1_4)
         self.configs: dict[Path, Configs] = {}
         if self.dialect != detect.MODERN:
             self.configs = {scan.root: self._configs(scan, markers, options.settings) for scan in scans}

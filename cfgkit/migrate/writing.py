@@ -13,7 +13,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from cfgkit.errors import CfgkitError
-from cfgkit.migrate.plan import FileChange
+from cfgkit.migrate.changes import FileChange
 from cfgkit.syntax.files import write_atomically
 
 STAGE = ".cfgkit-migration"

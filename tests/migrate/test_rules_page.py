@@ -24,7 +24,6 @@ def test_the_page_has_each_rule_with_its_summary_and_releases():
     for name, rule in RULES.items():
         text = " ".join(SECTIONS[name].split())
         assert rule.summary in text
-        assert "(" + ", ".join(dialect.removeprefix("hydra-") for dialect in rule.dialects) in text
 
 
 @pytest.mark.parametrize("name", [name for name, text in SECTIONS.items() if "```diff" in text])

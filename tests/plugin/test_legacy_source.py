@@ -7,7 +7,7 @@ from omegaconf import OmegaConf
 
 from cfgkit import CfgkitError
 from cfgkit._compat.differences import initialize_options
-from cfgkit.legacy.model.tree import Scan
+from cfgkit.legacy.scan.folder import Scan
 
 APP = """
     import json, os

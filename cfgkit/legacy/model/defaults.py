@@ -2,9 +2,9 @@
 
 from collections import Counter
 
-from cfgkit.legacy import dialects
 from cfgkit.legacy.model.tree import Tree
 from cfgkit.legacy.scan.document import Default, Document
+from cfgkit.releases import Release
 
 
 def live_defaults(document: Document, tree: Tree) -> list[Default]:
@@ -15,11 +15,11 @@ def live_defaults(document: Document, tree: Tree) -> list[Default]:
 def repeated_defaults(document: Document, tree: Tree) -> list[Default]:
     """The items that must become config names, since today a group can be listed once."""
     listed = [d for d in live_defaults(document, tree) if d.group and not d.selects_hydras_own]
-    if not listed or tree.dialect == dialects.HYDRA_1_1:
+    if not listed or tree.release >= Release.V1_1:
         return []
     counts = Counter((default.group, default.package) for default in listed)
     repeated = [default for default in listed if counts[default.group, default.package] > 1]
-    if tree.dialect == dialects.HYDRA_0_11:  # its command line replaced the last, which can stay a group
+    if tree.release == Release.V0_11:  # its command line replaced the last, which can stay a group
         last = {default.group: default for default in repeated}
         return [default for default in repeated if default is not last[default.group]]
     return repeated

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from typing import Any
 
-from cfgkit.legacy import dialects
 from cfgkit.legacy.model.sites import CLASS_KEYS, META, PARAMS, TARGET, Site, Sites, alone
 from cfgkit.legacy.scan.layers import Slot
 from cfgkit.legacy.settings import Settings
+from cfgkit.releases import RELEASE_OF_DIALECT, Release
 from cfgkit.syntax.interpolations import MISSING, alias_target, split_key
 from cfgkit.syntax.yaml_nodes import KeyPath
 
@@ -35,7 +35,7 @@ class Decisions:
     """Marks the sites. Without a dialect, a `_target_` node is taken as modern."""
 
     def __init__(self, sites: Sites, settings: Settings) -> None:
-        self.sites, self.dialect = sites, settings.dialect
+        self.sites, self.release = sites, RELEASE_OF_DIALECT.get(settings.dialect)
         patterns = [(split_key(key), False) for key in settings.keep]
         patterns += [(split_key(key), True) for key in settings.objects]
         self._patterns = sorted(patterns, key=lambda pattern: (-len(pattern[0]), pattern[1]))
@@ -59,7 +59,7 @@ class Decisions:
             if not is_object and PARAMS in pattern and self._was_inside(path, pattern):
                 return False
         if path[:1] == ("hydra",):
-            return path in _HYDRA_PLUGINS and bool(self.dialect)
+            return path in _HYDRA_PLUGINS and self.release is not None
         return None
 
     def _was_inside(self, path: KeyPath, pattern: KeyPath) -> bool:
@@ -114,7 +114,7 @@ class Decisions:
 
     def _class_of(self, site: Site, forced: bool) -> tuple[str | None, bool | None]:
         """The class key, and whether it names a class. None: that depends on other files."""
-        order = (TARGET, "class", "cls", "target") if self.dialect == dialects.HYDRA_0_11 else CLASS_KEYS
+        order = (TARGET, "class", "cls", "target") if self.release == Release.V0_11 else CLASS_KEYS
         verdicts = [(key, self._names_a_class(site, key)) for key in order if key in site.data]
         key, verdict = max(verdicts, key=lambda each: (bool(each[1]), each[1] is None), default=(None, None))
         return key, verdict or (forced and isinstance(site.data.get(key), str)) or verdict
@@ -136,7 +136,7 @@ class Decisions:
         key, is_class = self._verdicts[site]
         keys = around.keys | site.data.keys()
         has_params = PARAMS in keys
-        if TARGET in keys and not (self.dialect and MODERN_KEYS.isdisjoint(keys)):
+        if TARGET in keys and not (self.release is not None and MODERN_KEYS.isdisjoint(keys)):
             return
         if key != TARGET and TARGET in around.class_keys and not has_params:
             key, is_class = None, None  # beside another file's _target_, `cls` is an argument
@@ -168,7 +168,7 @@ class Decisions:
         ):
             return
         site.is_object, site.class_key, site.flatten = True, key, PARAMS in site.data
-        arguments_were_flat = self.dialect != dialects.HYDRA_0_11 or TARGET in class_keys or not class_keys
+        arguments_were_flat = self.release != Release.V0_11 or TARGET in class_keys or not class_keys
         if (has_params or not arguments_were_flat) and site.path not in _HYDRA_PLUGINS:
             site.meta = tuple(
                 name for name in site.data if name not in (key, PARAMS) and name not in MODERN_KEYS

@@ -1,12 +1,8 @@
 """A config folder, scanned: its documents, how they select each other, and the decisions."""
 
-import gc
-from collections.abc import Callable, Collection, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from pathlib import Path
 
-from cfgkit.errors import CfgkitError
-from cfgkit.legacy import dialects
 from cfgkit.legacy.model.reshaping import Model
 from cfgkit.legacy.model.sites import Sites
 from cfgkit.legacy.scan import discovery
@@ -14,65 +10,19 @@ from cfgkit.legacy.scan.document import Document
 from cfgkit.legacy.scan.layers import Chosen
 from cfgkit.legacy.scan.layout import Layout
 from cfgkit.legacy.settings import Settings
-from cfgkit.syntax.files import Spelling, read_spelled
-
-Track = Callable[[list[str]], Iterable[str]]
-
-
-@contextmanager
-def collection_paused() -> Iterator[None]:
-    """A tree is many small objects that all stay alive, so looking for garbage among them only costs."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            # Into the oldest generation, or each younger one would scan them in turn.
-            if not gc.get_freeze_count():
-                gc.freeze()
-                gc.unfreeze()
-            gc.enable()
-
-
-class Scan:
-    """The parsed files. `quick` gives up on large folders that no defaults list names."""
-
-    def __init__(
-        self, root: Path, *, quick: bool = False, also: Collection[str] = (), track: Track = iter
-    ) -> None:
-        self.root = root
-        self.documents: dict[str, Document] = {}
-        self.spellings: dict[str, Spelling] = {}
-        self.broken: dict[str, CfgkitError] = {}
-        self._read(track([*discovery.top_level_files(root), *also]))
-        groups = {(d.group or "").strip("/") for each in self.documents.values() for d in each.defaults}
-        groups |= {name.rpartition("/")[0] for name in also}
-        self._read(track(list(discovery.nested_files(root, groups, quick=quick))))
-
-    @collection_paused()
-    def _read(self, names: Iterable[str]) -> None:
-        for name in names:
-            if name not in self.documents:
-                path = self.root / name
-                try:
-                    text, self.spellings[name] = read_spelled(path)
-                    self.documents[name] = Document(name, text, str(path))
-                except CfgkitError as error:
-                    self.broken[name] = error
+from cfgkit.releases import Release
 
 
 class Tree:
-    @collection_paused()
     def __init__(
         self, root: Path, documents: Iterable[Document], settings: Settings, *, guessed: bool = False
     ) -> None:
         """With a `guessed` dialect, a `_target_` node is taken as modern."""
-        self.root, self.settings, self.dialect = root, settings, settings.dialect
+        self.root, self.settings, self.release = root, settings, settings.era.release
         self.documents = {d.name: d for d in documents if d.root is None or isinstance(d.root.data, dict)}
-        self.layout = Layout(self.documents.values(), self.dialect, settings.primary)
+        self.layout = Layout(self.documents.values(), self.release, settings.primary)
         layers = [layer for d in self.documents.values() if not self.is_foreign(d) for layer in d.layers]
-        self.converts_objects = self.dialect in dialects.BEFORE_1_1 and "objects" not in settings.skip
+        self.converts_objects = self.release < Release.V1_1 and "objects" not in settings.skip
         if self.converts_objects:
             self.model = Model.decide(layers, settings._replace(dialect="") if guessed else settings)
         else:

@@ -2,15 +2,17 @@
 
 from collections.abc import Iterator
 
-from cfgkit.legacy import dialects
 from cfgkit.legacy.model.tree import Tree
 from cfgkit.legacy.rule import Output
 from cfgkit.legacy.scan.document import Document
+from cfgkit.releases import Release, upgrade_note
 from cfgkit.syntax import yaml_edits
 from cfgkit.syntax.edits import Edit
 from cfgkit.syntax.yaml_nodes import MAPPING, KeyPath, Node
 
-DIALECTS = dialects.HYDRA
+CHANGED_IN = Release.V1_2
+KEPT_BY_VERSION_BASE = True
+UPSTREAM = upgrade_note("1.1_to_1.2/changes_to_job_working_dir.md")
 _PATH: KeyPath = ("hydra", "job", "chdir")
 
 

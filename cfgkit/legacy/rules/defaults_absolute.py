@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 
-from cfgkit.legacy import dialects
 from cfgkit.legacy.model.defaults import single_defaults
 from cfgkit.legacy.model.tree import Tree
 from cfgkit.legacy.rule import Change, Output
 from cfgkit.legacy.scan.document import Document, without_suffix
+from cfgkit.releases import HYDRA_NEWS, Release
 
-DIALECTS = dialects.HYDRA
+CHANGED_IN = Release.V1_2
+UPSTREAM = HYDRA_NEWS
 
 
 def apply(document: Document, tree: Tree) -> Iterator[Output]:
@@ -20,7 +21,7 @@ def apply(document: Document, tree: Tree) -> Iterator[Output]:
         start = node.data.partition("@")[0].rfind(" ") + 1
         if node.data == "_self_" or node.data.startswith("/", start):
             continue
-        if tree.dialect != dialects.HYDRA_1_1:
+        if tree.release < Release.V1_1:
             yield Change(node, start, start, "/")
         elif group != document.folder and default.group is None:
             # 1.1 counted from the group of an option with a slash; 1.4 counts from the option's folder.

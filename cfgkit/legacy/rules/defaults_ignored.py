@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 
-from cfgkit.legacy import dialects
 from cfgkit.legacy.model.tree import Tree
 from cfgkit.legacy.rule import Output
 from cfgkit.legacy.scan.document import Document
+from cfgkit.releases import HYDRA_NEWS, Release
 from cfgkit.syntax import yaml_edits
 
-DIALECTS = dialects.BEFORE_1_1
+CHANGED_IN = Release.V1_1
+UPSTREAM = HYDRA_NEWS
 
 
 def apply(document: Document, tree: Tree) -> Iterator[Output]:
@@ -17,7 +18,7 @@ def apply(document: Document, tree: Tree) -> Iterator[Output]:
         return
     if entry.value.data is None:
         yield from yaml_edits.disable_entry(document.text, document.root, entry)
-    elif not isinstance(entry.value.data, list) or (document.package and tree.dialect == dialects.HYDRA_1_0):
+    elif not isinstance(entry.value.data, list) or (document.package and tree.release == Release.V1_0):
         problem = "`defaults` was an ordinary key here, and today it is the defaults list"
         yield document.finding(entry.key, problem, "rename the key, or delete it if nothing reads it")
         yield from yaml_edits.disable_entry(document.text, document.root, entry)

@@ -3,13 +3,15 @@
 import re
 from collections.abc import Iterator
 
-from cfgkit.legacy import dialects
 from cfgkit.legacy.model.defaults import live_defaults, repeated_defaults
 from cfgkit.legacy.model.tree import Tree
 from cfgkit.legacy.rule import Change, Output
 from cfgkit.legacy.scan.document import Document
+from cfgkit.releases import Release, upgrade_note
 
-DIALECTS = dialects.HYDRA
+CHANGED_IN = Release.V1_2
+KEPT_BY_VERSION_BASE = True
+UPSTREAM = upgrade_note("1.0_to_1.1/defaults_list_interpolation_changes.md")
 
 
 def apply(document: Document, tree: Tree) -> Iterator[Output]:

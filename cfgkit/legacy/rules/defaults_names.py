@@ -3,20 +3,22 @@
 import re
 from collections.abc import Iterator
 
-from cfgkit.legacy import dialects
 from cfgkit.legacy.model.defaults import live_defaults, single_defaults
 from cfgkit.legacy.model.tree import Tree
 from cfgkit.legacy.rule import Change, Output
 from cfgkit.legacy.scan.document import Document
+from cfgkit.releases import HYDRA_NEWS, Release
 from cfgkit.syntax import yaml_edits
 from cfgkit.syntax.edits import Edit
 
-DIALECTS = dialects.HYDRA
+CHANGED_IN = Release.V1_2
+KEPT_BY_VERSION_BASE = True
+UPSTREAM = HYDRA_NEWS
 
 
 def apply(document: Document, tree: Tree) -> Iterator[Output]:
     # 1.1 showed the suffix in hydra.runtime.choices, and `.yaml` still works.
-    suffix = r"\.yml" if tree.dialect == dialects.HYDRA_1_1 else r"\.ya?ml"
+    suffix = r"\.yml" if tree.release >= Release.V1_1 else r"\.ya?ml"
     for default in live_defaults(document, tree):
         for node in default.value.children if isinstance(default.value.data, list) else [default.value]:
             match = re.search(suffix + r"(?=@|$)", node.data) if isinstance(node.data, str) else None

@@ -2,14 +2,16 @@
 
 from collections.abc import Iterator
 
-from cfgkit.legacy import dialects
 from cfgkit.legacy.model.defaults import single_defaults
 from cfgkit.legacy.model.tree import Tree
 from cfgkit.legacy.rule import Change, Output
 from cfgkit.legacy.scan.document import Document
+from cfgkit.releases import HYDRA_NEWS, Release
 from cfgkit.syntax import yaml_edits
 
-DIALECTS = dialects.HYDRA
+CHANGED_IN = Release.V1_2
+KEPT_BY_VERSION_BASE = True
+UPSTREAM = HYDRA_NEWS
 
 
 def apply(document: Document, tree: Tree) -> Iterator[Output]:

@@ -2,20 +2,22 @@
 
 from collections.abc import Iterator
 
-from cfgkit.legacy import dialects
 from cfgkit.legacy.model.defaults import live_defaults
 from cfgkit.legacy.model.tree import Tree
 from cfgkit.legacy.rule import Change, Output
 from cfgkit.legacy.scan.document import Document
+from cfgkit.releases import Release, upgrade_note
 from cfgkit.syntax import yaml_edits
 from cfgkit.syntax.edits import Edit, Piece, Span
 
-DIALECTS = dialects.HYDRA
+CHANGED_IN = Release.V1_2
+KEPT_BY_VERSION_BASE = True
+UPSTREAM = upgrade_note("1.0_to_1.1/defaults_list_override.md")
 
 
 def apply(document: Document, tree: Tree) -> Iterator[Output]:
     defaults, text = live_defaults(document, tree), document.text
-    if not document.defaults_entry or (tree.dialect == dialects.HYDRA_1_1 and document.folder):
+    if not document.defaults_entry or (tree.release >= Release.V1_1 and document.folder):
         return
     listing = document.defaults_entry.value
     own = [default for default in defaults if default.selects_hydras_own]

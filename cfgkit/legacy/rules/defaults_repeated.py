@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator
 
-from cfgkit.legacy import dialects
 from cfgkit.legacy.model.defaults import repeated_defaults
 from cfgkit.legacy.model.tree import Tree
 from cfgkit.legacy.rule import Change, Output
 from cfgkit.legacy.scan.document import Document
+from cfgkit.releases import HYDRA_NEWS, Release
 from cfgkit.syntax import yaml_edits
 from cfgkit.syntax.edits import Edit
 
-DIALECTS = dialects.BEFORE_1_1
+CHANGED_IN = Release.V1_1
+UPSTREAM = HYDRA_NEWS
 
 
 def apply(document: Document, tree: Tree) -> Iterator[Output]:

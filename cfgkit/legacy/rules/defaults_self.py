@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator
 
-from cfgkit.legacy import dialects
 from cfgkit.legacy.model.defaults import live_defaults
 from cfgkit.legacy.model.tree import Tree
 from cfgkit.legacy.rule import Output
 from cfgkit.legacy.scan.document import Document
+from cfgkit.releases import Release, upgrade_note
 from cfgkit.syntax import yaml_edits
 from cfgkit.syntax.edits import Edit, Span, line_end, line_start
 
-DIALECTS = dialects.BEFORE_1_1
+CHANGED_IN = Release.V1_1
+UPSTREAM = upgrade_note("1.0_to_1.1/changes_to_default_composition_order.md")
 
 
 def apply(document: Document, tree: Tree) -> Iterator[Output]:

@@ -6,12 +6,14 @@ The old resolver turned `4` into a number. `oc.env` gives text, and `oc.decode` 
 import re
 from collections.abc import Iterator
 
-from cfgkit.legacy import dialects, old_arguments
+from cfgkit.legacy import old_arguments
 from cfgkit.legacy.model.tree import Tree
 from cfgkit.legacy.rule import Change, Output
 from cfgkit.legacy.scan.document import Document
+from cfgkit.releases import OMEGACONF_NEWS, Release
 
-DIALECTS = dialects.HYDRA
+CHANGED_IN = Release.V1_2
+UPSTREAM = OMEGACONF_NEWS
 _CALL = re.compile(r"(?<!\\)\$\{\s*(env):(?:([^${},]*)(?:,([^${}]*))?\})?")
 # The last word says what a variable holds: DATA_DIR is a path, and DATA_FRACTION is not.
 _TEXT_NAME = re.compile(
@@ -32,7 +34,7 @@ def apply(document: Document, tree: Tree) -> Iterator[Output]:
                 yield Change(node, *call.span(), f"${{oc.decode:${{oc.env:{name},{number}}}}}")
                 continue
             yield Change(node, *call.span(1), "oc.env")
-            if default is not None and tree.dialect != dialects.HYDRA_1_1:
+            if default is not None and tree.release < Release.V1_1:
                 yield from old_arguments.quote(node, call.start(3), default)
             is_text = _TEXT_NAME.search(name) and not _NUMBER_NAME.search(name)
             if is_whole and (default or "").strip() in ("", "null") and not is_text:

@@ -3,15 +3,16 @@
 import re
 from collections.abc import Iterator
 
-from cfgkit.legacy import dialects
 from cfgkit.legacy.model.tree import Tree
 from cfgkit.legacy.rule import Change, Output
 from cfgkit.legacy.scan.document import Document
+from cfgkit.releases import HYDRA_NEWS, Release
 from cfgkit.syntax import yaml_edits
 from cfgkit.syntax.interpolations import REFERENCE, split_key
 from cfgkit.syntax.yaml_nodes import KeyPath
 
-DIALECTS = dialects.HYDRA
+CHANGED_IN = Release.V1_2
+UPSTREAM = HYDRA_NEWS
 _KNOWN = {
     (
         "hydra",

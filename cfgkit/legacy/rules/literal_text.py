@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from omegaconf import OmegaConf
 from omegaconf.errors import GrammarParseError
 
-from cfgkit.legacy import dialects
 from cfgkit.legacy.model.tree import Tree
 from cfgkit.legacy.rule import Change, Output
 from cfgkit.legacy.scan.document import Document
+from cfgkit.releases import OMEGACONF_NEWS, Release
 
-DIALECTS = dialects.BEFORE_1_1
+CHANGED_IN = Release.V1_1
+UPSTREAM = OMEGACONF_NEWS
 # What the old release resolved, and what the other rules write.
 _RESOLVED = re.compile(r"\$\{(oc\.(env|decode|select):|(\w+:)?('[\w.%_ \\/:,-]*'|[\w.%_ \\/:,-])*\})")
 # Their authors may have meant these for a later release.

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 
-from cfgkit.legacy import dialects
 from cfgkit.legacy.model.sites import alone
 from cfgkit.legacy.model.tree import Tree
 from cfgkit.legacy.rule import Output
 from cfgkit.legacy.scan.document import Document
+from cfgkit.releases import OMEGACONF_NEWS, Release
 
-DIALECTS = (dialects.HYDRA_0_11,)
+CHANGED_IN = Release.V1_0
+UPSTREAM = OMEGACONF_NEWS
 
 
 def apply(document: Document, tree: Tree) -> Iterator[Output]:

@@ -3,17 +3,18 @@
 from collections.abc import Iterator
 
 from cfgkit.errors import Finding
-from cfgkit.legacy import dialects
 from cfgkit.legacy.model.sites import PARAMS, alone
 from cfgkit.legacy.model.tree import Tree
 from cfgkit.legacy.rule import Change, Output
 from cfgkit.legacy.scan.document import Document
+from cfgkit.releases import Release, upgrade_note
 from cfgkit.syntax import yaml_edits
 from cfgkit.syntax.edits import Edit
 from cfgkit.syntax.interpolations import REFERENCE, split_key
 from cfgkit.syntax.yaml_nodes import SCALAR, KeyPath
 
-DIALECTS = dialects.BEFORE_1_1
+CHANGED_IN = Release.V1_1
+UPSTREAM = upgrade_note("0.11_to_1.0/object_instantiation_changes.md")
 PART_OF = "objects"
 
 

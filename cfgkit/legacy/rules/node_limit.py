@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 
-from cfgkit.legacy import dialects
 from cfgkit.legacy.model.tree import Tree
 from cfgkit.legacy.rule import Output
 from cfgkit.legacy.scan.document import Document
+from cfgkit.releases import OMEGACONF_NEWS, Release
 
-DIALECTS = dialects.HYDRA
+CHANGED_IN = Release.V1_4
+UPSTREAM = OMEGACONF_NEWS
 _MOST = 10_000
 
 

@@ -2,16 +2,18 @@
 
 from collections.abc import Iterator
 
-from cfgkit.legacy import dialects
 from cfgkit.legacy.model.defaults import live_defaults
 from cfgkit.legacy.model.tree import Tree
 from cfgkit.legacy.rule import Change, Output
 from cfgkit.legacy.scan.document import Default, Document
 from cfgkit.legacy.scan.layout import literal_package
+from cfgkit.releases import Release, upgrade_note
 from cfgkit.syntax.edits import Edit, line_start
 from cfgkit.syntax.yaml_nodes import KeyPath
 
-DIALECTS = dialects.HYDRA
+CHANGED_IN = Release.V1_2
+KEPT_BY_VERSION_BASE = True
+UPSTREAM = upgrade_note("1.0_to_1.1/changes_to_package_header.md")
 
 
 def apply(document: Document, tree: Tree) -> Iterator[Output]:
@@ -28,20 +30,20 @@ def _spell(package: KeyPath) -> str:
 def _header(document: Document, tree: Tree) -> Iterator[Output]:
     header = document.header
     if header is None:
-        if tree.dialect != dialects.HYDRA_1_1:
+        if tree.release < Release.V1_1:
             if document.folder:
                 yield Edit(0, 0, "# @package _global_\n", owner=len(document.text))
         elif tree.layout.group_of(document) != document.folder and len(document.layers) == 1:
             # Hydra 1.4 would put an option with a slash into a deeper package.
             yield Edit(0, 0, f"# @package {_spell(document.package)}\n", owner=len(document.text))
-    elif tree.dialect == dialects.HYDRA_0_11:
+    elif tree.release == Release.V0_11:
         if header[1] != "_global_":
             yield Edit(*header.span(1), "_global_")
             problem = f"Hydra 0.11 took `@package {header[1]}` for a comment, so it becomes `_global_`"
             yield document.finding((), problem, "if the header did count, convert from hydra-1.0")._replace(
                 line=1
             )
-    elif tree.dialect == dialects.HYDRA_1_1 and header[1] == "_group_":
+    elif tree.release >= Release.V1_1 and header[1] == "_group_":
         if len(document.layers) == 1:
             yield Edit(*header.span(1), _spell(document.package))
         else:  # 1.1 ignored this header, and no one package fits every use

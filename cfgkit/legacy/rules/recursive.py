@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 
-from cfgkit.legacy import dialects
 from cfgkit.legacy.model.tree import Tree
 from cfgkit.legacy.rule import Output
 from cfgkit.legacy.scan.document import Document
+from cfgkit.releases import HYDRA_NEWS, Release
 from cfgkit.syntax import yaml_edits
 
-DIALECTS = dialects.BEFORE_1_1
+CHANGED_IN = Release.V1_1
+UPSTREAM = HYDRA_NEWS
 PART_OF = "objects"
 
 

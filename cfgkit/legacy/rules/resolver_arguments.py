@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterator
 
-from cfgkit.legacy import dialects, old_arguments
+from cfgkit.legacy import old_arguments
 from cfgkit.legacy.model.tree import Tree
 from cfgkit.legacy.rule import Output
 from cfgkit.legacy.scan.document import Document
+from cfgkit.releases import OMEGACONF_NEWS, Release
 
-DIALECTS = dialects.BEFORE_1_1
+CHANGED_IN = Release.V1_1
+UPSTREAM = OMEGACONF_NEWS
 _CALL = re.compile(r"\$\{(\w+):([\w.%_ \\/:,-]+)\}")
 _BUILT_IN = ("now", "hydra", "python_version")
 

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 
-from cfgkit.legacy import dialects
 from cfgkit.legacy.model.defaults import live_defaults
 from cfgkit.legacy.model.tree import Tree
 from cfgkit.legacy.rule import Output
 from cfgkit.legacy.scan.document import Document
+from cfgkit.releases import Release, upgrade_note
 
-DIALECTS = dialects.HYDRA
+CHANGED_IN = Release.V1_4
+UPSTREAM = upgrade_note("1.3_to_1.4/slash_in_default.md")
 
 
 def apply(document: Document, tree: Tree) -> Iterator[Output]:
@@ -17,7 +18,7 @@ def apply(document: Document, tree: Tree) -> Iterator[Output]:
         if default.group is None or default.selects_hydras_own or not default.options:
             continue
         option = default.options[0]
-        if option == "???" and tree.dialect == dialects.HYDRA_1_1:
+        if option == "???" and tree.release >= Release.V1_1:
             option = tree.layout.nested_options.get(group, "")
         if "/" in option and "${" not in option:
             folder, _, name = option.rpartition("/")

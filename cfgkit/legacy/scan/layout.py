@@ -5,9 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from cfgkit.legacy import dialects
 from cfgkit.legacy.scan.document import Default, Document, without_suffix
 from cfgkit.legacy.scan.layers import Layer, Slot
+from cfgkit.releases import Release
 from cfgkit.syntax.yaml_nodes import KeyPath
 
 
@@ -24,8 +24,8 @@ def literal_package(package: str, group: str, name: str) -> KeyPath:
 
 
 class Layout:
-    def __init__(self, documents: Collection[Document], dialect: str, primaries: Collection[str]) -> None:
-        self.dialect = dialect
+    def __init__(self, documents: Collection[Document], release: Release, primaries: Collection[str]) -> None:
+        self.release = release
         self.named_primaries = {without_suffix(name) for name in primaries}
         self.by_path = {d.config_path: d for d in sorted(documents, key=lambda d: d.name.endswith(".yaml"))}
         self.group_uses: dict[str, list[Use]] = defaultdict(list)
@@ -33,10 +33,10 @@ class Layout:
         self.slashed: set[str] = set()  # groups whose options lie in subfolders
         self._group_uses_seen: dict[str, list[Use]] = {}
         for document in documents:
-            if dialect == dialects.HYDRA_1_1 or not document.folder:
+            if release >= Release.V1_1 or not document.folder:
                 self._record(document)
         for document in documents:
-            if dialect != dialects.HYDRA_1_1 and document.folder and self._is_primary(document):
+            if release < Release.V1_1 and document.folder and self._is_primary(document):
                 self._record(document)
         for document in documents:
             document.primary = self._is_primary(document)
@@ -53,7 +53,7 @@ class Layout:
         """Before 1.1 every item counted from the root; since then, from the file's own folder."""
         written = default.group if default.group is not None else default.options[0].rpartition("/")[0]
         absolute = (default.group or default.options[0]).startswith("/")
-        base = "" if absolute or self.dialect != dialects.HYDRA_1_1 else document.folder
+        base = "" if absolute or self.release < Release.V1_1 else document.folder
         return "/".join(filter(None, (base, written.strip("/"))))
 
     def _record(self, document: Document) -> None:
@@ -84,7 +84,7 @@ class Layout:
 
     def ignores_defaults(self, document: Document) -> bool:
         """Before 1.1, only the primary config's list counted."""
-        if self.dialect == dialects.HYDRA_1_1 or document.config_path in self.named_primaries:
+        if self.release >= Release.V1_1 or document.config_path in self.named_primaries:
             return False
         return self.is_selected(document) or not document.primary
 
@@ -92,7 +92,7 @@ class Layout:
         if document.config_path in self.named_primaries:
             return True
         if document.folder:
-            old = self.dialect != dialects.HYDRA_1_1
+            old = self.release < Release.V1_1
             return (
                 old
                 and bool(document.defaults)
@@ -104,7 +104,7 @@ class Layout:
         return not self._header(document)
 
     def _header(self, document: Document) -> KeyPath:
-        if document.header is None or self.dialect == dialects.HYDRA_0_11:
+        if document.header is None or self.release == Release.V0_11:
             return ()
         return literal_package(document.header[1], document.folder, document.stem)
 
@@ -124,7 +124,7 @@ class Layout:
 
     def _find_packages(self, document: Document) -> Iterator[KeyPath]:
         uses = [*self._distinct_uses(self.group_of(document)), *self.name_uses.get(document.config_path, ())]
-        old = self.dialect != dialects.HYDRA_1_1
+        old = self.release < Release.V1_1
         has_header = old or (document.header is not None and document.header[1] != "_group_")
         if not uses:
             yield self._header(document) if has_header else literal_package(document.folder, "", "")

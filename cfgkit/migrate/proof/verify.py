@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from cfgkit.errors import CfgkitError, Finding
-from cfgkit.legacy.model.tree import Track
+from cfgkit.legacy.scan.folder import Track
 from cfgkit.legacy.settings import VARIABLE
 from cfgkit.migrate.configs import Configs
 from cfgkit.migrate.plan import Plan

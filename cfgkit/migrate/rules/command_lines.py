@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from cfgkit.errors import Finding
-from cfgkit.legacy import dialects
 from cfgkit.legacy.model.overrides import parse_override, respell
 from cfgkit.migrate import shell
 from cfgkit.migrate.command_line import translate
@@ -14,9 +13,11 @@ from cfgkit.migrate.project import Project
 from cfgkit.migrate.python.apps import App
 from cfgkit.migrate.shell import Word
 from cfgkit.migrate.sources import MARKDOWN, TextFile
+from cfgkit.releases import Release, upgrade_note
 from cfgkit.syntax.edits import Edit, Span
 
-DIALECTS = dialects.BEFORE_1_1
+CHANGED_IN = Release.V1_1
+UPSTREAM = upgrade_note("0.11_to_1.0/object_instantiation_changes.md")
 _STARTER = re.compile(r"(.*/)?(python[\d.]*|torchrun|ipython|accelerate|deepspeed)|\$\{?PY\w*\}?")
 
 

@@ -5,15 +5,17 @@ import os
 from collections.abc import Iterator
 
 from cfgkit.errors import Finding
-from cfgkit.legacy import dialects
 from cfgkit.legacy.scan.document import without_suffix
 from cfgkit.migrate.project import Project
 from cfgkit.migrate.python import editing
 from cfgkit.migrate.python.apps import COMPOSE, MAIN, App
 from cfgkit.migrate.python.module import Module, argument
+from cfgkit.releases import Release, upgrade_note
 from cfgkit.syntax.edits import Edit
 
-DIALECTS = dialects.HYDRA
+CHANGED_IN = Release.V1_2
+KEPT_BY_VERSION_BASE = True
+UPSTREAM = upgrade_note("1.1_to_1.2/hydra_main_config_path.md")
 
 
 def apply(module: Module, project: Project) -> Iterator[Edit | Finding]:
@@ -52,11 +54,7 @@ def _location(module: Module, app: App, project: Project) -> Iterator[Edit | Fin
             )
         else:
             yield editing.add_argument(module, call, 'config_path="."')
-    elif (
-        isinstance(location, ast.Constant)
-        and location.value is None
-        and project.dialect != dialects.HYDRA_1_1
-    ):
+    elif isinstance(location, ast.Constant) and location.value is None and project.release < Release.V1_1:
         yield Edit(*module.span(location), '"."')
     elif app.config_file:
         folder, file = os.path.split(app.config_file)

@@ -4,12 +4,14 @@ import ast
 from collections.abc import Iterator
 
 from cfgkit.errors import Finding
-from cfgkit.legacy import dialects
 from cfgkit.migrate.project import Project
 from cfgkit.migrate.python.module import Module
+from cfgkit.releases import Release, upgrade_note
 from cfgkit.syntax.edits import Edit
 
-DIALECTS = dialects.HYDRA
+CHANGED_IN = Release.V1_2
+KEPT_BY_VERSION_BASE = True
+UPSTREAM = upgrade_note("1.3_to_1.4/prepare_for_1_4.md")
 _MOVED = ("compose", "initialize", "initialize_config_dir", "initialize_config_module")
 
 

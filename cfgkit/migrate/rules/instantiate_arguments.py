@@ -4,14 +4,15 @@ import ast
 from collections.abc import Iterator
 
 from cfgkit.errors import Finding
-from cfgkit.legacy import dialects
 from cfgkit.migrate.evidence import INSTANTIATE
 from cfgkit.migrate.project import Project
 from cfgkit.migrate.python import editing
 from cfgkit.migrate.python.module import Module, argument
+from cfgkit.releases import HYDRA_NEWS, Release
 from cfgkit.syntax.edits import Edit
 
-DIALECTS = dialects.BEFORE_1_1
+CHANGED_IN = Release.V1_1
+UPSTREAM = HYDRA_NEWS
 PART_OF = "objects"
 
 

@@ -4,15 +4,16 @@ import ast
 from collections.abc import Iterator
 
 from cfgkit.errors import Finding
-from cfgkit.legacy import dialects
 from cfgkit.legacy.model.overrides import Override, parse_override, respell
 from cfgkit.migrate.project import Project
 from cfgkit.migrate.python import editing
 from cfgkit.migrate.python.apps import COMPOSE
 from cfgkit.migrate.python.module import Module
+from cfgkit.releases import Release, upgrade_note
 from cfgkit.syntax.edits import Edit
 
-DIALECTS = dialects.BEFORE_1_1
+CHANGED_IN = Release.V1_1
+UPSTREAM = upgrade_note("0.11_to_1.0/object_instantiation_changes.md")
 PART_OF = "objects"
 _TAKE_KEYS = ("omegaconf.OmegaConf.select", "omegaconf.OmegaConf.update")
 

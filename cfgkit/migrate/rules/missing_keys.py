@@ -4,16 +4,17 @@ import ast
 from collections.abc import Iterator
 
 from cfgkit.errors import Finding
-from cfgkit.legacy import dialects
 from cfgkit.legacy.model.sites import Site
 from cfgkit.migrate.configs import Configs
 from cfgkit.migrate.project import Project
 from cfgkit.migrate.python.chains import KeyChain
 from cfgkit.migrate.python.flow import ANY, ConfigPlace
 from cfgkit.migrate.python.module import Module, argument
+from cfgkit.releases import OMEGACONF_NEWS, Release
 from cfgkit.syntax.edits import Edit
 
-DIALECTS = dialects.BEFORE_1_1
+CHANGED_IN = Release.V1_1
+UPSTREAM = OMEGACONF_NEWS
 
 
 def apply(module: Module, project: Project) -> Iterator[Edit | Finding]:

@@ -5,7 +5,6 @@ import re
 from collections.abc import Collection, Iterator
 
 from cfgkit.errors import Finding
-from cfgkit.legacy import dialects
 from cfgkit.legacy.model.sites import CLASS_KEYS, META, PARAMS, TARGET, Site
 from cfgkit.migrate.configs import Configs
 from cfgkit.migrate.project import Project
@@ -13,10 +12,12 @@ from cfgkit.migrate.python import editing
 from cfgkit.migrate.python.chains import KeyChain
 from cfgkit.migrate.python.flow import ANY, ConfigPlace
 from cfgkit.migrate.python.module import Module
+from cfgkit.releases import Release, upgrade_note
 from cfgkit.syntax.edits import Edit
 from cfgkit.syntax.yaml_nodes import KeyPath
 
-DIALECTS = dialects.BEFORE_1_1
+CHANGED_IN = Release.V1_1
+UPSTREAM = upgrade_note("0.11_to_1.0/object_instantiation_changes.md")
 PART_OF = "objects"
 _CONFIG_NAME = re.compile(r"(?i)cfg|conf|hparams|args")
 _LISTS_KEYS = ("keys", "items", "values")

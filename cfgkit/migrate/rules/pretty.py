@@ -5,14 +5,15 @@ import re
 from collections.abc import Iterator
 
 from cfgkit.errors import Finding
-from cfgkit.legacy import dialects
 from cfgkit.migrate.project import Project
 from cfgkit.migrate.python import editing
 from cfgkit.migrate.python.flow import step_of
 from cfgkit.migrate.python.module import Function, Module
+from cfgkit.releases import OMEGACONF_NEWS, Release
 from cfgkit.syntax.edits import Edit
 
-DIALECTS = dialects.HYDRA
+CHANGED_IN = Release.V1_2
+UPSTREAM = OMEGACONF_NEWS
 _CONFIG_NAME = re.compile(r"(?i)(^|_)(cfg|conf|config)$")
 
 

@@ -4,14 +4,15 @@ import ast
 from collections.abc import Iterator
 
 from cfgkit.errors import Finding
-from cfgkit.legacy import dialects
 from cfgkit.legacy.model.objects import is_import_path
 from cfgkit.legacy.model.sites import CLASS_KEYS, PARAMS, TARGET
 from cfgkit.migrate.project import Project
 from cfgkit.migrate.python.module import Module
+from cfgkit.releases import Release, upgrade_note
 from cfgkit.syntax.edits import Edit
 
-DIALECTS = dialects.BEFORE_1_1
+CHANGED_IN = Release.V1_1
+UPSTREAM = upgrade_note("0.11_to_1.0/object_instantiation_changes.md")
 PART_OF = "objects"
 
 

@@ -4,14 +4,15 @@ import ast
 from collections.abc import Iterator
 
 from cfgkit.errors import Finding
-from cfgkit.legacy import dialects
 from cfgkit.migrate.evidence import REGISTER_OLD
 from cfgkit.migrate.project import Project
 from cfgkit.migrate.python import editing
 from cfgkit.migrate.python.module import Function, Module, argument
+from cfgkit.releases import OMEGACONF_NEWS, Release
 from cfgkit.syntax.edits import Edit
 
-DIALECTS = dialects.HYDRA
+CHANGED_IN = Release.V1_4
+UPSTREAM = OMEGACONF_NEWS
 
 
 def apply(module: Module, project: Project) -> Iterator[Edit | Finding]:

@@ -4,12 +4,13 @@ import ast
 from collections.abc import Iterator
 
 from cfgkit.errors import Finding
-from cfgkit.legacy import dialects
 from cfgkit.migrate.project import Project
 from cfgkit.migrate.python.module import Module
+from cfgkit.releases import Release, upgrade_note
 from cfgkit.syntax.edits import Edit
 
-DIALECTS = dialects.HYDRA
+CHANGED_IN = Release.V1_4
+UPSTREAM = upgrade_note("1.3_to_1.4/breaking_changes.md")
 _GONE = {
     "hydra._internal": "it is private and has changed, so use the public API",
     "hydra.plugins.common": "use hydra.core.hydra_config.HydraConfig.get()",

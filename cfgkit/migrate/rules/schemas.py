@@ -3,13 +3,15 @@
 from collections.abc import Iterator
 
 from cfgkit.errors import Finding
-from cfgkit.legacy import dialects
 from cfgkit.legacy.scan.document import without_suffix
 from cfgkit.migrate.project import Project
 from cfgkit.migrate.python.module import Module, argument
+from cfgkit.releases import Release, upgrade_note
 from cfgkit.syntax.edits import Edit
 
-DIALECTS = (dialects.HYDRA_1_0, dialects.HYDRA_1_1)
+CHANGED_IN = Release.V1_2
+KEPT_BY_VERSION_BASE = True
+UPSTREAM = upgrade_note("1.0_to_1.1/automatic_schema_matching.md")
 
 
 def apply(module: Module, project: Project) -> Iterator[Edit | Finding]:

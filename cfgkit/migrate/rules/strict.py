@@ -4,14 +4,16 @@ import ast
 from collections.abc import Iterator
 
 from cfgkit.errors import Finding
-from cfgkit.legacy import dialects
 from cfgkit.migrate.project import Project
 from cfgkit.migrate.python import editing
 from cfgkit.migrate.python.apps import COMPOSE, MAIN, WRAPPER, App, strict_argument
 from cfgkit.migrate.python.module import Function, Module, argument
+from cfgkit.releases import Release, upgrade_note
 from cfgkit.syntax.edits import Edit, line_start
 
-DIALECTS = dialects.BEFORE_1_1
+CHANGED_IN = Release.V1_2
+KEPT_BY_VERSION_BASE = True
+UPSTREAM = upgrade_note("0.11_to_1.0/strict_mode_flag_deprecated.md")
 _OPTIONAL_KEYS = "use cfg.get(key) for optional keys, and +key=value for new ones"
 
 
@@ -19,7 +21,7 @@ def apply(module: Module, project: Project) -> Iterator[Edit | Finding]:
     for app in project.apps_in(module):
         if app.kind != WRAPPER and app.strict:
             yield from _remove(module, app.call, app.strict, app.function)
-        elif project.dialect == dialects.HYDRA_0_11 and app.function and _was_open(app):
+        elif project.release == Release.V0_11 and app.function and _was_open(app):
             yield from _open_config(module, app.function)
             problem = (
                 "with no config file, 0.11 was not strict: a missing key read as None, and today it raises"
@@ -28,7 +30,7 @@ def apply(module: Module, project: Project) -> Iterator[Edit | Finding]:
     for call in module.calls_to(*COMPOSE):
         if strict := strict_argument(call, first=2):
             yield from _remove(module, call, strict, None)
-    if project.dialect == dialects.HYDRA_0_11:
+    if project.release == Release.V0_11:
         yield from _report_deletions(module, project)
 
 

@@ -4,14 +4,15 @@ import ast
 from collections.abc import Iterator
 
 from cfgkit.errors import Finding
-from cfgkit.legacy import dialects
 from cfgkit.migrate.project import Project
 from cfgkit.migrate.python import editing
 from cfgkit.migrate.python.apps import WRAPPER
 from cfgkit.migrate.python.module import Module, argument
+from cfgkit.releases import Release, upgrade_note
 from cfgkit.syntax.edits import Edit
 
-DIALECTS = dialects.HYDRA
+CHANGED_IN = Release.V1_4
+UPSTREAM = upgrade_note("1.3_to_1.4/prepare_for_1_4.md")
 
 
 def apply(module: Module, project: Project) -> Iterator[Edit | Finding]:
