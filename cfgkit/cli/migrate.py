@@ -11,10 +11,10 @@ from cfgkit.errors import CfgkitError, printable
 from cfgkit.legacy import dialects
 from cfgkit.legacy.settings import Settings
 from cfgkit.migrate import writing
-from cfgkit.migrate.command_line import translate
 from cfgkit.migrate.plan import Plan, skipped_rules
 from cfgkit.migrate.project import Options, Project
 from cfgkit.migrate.proof.verify import Proof
+from cfgkit.migrate.scripts.arguments import translate
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import Path
@@ -24,9 +24,18 @@ _SIGNS_OF_HYDRA = re.compile(
 
 class Configs:
     def __init__(
-        self, scan: Scan, settings: Settings, inner_folders: Collection[Path], holds_code: bool
+        self,
+        scan: Scan,
+        settings: Settings,
+        inner_folders: Collection[Path],
+        holds_code: bool,
+        beside: Sequence[Scan] = (),
     ) -> None:
-        """`inner_folders` belong to other apps. With `holds_code`, not every YAML file is a config."""
+        """`inner_folders` belong to other apps. With `holds_code`, not every YAML file is a config.
+
+        `beside` are the other folders on the same search path, in order. They are read, not converted.
+        """
+        self.beside = beside
         self.scan, self.root, self._holds_code = scan, scan.root, holds_code
         self._inner = tuple(f"{folder.relative_to(scan.root).as_posix()}/" for folder in inner_folders)
         self.decide(settings)

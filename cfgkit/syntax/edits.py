@@ -4,6 +4,16 @@ from bisect import bisect_left
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from cfgkit.errors import CfgkitError
+
+
+class OverlappingEdits(CfgkitError):
+    """Two edits want the same text, so one of them would be lost."""
+
+    def __init__(self, position: int) -> None:
+        super().__init__("two edits overlap here, so the file is left as it is", "make this change by hand")
+        self.position = position
+
 
 class Span(NamedTuple):
     start: int
@@ -27,15 +37,24 @@ class Edit(NamedTuple):
     # and of two insertions at one place, that of the later (the inner) thing comes first.
     owner: int | None = None
     leads: bool = False  # it stands before its owner, and so behind what is appended to the thing above
+    covers: bool = False  # it is meant to drop the edits inside it, as when lines are commented out
 
 
 def apply_edits(text: str, edits: Iterable[Edit]) -> str:
-    """An edit inside a span that another replaces counts only where that span is carried along."""
-    ordered = sorted(edits, key=lambda e: (e.start, e.end > e.start, -e.end, e.leads, -_owner(e)))
+    """An edit may lie inside another that deletes it, `covers` it or carries it along.
+
+    Any other overlap raises `OverlappingEdits`. An edit that is given twice counts once.
+    """
+    ordered = sorted(
+        dict.fromkeys(edits), key=lambda e: (e.start, e.end > e.start, -e.end, e.leads, -_owner(e))
+    )
+    if not ordered:
+        return text
     starts = [edit.start for edit in ordered]
     carried = {
         piece for e in ordered if not isinstance(e.new, str) for piece in e.new if isinstance(piece, Span)
     }
+    _refuse_overlaps(ordered, carried)
 
     def render(span: Span, whole: bool = False) -> str:
         pieces, position, moved_away = [], span.start, Span(0, 0)
@@ -61,6 +80,27 @@ def apply_edits(text: str, edits: Iterable[Edit]) -> str:
         return render(piece) if isinstance(piece, Span) else piece
 
     return render(Span(0, len(text)), whole=True)
+
+
+def _refuse_overlaps(ordered: list[Edit], carried: set[Span]) -> None:
+    around: list[Edit] = []  # the edits that the current one starts in, outermost first
+    for edit in ordered:
+        while around and around[-1].end <= edit.start:
+            around.pop()
+        if around and not _may_nest(around[-1], edit, carried):
+            raise OverlappingEdits(edit.start)
+        around.append(edit)
+
+
+def _may_nest(outer: Edit, inner: Edit, carried: set[Span]) -> bool:
+    if inner.end > outer.end:
+        return False
+    if inner[:2] == outer[:2]:
+        one_moves_it = inner[:2] in carried and not (inner.new and outer.new)
+        return one_moves_it or inner.new == outer.new
+    if outer.covers or not outer.new:
+        return True
+    return any(outer.start <= s.start <= inner.start and inner.end <= s.end <= outer.end for s in carried)
 
 
 def _owner(edit: Edit) -> int:

@@ -151,7 +151,7 @@ def comment_out(text: str, start: int, value: Node) -> Edit:
             line = f"{margin}# {code.removeprefix(margin)}\n" + (indent + text[cut:stop]) * (cut < stop)
         lines.append(line)
         position = stop
-    return Edit(start, end, "".join(lines))
+    return Edit(start, end, "".join(lines), covers=True)
 
 
 def hoist(text: str, mapping: Node, entry: Entry) -> list[Edit]:

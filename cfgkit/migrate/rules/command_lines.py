@@ -8,9 +8,9 @@ from pathlib import Path
 from cfgkit.errors import Finding
 from cfgkit.legacy.model.overrides import parse_override, respell
 from cfgkit.migrate import shell
-from cfgkit.migrate.command_line import translate
 from cfgkit.migrate.project import Project
 from cfgkit.migrate.python.apps import App
+from cfgkit.migrate.scripts.arguments import translate
 from cfgkit.migrate.shell import Word
 from cfgkit.migrate.sources import MARKDOWN, TextFile
 from cfgkit.releases import Release, upgrade_note
