@@ -1,0 +1,1 @@
+"""Command lines in shell, Make, Docker, docs and notebooks; pins."""

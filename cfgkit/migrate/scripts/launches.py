@@ -1,0 +1,110 @@
+"""The command lines that start a Hydra app, with the config folders that they name."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from cfgkit.migrate.files.text_file import Kind, TextFile
+from cfgkit.migrate.scripts.commands import scripts_in
+from cfgkit.migrate.scripts.paths import PathReader
+from cfgkit.migrate.scripts.programs import Programs
+from cfgkit.migrate.scripts.splitting import holds_a_command
+from cfgkit.migrate.scripts.words import Word
+
+_DOTTED_OVERRIDE = re.compile(r"(?<![\w.-])[+~]*[A-Za-z_]\w*\.[\w.]+=(?!=)")
+_OVERRIDE = re.compile(r"[+~]*[a-z_][\w/@.]*=(?!=)|--config-(dir|path|name)\b")
+_TAKES_NO_OVERRIDES = {"export", "local", "readonly", "declare", "alias", "make", "conda", "mamba", "pip"}
+_SEARCH_PATH = re.compile(r"\+*hydra\.searchpath=")
+
+
+class Launch(NamedTuple):
+    source: TextFile
+    program: Path | None  # None: the command has words like overrides, but starts no known app
+    last_program_word: Word
+    arguments: list[Word]
+    config_name: str | None
+    config_path: Path | None
+    config_dirs: tuple[Path, ...]
+
+
+def find_launches(sources: Sequence[TextFile], root: Path, programs: Collection[Path]) -> list[Launch]:
+    known = Programs(sources, programs)
+    worth_reading = (source for source in sources if _may_launch(source, known))
+    return [launch for source in worth_reading for launch in _launches_in(source, root, known)]
+
+
+def _may_launch(source: TextFile, programs: Programs) -> bool:
+    if source.kind in (Kind.REQUIREMENTS, Kind.LOCK):
+        return False
+    return source.kind is Kind.YAML or "=" in source.text or programs.may_be_named_in(source.text)
+
+
+def _launches_in(source: TextFile, root: Path, programs: Programs) -> Iterator[Launch]:
+    paths = PathReader(source, root)
+    for script in scripts_in(source):
+        paths.working_folder = None
+        subshell_end, folder_outside = None, None
+        for words in script:
+            if subshell_end is not None and words[0].start > subshell_end:
+                paths.working_folder, subshell_end = folder_outside, None
+            if words[0].value in ("cd", "pushd", "popd"):
+                if subshell_end is None:
+                    subshell_end, folder_outside = _end_of_subshell(source.text, words), paths.working_folder
+                paths.working_folder = paths.folder(words[-1].value) if len(words) > 1 else None
+            elif started := programs.started_by(words, paths):
+                program, index = started
+                yield _launch(source, program, words[index], words[index + 1 :], paths)
+            elif (first := _first_override(words)) is not None:
+                yield _launch(source, None, words[max(first - 1, 0)], words[first:], paths)
+
+
+def _end_of_subshell(text: str, cd: list[Word]) -> int | None:
+    """Where a `cd` stops counting, if it stands right after a bracket or a quote."""
+    opener = text[max(cd[0].start - 20, 0) : cd[0].start].rstrip()[-1:]
+    if opener == "(":
+        return text.find(")", cd[-1].end)
+    if opener and text[cd[0].start - 1] in "'\"":
+        return text.find(opener, cd[-1].end)
+    return None
+
+
+def _first_override(words: list[Word]) -> int | None:
+    """Its index. A plain `name=value` counts only after a program, as before one it sets a variable."""
+    follows_a_program = False
+    for index, word in enumerate(words):
+        if holds_a_command(word.value):
+            continue
+        if _DOTTED_OVERRIDE.search(word.value) or (follows_a_program and _OVERRIDE.match(word.value)):
+            return index
+        if "=" not in word.value and words[0].value not in _TAKES_NO_OVERRIDES:
+            follows_a_program = True
+    return None
+
+
+def _launch(
+    source: TextFile, program: Path | None, last: Word, arguments: list[Word], paths: PathReader
+) -> Launch:
+    values = [word.value for word in arguments]
+    name = _option(values, "--config-name", "-cn")
+    written_path = _option(values, "--config-path", "-cp")
+    config_path = None
+    if written_path and written_path.startswith("pkg://"):
+        config_path = paths.folder(written_path.removeprefix("pkg://").replace(".", "/"))
+    elif written_path:
+        config_path = paths.folder(written_path.removeprefix("file://"), program.parent if program else None)
+    written_dirs = [_option(values, "--config-dir", "-cd")]
+    for value in filter(_SEARCH_PATH.match, values):
+        written_dirs += re.findall(r"""file://([^,\]'"]+)""", value)
+    folders = dict.fromkeys(folder for each in written_dirs if each and (folder := paths.folder(each)))
+    return Launch(source, program, last, arguments, name and paths.expand(name), config_path, tuple(folders))
+
+
+def _option(values: list[str], *flags: str) -> str | None:
+    """The last one counts, as in Hydra."""
+    found = None
+    for value, following in zip(values, [*values[1:], None], strict=False):
+        flag, equals, attached = value.partition("=")
+        if flag in flags:
+            found = attached if equals else following
+    return found

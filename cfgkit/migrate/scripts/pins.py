@@ -1,0 +1,162 @@
+"""What a project's pins say about its Hydra release, and how they must rise for the new one."""
+
+import re
+from typing import NamedTuple
+
+from packaging.version import Version
+
+from cfgkit.migrate.files.text_file import TextFile
+from cfgkit.migrate.scripts.pin_syntax import Mention, Obstacle, Syntax, mentions_in
+from cfgkit.migrate.scripts.shell import respell
+from cfgkit.migrate.scripts.version_ranges import VersionRange, read_range
+from cfgkit.releases import Release
+from cfgkit.syntax.edits import Edit
+
+HYDRA, OMEGACONF, PYTHON = "hydra-core", "omegaconf", "python"
+_COLORLOG = "hydra-colorlog"
+_ONLY_1_4 = "1.4-only"
+
+# For each line of a package's versions, the Hydra releases that it is, or runs with.
+_RELEASES = {
+    HYDRA: {str(release): {release} for release in Release},
+    OMEGACONF: {
+        "1.4": {Release.V0_11},
+        "2.0": {Release.V1_0},
+        "2.1": {Release.V1_1},
+        "2.2": {Release.V1_2, Release.V1_3},
+        "2.3": {Release.V1_2, Release.V1_3},
+        "2.4": {Release.V1_4},
+    },
+}
+_PATCHES = range(10)
+
+
+class Pin(NamedTuple):
+    source: TextFile
+    line: int
+    package: str
+    written: str
+    releases: frozenset[Release]  # empty where the pin says nothing about Hydra's release
+    is_exact: bool
+
+
+class Need(NamedTuple):
+    """What a target asks of one package."""
+
+    lines: tuple[str, ...]  # a pin stays if it allows a version in one of these
+    new: str
+    refuses_below: str = ""  # but not if it allows one below this, which an installer may then choose
+
+
+def find_pins(source: TextFile) -> list[Pin]:
+    pins = []
+    for mention in mentions_in(source):
+        versions = read_range(mention.versions, mention.syntax)
+        if versions and not mention.package.startswith("antlr"):
+            releases = _releases(mention.package, versions) if any(versions.alternatives) else frozenset()
+            line = source.line_at(mention.span.start)
+            pins.append(Pin(source, line, mention.package, mention.written, releases, versions.is_exact))
+    return pins
+
+
+def _releases(package: str, versions: VersionRange) -> frozenset[Release]:
+    by_line = _RELEASES.get(package, {})
+    lines = _allowed_lines(versions, tuple(by_line))
+    return frozenset(release for line in lines for release in by_line[line])
+
+
+def _allowed_lines(versions: VersionRange, lines: tuple[str, ...]) -> set[str]:
+    allowed = versions.allowed(f"{line}.{patch}" for line in lines for patch in _PATCHES)
+    return {f"{version.major}.{version.minor}" for version in allowed} & set(lines)
+
+
+def _need(package: str, target: str) -> Need | None:
+    to_1_3, only_1_4 = target == "1.3", target == _ONLY_1_4
+    if package == PYTHON:
+        lines = tuple(f"3.{minor}" for minor in range(10, 20))
+        return None if to_1_3 else Need(lines, ">=3.10,<3.11", "3.10" if only_1_4 else "")
+    if package.startswith("antlr"):  # Hydra 1.3 needs this very line; 1.4 brings its own copy
+        return None if only_1_4 else Need(("4.9",), "==4.9.*")
+    if package == OMEGACONF:
+        lines = ("2.2", "2.3", "2.4") if to_1_3 else ("2.4",)
+        return Need(lines, ">=2.4.1rc1,<2.5" if only_1_4 else ">=2.3,<2.5")
+    if package == HYDRA:
+        if only_1_4:
+            return Need(("1.4",), ">=1.4.0rc3,<1.5", "1.4.0.dev0")
+        return Need(("1.3", "1.4") if to_1_3 else ("1.4",), ">=1.3,<1.5")
+    if only_1_4 and package != _COLORLOG:
+        return Need(("1.4",), ">=1.4.0rc3,<1.5", "1.4.0.dev0")
+    works_as_1_2 = to_1_3 or package == _COLORLOG
+    return Need(("1.2", "1.3", "1.4") if works_as_1_2 else ("1.4",), ">=1.2,<1.5")
+
+
+def raise_pins(source: TextFile, target: str) -> tuple[list[Edit], list[str]]:
+    """The edits for the plain pins that do not allow the target, and next steps for the others."""
+    edits: list[Edit] = []
+    steps: list[str] = []
+    locked: list[Mention] = []
+    for mention in mentions_in(source):
+        need, versions = _need(mention.package, target), read_range(mention.versions, mention.syntax)
+        if need is None or (versions and mention.obstacle is not Obstacle.ADDRESS and _meets(versions, need)):
+            continue
+        place = f"{source.path}:{source.line_at(mention.span.start)}"
+        new = _new_python(mention, versions, need) if mention.package == PYTHON else need.new
+        if mention.obstacle is Obstacle.LOCKED:
+            locked.append(mention)
+        elif step := _step_by_hand(mention, new, target):
+            steps.append(f"{place}: {step}")
+        elif versions and (raised := _raised(source, mention, new)):
+            edits += raised
+            if mention.package == PYTHON and not _allowed_lines(versions, need.lines):
+                steps.append(f"{place}: Python rises to 3.10. Check that your other pins install on it.")
+        else:
+            steps.append(f"{place}: Change {mention.written} to {new}.")
+    if locked:
+        place = f"{source.path}:{source.line_at(locked[0].span.start)}"
+        names = ", ".join(dict.fromkeys(mention.written for mention in locked))
+        steps.append(f"{place}: This file locks {names}. Generate it again from the raised pins.")
+    return edits, steps
+
+
+def _meets(versions: VersionRange, need: Need) -> bool:
+    if not _allowed_lines(versions, need.lines):
+        return False
+    older = ["0.11.3", "1.0.7", "1.1.2", "1.2.0", "1.3.0", "1.3.2", "3.6", "3.7", "3.8", "3.9"]
+    return not (need.refuses_below and any(v < Version(need.refuses_below) for v in versions.allowed(older)))
+
+
+def _new_python(mention: Mention, versions: VersionRange | None, need: Need) -> str:
+    if mention.syntax is Syntax.CONDA and re.fullmatch(r"=*[\d.*]+", mention.versions):
+        return "=3.10" if mention.versions.startswith("=") else "3.10.*"
+    if not versions or not _allowed_lines(versions, need.lines):
+        return need.new
+    raised, count = re.subn(r"(>=?|\^|~=) *[23](\.\d+)*", r"\g<1>3.10", mention.versions, count=1)
+    return (
+        raised.replace(">3.10", ">=3.10") if count else ",".join(filter(None, (">=3.10", raised.strip("*"))))
+    )
+
+
+def _step_by_hand(mention: Mention, new: str, target: str) -> str | None:
+    wanted = mention.package + new
+    if mention.obstacle is Obstacle.ADDRESS:
+        return f"This installs {mention.written}. Install {wanted} instead, or a commit that is as new."
+    if mention.obstacle is Obstacle.HASHES:
+        return f"{mention.written} has hashes. Change it to {wanted} and generate the hashes again."
+    if mention.package == PYTHON:
+        if mention.obstacle:
+            return f"Hydra 1.4 needs Python 3.10 or later. Raise {mention.written} here."
+        return None
+    if mention.obstacle is Obstacle.CONDA_BUILD:
+        return f"{mention.written} names one conda build. Install {wanted} and export the environment again."
+    is_on_conda_forge = target != _ONLY_1_4 and not mention.package.endswith(("launcher", "sweeper", "log"))
+    if mention.syntax is Syntax.CONDA and not is_on_conda_forge:
+        return f"Conda's channels may not have {wanted}. Install it with pip, in place of {mention.written}."
+    return None
+
+
+def _raised(source: TextFile, mention: Mention, new: str) -> list[Edit] | None:
+    if mention.word:
+        return respell(source, mention.word, mention.word.value.removesuffix(mention.versions) + new)
+    if mention.syntax is Syntax.CONDA and new.startswith("=="):
+        new = new[1:]
+    return [Edit(*mention.span, new)]

@@ -1,0 +1,88 @@
+"""Which of the project's Hydra apps a command starts."""
+
+import re
+from collections.abc import Collection, Sequence
+from pathlib import Path
+
+from cfgkit.migrate.files.text_file import TextFile
+from cfgkit.migrate.scripts.paths import PathReader
+from cfgkit.migrate.scripts.words import Word
+
+# Commands that run the program that follows their own options.
+_STARTER = re.compile(
+    r"""(.*/)?( i?python[\d.]*(\.exe)? | torchrun | accelerate | deepspeed | horovodrun | fabric | srun
+              | mpirun | mpiexec | uv | poetry | pdm | pipenv | pixi | hatch | run | coverage | xvfb-run
+              | nohup | time | timeout | env | exec | sudo | nice | taskset | numactl | sbatch | bsub )
+      | \$[({]?(\w*PY\w*|\w*py\w*|\w*RUN\w*|\w*LAUNCH\w*)[)}]?""",
+    re.VERBOSE,
+)
+_BEFORE_A_COMMAND = ("do", "then", "else", "if", "while", "until", "!", "{", "$")
+_RUNS_NOTHING = ("echo", "printf", "which", "grep")
+# `python -m` with one of these runs the program that follows.
+_STARTER_MODULES = re.compile(
+    r"(torch|torch_xla|accelerate|deepspeed|debugpy|i?pdb|cProfile|coverage|mpi4py|scalene)(\..*)?"
+)
+_PROJECT_FILES = ("setup.py", "setup.cfg", "pyproject.toml")
+_ENTRY_POINT = re.compile(r"""([\w.-]+)["']? *= *["']?([\w.]+) *: *[A-Za-z_]""")
+
+
+class Programs:
+    def __init__(self, sources: Sequence[TextFile], programs: Collection[Path]) -> None:
+        self._programs = set(programs)
+        self._console_scripts: dict[str, Path] = {}
+        for source in (source for source in sources if source.path.name in _PROJECT_FILES):
+            for name, module in _ENTRY_POINT.findall(source.text):
+                bases = (source.path.parent, source.path.parent / "src")
+                files = [base / file for base in bases for file in _module_files(module, "__init__")]
+                self._console_scripts.update((name, file) for file in files if file in self._programs)
+        self._file_names = {program.name for program in programs}
+        self._names = {path.parent.name if path.stem == "__main__" else path.stem for path in programs}
+        self._names.update(self._console_scripts)
+
+    def may_be_named_in(self, text: str) -> bool:
+        return any(name in text for name in self._names)
+
+    def started_by(self, words: list[Word], paths: PathReader) -> tuple[Path, int] | None:
+        """The app, and the index of the word that names it."""
+        if words[0].value in _RUNS_NOTHING:
+            return None
+        has_starter, is_first, previous = False, True, ""
+        for index, word in enumerate(words):
+            for value in _expanded(word.value, paths):
+                name = value.rpartition("/")[2]
+                is_module = previous in ("-m", "--module") and not _STARTER_MODULES.fullmatch(value)
+                if has_starter and is_module and (app := self._app(_module_files(value, "__main__"), paths)):
+                    return app, index
+                if has_starter and is_module and re.fullmatch(r"[A-Za-z_][\w.]*", value):
+                    return None
+                if (has_starter or is_first) and "=" not in value:
+                    if name in self._console_scripts:
+                        return self._console_scripts[name], index
+                    if name.endswith(".py") or name in self._file_names:
+                        app = self._app([value], paths)
+                        return (app, index) if app else None
+                has_starter = has_starter or bool(_STARTER.fullmatch(value))
+                is_first = is_first and ("=" in value or value in _BEFORE_A_COMMAND)
+                previous = value
+        return None
+
+    def _app(self, names: list[str], paths: PathReader) -> Path | None:
+        for name in names:
+            if file := paths.file(name):
+                return file if file in self._programs else None
+        # It is started from a folder that the script does not name.
+        tails = tuple("/" + re.sub(r"^(.*[$)}>][^/]*/|(\.\.?/)+)", "", name) for name in names)
+        matches = [program for program in self._programs if program.as_posix().endswith(tails)]
+        return matches[0] if len(matches) == 1 else None
+
+
+def _module_files(module: str, in_a_package: str) -> list[str]:
+    stem = module.replace(".", "/")
+    return [f"{stem}.py", f"{stem}/{in_a_package}.py"]
+
+
+def _expanded(value: str, paths: PathReader) -> list[str]:
+    """A variable may hold several words, as in TRAIN="python train.py"."""
+    if re.fullmatch(r"\$[({]?\w+[)}]?", value):
+        return re.findall(r"(?:\$\(.*\)|\S)+", paths.expand(value))
+    return [value]
