@@ -12,6 +12,7 @@ from cfgkit.syntax.files import read_text
 
 MARKER, VARIABLE = ".cfgkit.yaml", "CFGKIT_LEGACY"
 _LISTS = ("objects", "keep", "primary")
+_VERSION_BASES = ("1.1", "1.2", "1.3", "1.4")
 
 
 class CommandLine(NamedTuple):
@@ -34,6 +35,7 @@ class Settings(NamedTuple):
     schemas: tuple[tuple[str, str], ...] = ()  # a config's path, and the name that its schema now has
     stored: frozenset[str] = frozenset()  # the paths of the configs in the ConfigStore
     without_chdir: frozenset[str] = frozenset()  # primaries of apps that never changed directory
+    version_base: str = ""  # as `.cfgkit.yaml` sets it; empty where it does not
 
     @property
     def era(self) -> Era:
@@ -48,13 +50,18 @@ def read_marker(folder: Path) -> Settings | None:
     root = yaml_nodes.parse(read_text(file), str(file))
     if root is None or root.kind is not yaml_nodes.MAPPING:
         raise CfgkitError("holds no settings", "write `from: hydra-0.11`, or your release", file=file)
-    lists = {}
+    lists, version_base = {}, ""
     for name, entry in root.merged().items():
         value, line = entry.value.data, entry.key.line
         if name == "from":
             _check(value, str(file), line)
+        elif name == "version_base":
+            version_base = "1.3" if value is None else value  # as in Hydra, null means today's behaviour
+            if version_base not in _VERSION_BASES:
+                remedy = 'write the app\'s own, such as "1.2", or "1.1" if it passed none'
+                raise CfgkitError(f"unknown version {value!r}", remedy, file=file, line=line, key=name)
         elif name not in _LISTS:
-            remedy = "use from, " + ", ".join(_LISTS)
+            remedy = "use from, version_base, " + ", ".join(_LISTS)
             raise CfgkitError("unknown setting", remedy, file=file, line=line, key=name)
         else:
             items = [value] if isinstance(value, str) else value or []
@@ -62,7 +69,8 @@ def read_marker(folder: Path) -> Settings | None:
                 raise CfgkitError("not a list of names", "write [a.b, c]", file=file, line=line, key=name)
             lists[name] = tuple(items)
     objects, keep, primary = (lists.get(name, ()) for name in _LISTS)
-    return Settings(root.data.get("from", ""), objects, keep, primary)
+    settings = Settings(root.data.get("from", ""), objects, keep, primary)
+    return settings._replace(in_1_1_mode=version_base == "1.1", version_base=version_base)
 
 
 def read_settings(folder: Path) -> Settings | None:
