@@ -1,0 +1,110 @@
+"""Scratch copies of a project, in which its commands can run."""
+
+import os
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+
+from cfgkit.errors import CfgkitError
+from cfgkit.legacy.settings import MARKER
+from cfgkit.migrate.changes import FileChange
+
+LINKED_BYTES = 100 * 2**20
+_CODE_SUFFIXES = (".py", ".ipynb", ".sh")
+_LEFT_OUT = ("__pycache__", ".cfgkit-migration")
+
+
+def find_linked(root: Path) -> list[Path]:
+    """What is too large to copy and holds no code, and virtual environments."""
+    return sorted(_survey(root)[2])
+
+
+def _survey(folder: Path) -> tuple[int, bool, list[Path]]:
+    """The folder's size, whether it holds code, and what to link in it."""
+    size, has_code, linked = 0, False, []
+    for entry in _entries(folder):
+        path = Path(entry.path)
+        if entry.is_symlink():
+            continue
+        if not entry.is_dir():
+            own_size, is_code, inside = (
+                entry.stat().st_size,
+                entry.name.endswith(_CODE_SUFFIXES),
+                list[Path](),
+            )
+        elif any(os.path.exists(path / sign) for sign in ("pyvenv.cfg", "conda-meta")):
+            own_size, is_code, inside = 0, False, [path]
+        else:
+            own_size, is_code, inside = _survey(path)
+        size += own_size
+        has_code |= is_code
+        linked += [path] if own_size > LINKED_BYTES and not is_code else inside
+    return size, has_code, linked
+
+
+def _entries(folder: Path) -> list[os.DirEntry[str]]:
+    if not os.access(folder, os.R_OK | os.X_OK):
+        return []  # the program cannot read it either
+    with os.scandir(folder) as entries:
+        return [entry for entry in entries if entry.name not in _LEFT_OUT]
+
+
+class ProjectCopy:
+    """Every run gets a fresh copy at the same path, so that the paths in its configs can be compared."""
+
+    def __init__(self, root: Path, path: Path, linked: Sequence[Path]) -> None:
+        self.root, self.path, self.linked = root, path, linked
+
+    def renew(self, changes: Sequence[FileChange] | None) -> None:
+        """`changes` is None for the original."""
+        changed = [self._real(path) for change in changes or () for path in (change.path, change.new_path)]
+        holding_changes = {folder for path in changed for folder in (path, *path.parents)}
+        try:
+            if self.path.exists():
+                shutil.rmtree(self.path)
+            self._copy(self.root, set(self.linked) - holding_changes, is_migrated=changes is not None)
+            for change in changes or ():
+                self._apply(change)
+        except OSError as error:
+            problem = f"cannot be copied for the run ({error.strerror or error})"
+            remedy = "set TMPDIR to a folder with room for the project"
+            raise CfgkitError(problem, remedy, file=error.filename or self.root) from None
+
+    def _real(self, path: Path) -> Path:
+        real = Path(os.path.realpath(path))
+        if not real.is_relative_to(self.root):
+            raise CfgkitError("leads outside the project", "migrate a folder that holds it", file=path)
+        return real
+
+    def _twin(self, path: Path) -> Path:
+        return self.path / path.relative_to(self.root)
+
+    def _copy(self, folder: Path, linked: set[Path], is_migrated: bool) -> None:
+        self._twin(folder).mkdir(parents=True)
+        for entry in _entries(folder):
+            path = Path(entry.path)
+            if is_migrated and entry.name == MARKER:
+                continue  # with cfgkit installed, it would convert what the migration missed
+            if entry.is_symlink():
+                target = Path(os.path.realpath(path))
+                self._twin(path).symlink_to(
+                    self._twin(target) if target.is_relative_to(self.root) else target
+                )
+            elif path in linked:
+                self._twin(path).symlink_to(path)
+            elif entry.is_dir():
+                if not self.path.is_relative_to(path):  # TMPDIR may lie in the project
+                    self._copy(path, linked, is_migrated)
+            elif entry.is_file() and os.access(path, os.R_OK):
+                shutil.copy2(path, self._twin(path))
+
+    def _apply(self, change: FileChange) -> None:
+        old = self._twin(self._real(change.path))
+        new = old if change.path == change.new_path else self._twin(self._real(change.new_path))
+        mode = old.stat().st_mode if old.exists() else None
+        old.unlink(missing_ok=True)
+        if new.name != MARKER:
+            new.parent.mkdir(parents=True, exist_ok=True)
+            new.write_bytes(change.new)
+            if mode is not None:
+                new.chmod(mode)
