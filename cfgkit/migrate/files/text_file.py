@@ -38,8 +38,8 @@ class TextFile:
         self._errors = "strict" if kind is Kind.PYTHON else "surrogateescape"
         self.notebook: Notebook | None = None
         try:
-            self._encoding = _encoding_of(raw, kind)
-            saved = raw.decode(self._encoding, self._errors)
+            self.encoding = _encoding_of(raw, kind)
+            saved = raw.decode(self.encoding, self._errors)
         except (SyntaxError, UnicodeError, LookupError) as error:
             line = raw.count(b"\n", 0, getattr(error, "start", 0)) + 1
             problem = f"cannot be read as text ({error})"
@@ -78,9 +78,9 @@ class TextFile:
         if saved is None:
             raise CfgkitError("an edit does not fit into one cell", "migrate it by hand", file=self.path)
         try:
-            return (self._bom + saved).encode(self._encoding, self._errors)
+            return (self._bom + saved).encode(self.encoding, self._errors)
         except UnicodeError:
-            problem = f"the new text cannot be written in {self._encoding}"
+            problem = f"the new text cannot be written in {self.encoding}"
             raise CfgkitError(problem, "save the file as UTF-8", file=self.path) from None
 
     def line_in_file(self, line_of_text: int) -> int:

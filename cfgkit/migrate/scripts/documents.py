@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from cfgkit.migrate.files.todo_text import MARK
 from cfgkit.migrate.scripts.words import Host, Snippet, snippet_at
 from cfgkit.syntax.edits import Span, line_start
 
@@ -35,6 +36,12 @@ def markdown_snippets(text: str, span: Span) -> Iterator[Snippet]:
     yield from _outside_fences(whole.part(position, len(whole.text), Host.NOTHING))
 
 
+def shell_fences(markdown: str) -> list[Span]:
+    """The code blocks that are labelled as shell scripts, and are not part of a quotation."""
+    fences = (fence for fence in _FENCE.finditer(markdown) if not fence[0].lstrip().startswith(">"))
+    return [Span(*f.span("code")) for f in fences if f["language"].strip() in ("sh", "bash", "zsh", "shell")]
+
+
 def _outside_fences(prose: Snippet) -> Iterator[Snippet]:
     position = 0
     for block in _INDENTED.finditer(prose.text):
@@ -60,12 +67,12 @@ def _inline(prose: Snippet) -> Iterator[Snippet]:
         yield prose.part(*code.span("code"), Host.INLINE_CODE).blanking(_PROMPT)
 
 
-def is_shell_language(label: str) -> bool:
+def _is_shell_language(label: str) -> bool:
     return bool(_SHELL_LANGUAGE.fullmatch(label.strip().lower()))
 
 
 def _block(code: Snippet, language: str) -> Iterator[Snippet]:
-    if is_shell_language(language):
+    if _is_shell_language(language):
         yield code.blanking(_PROMPT)
     else:  # people label command lines `python` or `yaml` too
         yield from (code.part(*span, Host.NOTHING) for span in _python_commands(code.text))
@@ -82,5 +89,7 @@ def _python_commands(text: str) -> Iterator[Span]:
         return
     for command in _PYTHON_COMMAND.finditer(text):
         before = text[line_start(text, command.start()) : command.start()]
+        if MARK in before:  # cfgkit's own note, which may quote the old command
+            continue
         if before.lstrip().startswith("#") or not re.search("['\"]", re.sub("'''|\"\"\"", "", before)):
             yield Span(*command.span())

@@ -13,8 +13,11 @@ from cfgkit.migrate.scripts.splitting import holds_a_command
 from cfgkit.migrate.scripts.words import Word
 
 _DOTTED_OVERRIDE = re.compile(r"(?<![\w.-])[+~]*[A-Za-z_]\w*\.[\w.]+=(?!=)")
-_OVERRIDE = re.compile(r"[+~]*[a-z_][\w/@.]*=(?!=)|--config-(dir|path|name)\b")
-_TAKES_NO_OVERRIDES = {"export", "local", "readonly", "declare", "alias", "make", "conda", "mamba", "pip"}
+_OVERRIDE = re.compile(r"[+~]*[a-z_][\w/@.]*=(?!=|.*,$)|--config-(dir|path|name)\b")
+_TAKES_NO_OVERRIDES = re.compile(
+    r"export|local|readonly|declare|alias|then|else|do|echo|printf|grep|sed|awk|dd|make|conda|mamba|pip"
+)
+_ASSIGNMENT = re.compile(r"=(?<=\w=)")
 _SEARCH_PATH = re.compile(r"\+*hydra\.searchpath=")
 
 
@@ -37,7 +40,9 @@ def find_launches(sources: Sequence[TextFile], root: Path, programs: Collection[
 def _may_launch(source: TextFile, programs: Programs) -> bool:
     if source.kind in (Kind.REQUIREMENTS, Kind.LOCK):
         return False
-    return source.kind is Kind.YAML or "=" in source.text or programs.may_be_named_in(source.text)
+    if source.kind is Kind.YAML or programs.may_be_named_in(source.text):
+        return True
+    return "--config-" in source.text or bool(_ASSIGNMENT.search(source.text))
 
 
 def _launches_in(source: TextFile, root: Path, programs: Programs) -> Iterator[Launch]:
@@ -77,7 +82,7 @@ def _first_override(words: list[Word]) -> int | None:
             continue
         if _DOTTED_OVERRIDE.search(word.value) or (follows_a_program and _OVERRIDE.match(word.value)):
             return index
-        if "=" not in word.value and words[0].value not in _TAKES_NO_OVERRIDES:
+        if "=" not in word.value and not _TAKES_NO_OVERRIDES.fullmatch(words[0].value):
             follows_a_program = True
     return None
 

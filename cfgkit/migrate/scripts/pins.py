@@ -13,7 +13,9 @@ from cfgkit.releases import Release
 from cfgkit.syntax.edits import Edit
 
 HYDRA, OMEGACONF, PYTHON = "hydra-core", "omegaconf", "python"
-_COLORLOG = "hydra-colorlog"
+_OPTUNA = "hydra-optuna-sweeper"
+# The 1.2 releases of these run on Hydra 1.4. Optuna's sweeper crashes there until its own 1.4.
+_RUN_ON_BOTH = ("hydra-colorlog", "hydra-joblib-launcher", "hydra-submitit-launcher")
 _ONLY_1_4 = "1.4-only"
 
 # For each line of a package's versions, the Hydra releases that it is, or runs with.
@@ -84,10 +86,11 @@ def _need(package: str, target: str) -> Need | None:
         if only_1_4:
             return Need(("1.4",), ">=1.4.0rc3,<1.5", "1.4.0.dev0")
         return Need(("1.3", "1.4") if to_1_3 else ("1.4",), ">=1.3,<1.5")
-    if only_1_4 and package != _COLORLOG:
+    if only_1_4:
         return Need(("1.4",), ">=1.4.0rc3,<1.5", "1.4.0.dev0")
-    works_as_1_2 = to_1_3 or package == _COLORLOG
-    return Need(("1.2", "1.3", "1.4") if works_as_1_2 else ("1.4",), ">=1.2,<1.5")
+    # A plugin's 1.4 needs Hydra 1.4, so the range keeps a release for Hydra 1.3 too.
+    new = ">=1.3,<1.5" if package == _OPTUNA else ">=1.2,<1.5"
+    return Need(("1.2", "1.3", "1.4") if to_1_3 or package in _RUN_ON_BOTH else ("1.4",), new)
 
 
 def raise_pins(source: TextFile, target: str) -> tuple[list[Edit], list[str]]:
@@ -97,9 +100,12 @@ def raise_pins(source: TextFile, target: str) -> tuple[list[Edit], list[str]]:
     locked: list[Mention] = []
     for mention in mentions_in(source):
         need, versions = _need(mention.package, target), read_range(mention.versions, mention.syntax)
+        place = f"{source.path}:{source.line_at(mention.span.start)}"
+        is_optuna = mention.package == _OPTUNA and mention.obstacle is not Obstacle.LOCKED
+        if is_optuna and target == "1.4" and versions and _allowed_lines(versions, ("1.1", "1.2", "1.3")):
+            steps.append(f"{place}: With Hydra 1.4, install {_OPTUNA}>=1.4.0rc3. Older releases crash there.")
         if need is None or (versions and mention.obstacle is not Obstacle.ADDRESS and _meets(versions, need)):
             continue
-        place = f"{source.path}:{source.line_at(mention.span.start)}"
         new = _new_python(mention, versions, need) if mention.package == PYTHON else need.new
         if mention.obstacle is Obstacle.LOCKED:
             locked.append(mention)
@@ -148,7 +154,8 @@ def _step_by_hand(mention: Mention, new: str, target: str) -> str | None:
         return None
     if mention.obstacle is Obstacle.CONDA_BUILD:
         return f"{mention.written} names one conda build. Install {wanted} and export the environment again."
-    is_on_conda_forge = target != _ONLY_1_4 and not mention.package.endswith(("launcher", "sweeper", "log"))
+    is_plugin = mention.package.startswith("hydra") and mention.package != HYDRA
+    is_on_conda_forge = target != _ONLY_1_4 and not is_plugin  # which has no release candidates
     if mention.syntax is Syntax.CONDA and not is_on_conda_forge:
         return f"Conda's channels may not have {wanted}. Install it with pip, in place of {mention.written}."
     return None

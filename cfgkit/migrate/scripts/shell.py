@@ -11,7 +11,7 @@ from cfgkit.migrate.scripts.splitting import Letter, letters_of
 from cfgkit.migrate.scripts.words import SWEPT, Form, Host, Word, escape_for, snippet_at
 from cfgkit.syntax.edits import Edit, Span, line_end, line_start
 
-__all__ = ["Word", "append_word", "respell"]
+__all__ = ["Word", "append_word", "is_literal", "respell"]
 
 _SPECIAL = re.compile(r"[^\w@%+=:,./-]")
 _PIECE = re.compile(r"\w+|.", re.DOTALL)
@@ -41,8 +41,7 @@ def respell(source: TextFile, word: Word, new: str) -> list[Edit] | None:
         return None  # the word runs over a line end that its host folds
     edits = _changes_in_place(word, letters, new)
     needs_escapes = edits is None or any(re.search(r"\\[^~]", str(edit.new)) for edit in edits)
-    is_literal = not any(each.is_expanded or (not each.quote and each.text in "{*?") for each in letters)
-    if needs_escapes and is_literal and (quoted := _quoted(new, word.host)):
+    if needs_escapes and is_literal(source, word) and (quoted := _quoted(new, word.host)):
         edits = [Edit(word.start, word.end, quoted)]
     if edits and _touches_a_docstrings_end(source.text, word, str(edits[-1].new)):
         return None
@@ -65,6 +64,14 @@ def append_word(source: TextFile, after: Word, new: str) -> Edit | None:
         end = len(text[: line_end(text, after.end)].removesuffix("\n"))
         return Edit(end, end, f"\n{dash}{scalar}")
     return None
+
+
+def is_literal(source: TextFile, word: Word) -> bool:
+    """Whether the program gets this very value: it has no variable, placeholder or pattern."""
+    if word.form is not Form.SHELL_WORD:
+        return word.form is not Form.SWEEP_KEY
+    letters = _letters(source.text, word)
+    return not any(each.is_expanded or (not each.quote and each.text in "{*") for each in letters)
 
 
 def _letters(text: str, word: Word) -> list[Letter]:

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from cfgkit.migrate.scripts.words import Host, Snippet, Word
 
 _SUBSTITUTION = r"\$\((?:[^()]|\([^()]*\))*\)|\$\{\{.*?\}\}|\$\{[^{}\n]*\}"
-_PLACEHOLDER = r"<[^\s<>(&](?:[^<>\n]*[^\s<>])?>"  # documents write <your data>
+# Documents write <your data> and [true|false].
+_PLACEHOLDER = r"<[^\s<>(&](?:[^<>\n]*[^\s<>])?>|\[\w+(?:\|\w+)+\]"
 _TOKEN = re.compile(
     rf"""(?P<gap>(?:[ \t]|\\[ \t]*\n)+|\#.*)
       | (?P<redirection>(?!{_PLACEHOLDER})(?:\d*|&)(?:>>|>\||<<[<-]?|[<>])&?)

@@ -78,7 +78,7 @@ def escape_for(host: Host, shell_text: str) -> str | None:
     """None where the host has no sure way to write it."""
     unwritable = {
         Host.MAKE: r"#",
-        Host.YAML_PLAIN: r":(\s|$)|\s#",
+        Host.YAML_PLAIN: r":(\s|$)|\s#|[,\[\]{}]",
         Host.INLINE_CODE: r"[`|]",
         Host.PYTHON: r"[\\{}]|'''|\"\"\"",
         Host.IPYTHON: r"[${}]",
