@@ -27,7 +27,8 @@ def as_python(cell: str) -> str | None:
             return None
         index = failing - 1 if failing - 1 in magics else min(magics)
         is_continued = lines[index].endswith("\\")
-        lines[index] = _masked(magics[index])
+        is_first = not "".join(lines[:index]).strip()  # IPython ignores the first line's indent
+        lines[index] = _masked(magics[index], is_in_block=bool(magics[index]["indent"]) and not is_first)
         while is_continued and index + 1 < len(lines):
             index += 1
             is_continued = lines[index].endswith("\\")
@@ -35,11 +36,11 @@ def as_python(cell: str) -> str | None:
     return "\n".join(lines)
 
 
-def _masked(magic: re.Match[str]) -> str:
+def _masked(magic: re.Match[str], is_in_block: bool) -> str:
     line = magic.string
     if (timed := _TIMED.fullmatch(line)) and not line.endswith("\\"):
         return timed[1] + "0;".ljust(len(timed[2])) + timed[3]
-    if magic["indent"] or magic["assignment"]:  # the block or the assignment needs something in its place
+    if is_in_block or magic["assignment"]:  # the block or the assignment needs something in its place
         return (magic["indent"] + (magic["assignment"] or "") + "0").ljust(len(line))
     return blank(line)
 

@@ -14,11 +14,13 @@ _FENCE = re.compile(
 _INDENTED = re.compile(r"(?m)(?<=\n\n)(?:(?: {4}|\t).*\n?)+")
 _INLINE = re.compile(r"(?<!`)(`{1,3})(?P<code>[^`\n]+)\1(?!`)")
 _RST_BLOCK = re.compile(
-    r"(?m)^(?P<indent> *)(?:\.\. +(?:code-block|code|sourcecode|prompt|parsed-literal)::(?P<language>.*)"
+    r"(?m)^(?P<indent> *)(?:\.\. +(?:code-block|code|sourcecode|prompt|parsed-literal) ?::(?P<language>.*)"
     r"|(?!\.\. )(?:\S.*)?::[ \t]*)\n(?P<code>(?:[ \t]*\n|(?P=indent)[ \t]+.*\n?)+)"
 )
 _SHELL_LANGUAGE = re.compile(r"|.*(sh\b|shell|console|command|cmd|term).*|text|txt|none|plain.*|train|eval")
 _PROMPT = r"(?m)^[ \t]*(?:\([\w.-]+\) +(?=\$))?(?:>+[ \t]*|\$ +|% +|!(?=\w))+"
+# A shell would end the command at such a line, but a reader takes the lines below as part of it.
+_REMARK = r"(?<=\\\n)[ \t]*#.*\n"
 _PYTHON_COMMAND = re.compile(
     r"""(?:python[\d.]*|torchrun)[ ]+(?:-\S+[ ]+(?:\d+[ ]+)?)*?(?:\S+\.py\b|-m[ ])
         (?:\\[ ]*\n|(?!\"\"\"|''')[^`\n])*""",
@@ -73,7 +75,7 @@ def _is_shell_language(label: str) -> bool:
 
 def _block(code: Snippet, language: str) -> Iterator[Snippet]:
     if _is_shell_language(language):
-        yield code.blanking(_PROMPT)
+        yield code.blanking(_PROMPT).blanking(_REMARK)
     else:  # people label command lines `python` or `yaml` too
         yield from (code.part(*span, Host.NOTHING) for span in _python_commands(code.text))
 
@@ -81,7 +83,8 @@ def _block(code: Snippet, language: str) -> Iterator[Snippet]:
 def python_snippets(code: str) -> Iterator[Snippet]:
     """`python x.py` is no valid code, so with no quote before it, it is in a comment or a long string."""
     for span in _python_commands(code):
-        yield snippet_at(code, span, Host.PYTHON).blanking(r"(?<=\n)[ \t]*#")
+        is_comment = "#" in code[line_start(code, span.start) : span.start]
+        yield snippet_at(code, span, Host.PYTHON).blanking(r"(?<=\n)[ \t]*#" if is_comment else _REMARK)
 
 
 def _python_commands(text: str) -> Iterator[Span]:

@@ -35,6 +35,11 @@ class PathReader:
         counts = Counter(name for name, _ in assignments)
         return {name: re.sub("['\"]", "", value).strip() for name, value in assignments if counts[name] == 1}
 
+    @cached_property
+    def _own_folders(self) -> list[Path]:
+        """A script is started from its own folder, or from one above it."""
+        return [folder for folder in self._source.path.parents if folder.is_relative_to(self._root)]
+
     def expand(self, value: str) -> str:
         for _ in range(_DEEPEST_VARIABLE):
             if "$" not in value or len(value) > 1000:  # variables that name each other grow without end
@@ -54,10 +59,7 @@ class PathReader:
         return next((path for path in paths if path.is_relative_to(self._root) and exists(path)), None)
 
     def _candidates(self, value: str, base: Path | None) -> Iterator[Path]:
-        # A script is started from its own folder, or from one above it.
-        bases = [folder for folder in self._source.path.parents if folder.is_relative_to(self._root)]
-        if self.working_folder:
-            bases.insert(0, self.working_folder)
+        bases = [self.working_folder, *self._own_folders] if self.working_folder else self._own_folders
         if _OWN_FOLDER.match(value):
             yield self._source.path.parent / _OWN_FOLDER.sub(".", value)
         if _WORKING_FOLDER.match(value):

@@ -4,9 +4,10 @@ import re
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from cfgkit.migrate.files.text_file import TextFile
+from cfgkit.migrate.files.text_file import Kind, TextFile
 from cfgkit.migrate.scripts.paths import PathReader
 from cfgkit.migrate.scripts.words import Word
+from cfgkit.migrate.scripts.wrappers import called_modules
 
 # Commands that run the program that follows their own options.
 _STARTER = re.compile(
@@ -28,15 +29,21 @@ _ENTRY_POINT = re.compile(r"""([\w.-]+)["']? *= *["']?([\w.]+) *: *[A-Za-z_]""")
 
 class Programs:
     def __init__(self, sources: Sequence[TextFile], programs: Collection[Path]) -> None:
-        self._programs = set(programs)
+        self._app_of = {program: program for program in programs}  # wrappers are added below
         self._console_scripts: dict[str, Path] = {}
+        for source in sources:
+            if source.kind is Kind.PYTHON and source.path not in self._app_of:
+                files = [file for module in called_modules(source.text) for file in _module_files(module)]
+                if app := _only_one_ending_in(files, programs):
+                    self._app_of[source.path] = app
         for source in (source for source in sources if source.path.name in _PROJECT_FILES):
             for name, module in _ENTRY_POINT.findall(source.text):
                 bases = (source.path.parent, source.path.parent / "src")
-                files = [base / file for base in bases for file in _module_files(module, "__init__")]
-                self._console_scripts.update((name, file) for file in files if file in self._programs)
-        self._file_names = {program.name for program in programs}
-        self._names = {path.parent.name if path.stem == "__main__" else path.stem for path in programs}
+                for path in (base / file for base in bases for file in _module_files(module)):
+                    if path in self._app_of:
+                        self._console_scripts[name] = self._app_of[path]
+        self._file_names = {path.name for path in self._app_of}
+        self._names = {path.parent.name if path.stem == "__main__" else path.stem for path in self._app_of}
         self._names.update(self._console_scripts)
 
     def may_be_named_in(self, text: str) -> bool:
@@ -67,16 +74,24 @@ class Programs:
         return None
 
     def _app(self, names: list[str], paths: PathReader) -> Path | None:
+        if not any(name.rpartition("/")[2] in self._file_names for name in names):
+            return None
         for name in names:
             if file := paths.file(name):
-                return file if file in self._programs else None
-        # It is started from a folder that the script does not name.
-        tails = tuple("/" + re.sub(r"^(.*[$)}>][^/]*/|(\.\.?/)+)", "", name) for name in names)
-        matches = [program for program in self._programs if program.as_posix().endswith(tails)]
-        return matches[0] if len(matches) == 1 else None
+                return self._app_of.get(file)
+        # It is installed, or is started from a folder that the script does not name.
+        tails = [re.sub(r"^(.*[$)}>][^/]*/|(\.\.?/)+)", "", name) for name in names]
+        file = _only_one_ending_in(tails, self._app_of)
+        return self._app_of[file] if file else None
 
 
-def _module_files(module: str, in_a_package: str) -> list[str]:
+def _only_one_ending_in(tails: list[str], files: Collection[Path]) -> Path | None:
+    endings = tuple(f"/{tail}" for tail in tails)
+    matches = [file for file in files if file.as_posix().endswith(endings)] if tails else []
+    return matches[0] if len(matches) == 1 else None
+
+
+def _module_files(module: str, in_a_package: str = "__init__") -> list[str]:
     stem = module.replace(".", "/")
     return [f"{stem}.py", f"{stem}/{in_a_package}.py"]
 

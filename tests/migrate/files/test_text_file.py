@@ -55,6 +55,7 @@ CELLS = (
     "%%time\nimport hydra\n%matplotlib inline",
     "if a:\n    !echo don't \\\n  go\nb = !ls\nc = (1\n% 2)\n%time old(é)\nf?",
     "%%bash\nls -l",
+    "  !ls",
     "def broken(:",
 )
 

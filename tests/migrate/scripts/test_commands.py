@@ -36,6 +36,8 @@ def word_of(file, value):
         ("a.md", "It's\n\n    python a.py x=1\n"),
         ("a.md", "It's `python a.py x=1`."),
         ("a.rst", ".. code-block:: bash\n   :caption: a\n\n   $ python a.py x=1\n\nText"),
+        ("a.rst", ".. code ::\n\n  python a.py \\\n  # (optional) \\\n  x=1\n"),
+        ("a.py", '"""\npython a.py \\\n  # (optional) \\\n  x=1\n"""'),
         ("a.rst", "Run::\n\n  python a.py x=1\n"),
         ("a.rst", "Run ``python a.py x=1``."),
         ("a.py", '"""Usage: python a.py \\\\\n  x=1"""'),

@@ -7,6 +7,9 @@ APPS = ("train.py", "sub/train.py", "src/pkg/cli.py", "tool/__main__.py")
 PROJECT_FILES = {
     "pyproject.toml": '[project.scripts]\nfit = "pkg.cli:main"',
     "setup.py": 'setup(entry_points={"console_scripts": ["old-fit = sub.train:main"]})',
+    "bin/go": "#!/usr/bin/env python\nimport pkg.cli as cli\nif __name__ == '__main__':\n    cli.main()",
+    "thin.py": "from sub.train import main\nmain()",
+    "other.py": "from sub.train import main\nsys.argv = []\nmain()",
 }
 
 
@@ -39,6 +42,9 @@ def launches(root, text, name="scripts/run.sh"):
         ("(cd sub; ls)\npython train.py", "train.py"),
         ('python "$(dirname "$0")/../sub/train.py"', "sub/train.py"),
         ("APP=sub/train.py\npython $APP", "sub/train.py"),
+        ("go", "src/pkg/cli.py"),
+        ("python thin.py", "sub/train.py"),
+        ("python other.py", None),
         ("fit", "src/pkg/cli.py"),
         ("poetry run old-fit", "sub/train.py"),
         ("python other.py train.py", None),
