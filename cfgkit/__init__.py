@@ -1,5 +1,7 @@
 """Old configs, dataset lists, version checks and run directories for Hydra apps."""
 
+import os
+import sys
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -57,3 +59,16 @@ def __getattr__(name: str) -> Any:
 
 def __dir__() -> list[str]:
     return sorted(__all__)
+
+
+def _is_started_by_a_job() -> bool:
+    """Whether this is a `multiprocessing` worker, the server that forks them, or any child of a run."""
+    if "CFGKIT_RUN" in os.environ or "multiprocessing.forkserver" in " ".join(sys.orig_argv):
+        return True
+    multiprocessing = sys.modules.get("multiprocessing")
+    return multiprocessing is not None and multiprocessing.current_process().name != "MainProcess"
+
+
+# Hydra registers the resolvers when an app starts. A spawned worker gets the app's config without that.
+if _is_started_by_a_job():
+    import_module("cfgkit.plugin.resolvers").register_resolvers()

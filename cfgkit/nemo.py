@@ -13,8 +13,10 @@ from omegaconf import DictConfig, OmegaConf
 from packaging.version import InvalidVersion, Version
 
 from cfgkit._compat.omegaconf_internals import create
-from cfgkit.datasets.expand import as_section, expand_datasets, monitor_choice, turns_off
+from cfgkit.datasets.expand import as_section, expand_datasets
+from cfgkit.datasets.expanded import is_expanded
 from cfgkit.datasets.listing import find_listing
+from cfgkit.datasets.monitored import monitor_choice, turns_off
 from cfgkit.datasets.names import name_of
 from cfgkit.datasets.paths import is_path, launch_directory
 from cfgkit.datasets.values import is_list, keys_of, peek
@@ -118,16 +120,16 @@ def _resolve_dataloaders(model: Any, stage: str, index_attribute: str) -> None:
         if (given := model._cfg.get(f"{stage}_ds")) is None:
             return
     section = as_section(given)
-    datasets, choice = expand_datasets(section), monitor_choice(section)[1]
+    datasets, choice = expand_datasets(given), monitor_choice(section)[1]
     key = None if turns_off(choice) else resolve_dataset_name_from_cfg(section)
     setattr(model, index_attribute, int(choice) if turns_off(choice) else datasets.monitored)
     loaders = []
     for dataset in datasets:
         getattr(model, f"setup_{stage}_data")(dataset.config)
         loaders.append(getattr(model, f"_{stage}_dl", None))
-    if key is not None:
+    if key is not None or is_expanded(section):
         setattr(model, f"_{stage}_names", [f"{name}_" for name in datasets.names])
-        if is_list(peek(section, key) if key in keys_of(section) else OmegaConf.select(section, key)):
+        if key is None or is_list(peek(section, key) if key in section else OmegaConf.select(section, key)):
             setattr(model, f"_{stage}_dl", loaders)
 
 

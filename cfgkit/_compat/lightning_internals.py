@@ -45,3 +45,8 @@ def forget_logged_names(module: Any) -> None:
     results = module.trainer._results
     for key in [key for key, each in results.items() if each.meta.fx in _BATCH_HOOKS]:
         del results[key]
+
+
+def trainer_of(owner: Any) -> Any:
+    """The Trainer of a module or datamodule, or None. A module's `trainer` raises where it has none."""
+    return vars(owner).get("_trainer") or vars(owner).get("trainer")

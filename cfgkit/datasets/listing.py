@@ -5,27 +5,31 @@ from typing import Any, NamedTuple
 
 from omegaconf import DictConfig, OmegaConf
 
+from cfgkit.datasets.misspelling import check_spelling
 from cfgkit.datasets.paths import SUFFIX, as_text, is_path, is_surely_path, looks_like_path
 from cfgkit.datasets.values import is_list, keys_of, peek
 from cfgkit.errors import CfgkitError
 from cfgkit.resolving import dotted, read
 
 DS_ITEM, NAME = "ds_item", "name"
-INDEX_KEYS = ("val_dl_idx", "test_dl_idx")
 
 
 class Listing(NamedTuple):
     path: tuple[str, ...]  # of the key, from the section
     entries: list[Any]
     is_list: bool
-    detected: bool = False
+    detected: bool = False  # found by its paths, and not named by `ds_item`
 
 
 def find_listing(section: DictConfig, launch: str) -> Listing | None:
     choice = read(section, DS_ITEM)
     if choice is None:
         return _detect(section, launch)
-    path = _named_key(section, choice) or (DS_ITEM,)
+    path = _named_key(section, choice)
+    if path is None:
+        if isinstance(choice, str) and not is_surely_path(choice, DS_ITEM, launch):
+            check_spelling(section, DS_ITEM, choice)
+        path = (DS_ITEM,)
     value: Any = section
     for key in path:
         value = read(value, key)
@@ -76,6 +80,7 @@ def _refuse_absent(values: list[Any], where: str, launch: str, remedy: str) -> N
 
 
 def _detect(section: DictConfig, launch: str) -> Listing | None:
+    """Without `ds_item`, the datasets are those of the section's one list of paths."""
     lists: dict[int, tuple[str, Any]] = {}
     # Where one key only refers to another's list, the one that holds it counts.
     for key in sorted(keys_of(section), key=lambda key: OmegaConf.is_interpolation(section, key)):

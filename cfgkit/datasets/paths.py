@@ -1,12 +1,13 @@
 """Which values are paths, and keeping them valid after Hydra has changed directory."""
 
+import multiprocessing
 import os
 import re
 from pathlib import PurePath
 from typing import Any
 
 from hydra.core.hydra_config import HydraConfig
-from omegaconf import DictConfig
+from omegaconf import DictConfig, OmegaConf
 
 from cfgkit._compat.omegaconf_internals import put
 from cfgkit.datasets.values import literal, peek, texts_in
@@ -17,7 +18,16 @@ _PATH_KEY = re.compile(r"(path|file|filename|dir|directory|directorie|folder|roo
 
 
 def launch_directory() -> str:
-    return HydraConfig.get().runtime.cwd if HydraConfig.initialized() else os.getcwd()
+    """Where the app was started. With `hydra.job.chdir`, the job has left that directory."""
+    if HydraConfig.initialized():
+        return HydraConfig.get().runtime.cwd
+    # A spawned worker has no HydraConfig. If it starts in its job's directory, Hydra's file is there.
+    saved = os.path.join(".hydra", "hydra.yaml")
+    if multiprocessing.parent_process() and os.path.isfile(saved):
+        runtime = OmegaConf.load(saved).hydra.runtime
+        if os.path.realpath(runtime.output_dir) == os.getcwd():
+            return str(runtime.cwd)
+    return os.getcwd()
 
 
 def as_text(value: Any) -> str:

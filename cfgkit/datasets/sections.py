@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from omegaconf import Container, DictConfig
 
 from cfgkit._compat.omegaconf_internals import child_containers
-from cfgkit.datasets.listing import DS_ITEM, INDEX_KEYS
+from cfgkit.datasets.listing import DS_ITEM
+from cfgkit.datasets.monitored import INDEX_KEYS
 from cfgkit.datasets.values import peek
 from cfgkit.resolving import dotted
 

@@ -7,8 +7,9 @@ from typing import Any
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
-from cfgkit.resolving import read
-from cfgkit.syntax.interpolations import escape
+from cfgkit._compat.omegaconf_internals import child_containers
+from cfgkit.resolving import Missing, read
+from cfgkit.syntax.interpolations import MISSING, escape
 
 
 def is_list(value: Any) -> bool:
@@ -34,6 +35,41 @@ def literal(value: Any) -> Any:
     if isinstance(value, dict | DictConfig):
         return {key: literal(read(value, key)) for key in keys_of(value)}
     return escape(value) if isinstance(value, str) else value
+
+
+def readable_values(config: Any, parents: tuple[Any, ...] = ()) -> Any:
+    """Plain dicts and lists of resolved values, with `???` for each that cannot be read."""
+    if not OmegaConf.is_config(config):
+        return config
+
+    def value(key: Any) -> Any:
+        try:
+            found = config[key]
+        except OmegaConfBaseException:
+            return Missing(MISSING)
+        if any(found is each for each in (*parents, config)):  # a reference that leads back to a parent
+            return Missing(MISSING)
+        return readable_values(found, (*parents, config))
+
+    if isinstance(config, DictConfig):
+        return {key: value(key) for key in keys_of(config)}
+    return [value(index) for index in keys_of(config)]
+
+
+def written_texts(config: Any) -> Iterator[tuple[Any, Any, str]]:
+    """Each text in `config` and below as it is written, unresolved: its holder, its key, the text."""
+
+    def walk(holder: Any, written: Any) -> Iterator[tuple[Any, Any, str]]:
+        if not isinstance(written, dict | list | tuple):
+            return  # a typed mapping or list may be null
+        children = dict(child_containers(holder))
+        for key in keys_of(written):
+            if isinstance(written[key], str):
+                yield holder, key, written[key]
+            elif key in children:
+                yield from walk(children[key], written[key])
+
+    return walk(config, OmegaConf.to_container(config))
 
 
 def texts_in(config: Any) -> Iterator[tuple[Any, Any, str, str | PurePath]]:

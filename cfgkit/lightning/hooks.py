@@ -32,7 +32,37 @@ def defines(cls: type[Any], name: str) -> bool:
     )
 
 
-def call_step(step: Callable[..., Any], batch: Any, batch_idx: int, dataloader_idx: int) -> Any:
+class BatchCalls:
+    """Calls a step or a batch hook with those of the Trainer's arguments that it takes.
+
+    A hook that takes `*args` gets them all, and usually hands them on to its parent's, which may take
+    fewer. So does the wrapper of a subclass that has no hook of its own.
+    """
+
+    def __init__(self) -> None:
+        self._handed: tuple[Any, ...] | None = None
+
+    def call(self, name: str, hook: Callable[..., Any], args: tuple[Any, ...]) -> Any:
+        """`args` are all of the Trainer's, with the loader's index last."""
+        earlier = self._handed
+        self._handed = args if _takes_any_number(hook) else None
+        try:
+            if name.endswith("_step"):
+                return _call_step(hook, *args)
+            return _call_batch_hook(hook, args[:-1], args[-1])
+        finally:
+            self._handed = earlier
+
+    def are_handed_on(self, args: tuple[Any, ...]) -> bool:
+        """Whether these are the very arguments that a running `*args` hook was given."""
+        return self._handed is not None and list(map(id, args)) == list(map(id, self._handed))
+
+
+def _takes_any_number(hook: Callable[..., Any]) -> bool:
+    return any(each.kind is each.VAR_POSITIONAL for each in inspect.signature(hook).parameters.values())
+
+
+def _call_step(step: Callable[..., Any], batch: Any, batch_idx: int, dataloader_idx: int) -> Any:
     """Call a step with as many of the three as it takes."""
     parameters = inspect.signature(step).parameters
     if "dataloader_idx" in parameters and any(each.kind is each.KEYWORD_ONLY for each in parameters.values()):
@@ -40,7 +70,7 @@ def call_step(step: Callable[..., Any], batch: Any, batch_idx: int, dataloader_i
     names = [name for name, each in parameters.items() if each.kind <= each.POSITIONAL_OR_KEYWORD]
     if names[1:] == ["dataloader_idx"]:
         return step(batch, dataloader_idx)
-    if any(each.kind is each.VAR_POSITIONAL for each in parameters.values()):
+    if _takes_any_number(step):
         return step(batch, batch_idx, dataloader_idx)
     # A third parameter with a default and another name, such as `prefix="val"`, is the step's own.
     wants_index = len(names) > 2 and (
@@ -49,7 +79,7 @@ def call_step(step: Callable[..., Any], batch: Any, batch_idx: int, dataloader_i
     return step(*(batch, batch_idx, dataloader_idx)[: 3 if wants_index else min(len(names), 2)])
 
 
-def call_batch_hook(hook: Callable[..., Any], args: tuple[Any, ...], dataloader_idx: int) -> Any:
+def _call_batch_hook(hook: Callable[..., Any], args: tuple[Any, ...], dataloader_idx: int) -> Any:
     """Call `on_…_batch_start` or `on_…_batch_end` with the index, if it takes one."""
     try:
         inspect.signature(hook).bind(*args, dataloader_idx)

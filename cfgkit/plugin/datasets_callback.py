@@ -7,7 +7,9 @@ from typing import Any
 from hydra.experimental.callback import Callback
 from omegaconf import DictConfig
 
-from cfgkit.datasets.expand import expand_datasets, select_section
+from cfgkit.datasets.expand import expand_datasets
+from cfgkit.datasets.lookups import select_section
+from cfgkit.datasets.losses import instantiate_warning
 from cfgkit.datasets.sections import find_sections
 from cfgkit.errors import CfgkitError, printable
 from cfgkit.plugin.stopping import Stop
@@ -20,13 +22,18 @@ class DatasetsCallback(Callback):
         self.sections = [sections] if isinstance(sections, str) else sections
 
     def on_job_start(self, config: DictConfig, **kwargs: Any) -> None:
-        problems = []
+        problems, warned = [], set()
         found = dict(find_sections(config)) if self.sections is None else {}
         for key in self.sections or found:
             try:
-                datasets = expand_datasets(found[key] if key in found else select_section(config, key))
-                log.info("%s", printable(f"{key}: {datasets}"))
+                section = found[key] if key in found else select_section(config, key)
+                datasets = expand_datasets(section)
             except CfgkitError as error:
                 problems.append(str(error))
+                continue
+            log.info("%s", printable(f"{key}: {datasets}"))
+            if (warning := instantiate_warning(config, section, datasets)) and warning not in warned:
+                warned.add(warning)
+                log.warning("%s", warning)
         if problems:
             raise Stop(*dict.fromkeys(problems))

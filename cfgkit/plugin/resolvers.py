@@ -12,9 +12,15 @@ def _bool(value: Any) -> bool:
 
 
 def _dataset_names(key: str, *, _root_: Any) -> Any:
-    from cfgkit.datasets.expand import dataset_names
+    from cfgkit.datasets.lookups import dataset_names
 
     return dataset_names(_root_, key)
+
+
+def _datasets(key: str, *, _root_: Any) -> Any:
+    from cfgkit.datasets.lookups import expanded_section
+
+    return expanded_section(_root_, key)
 
 
 def _dir(kind: str = "") -> str:
@@ -48,5 +54,5 @@ def _version(name: str) -> str | None:
 
 
 def register_resolvers() -> None:
-    for resolver in (_bool, _dataset_names, _dir, _job_dir, _load, _satisfies, _version):
+    for resolver in (_bool, _dataset_names, _datasets, _dir, _job_dir, _load, _satisfies, _version):
         register_resolver(f"cfgkit.{resolver.__name__[1:]}", resolver)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import pytest
 from omegaconf import OmegaConf
 
-from cfgkit import CfgkitError, expand_datasets
+from cfgkit import CfgkitError, CfgkitWarning, expand_datasets
 from cfgkit._compat.differences import instantiate
 from cfgkit.plugin.resolvers import register_resolvers
 
@@ -30,6 +30,9 @@ def expand(text):
         ("ds_item: snr, snr: [0, 0.5]", ["0", "0.5"], "snr", [0, 0.5]),
         ("ds_item: [a, b]", ["a", "b"], "ds_item", ["a", "b"]),
         ("ds_item: a", ["a"], "ds_item", ["a"]),
+        ("ds_item: dev, devices: [0, 1], val_dl_idx: dev", ["dev"], "ds_item", ["dev"]),
+        ("ds_item: [split], splits: [a, b]", ["split"], "ds_item", ["split"]),
+        ("ds_item: mean, means: [1], p: 'd/${.ds_item}'", ["mean"], "p", ["d/mean"]),
         ("ds_item: name, name: [a, b]", ["a", "b"], "name", ["a", "b"]),
         ("ds_item: d.s, d: {s: [a, b]}", ["a", "b"], "d", [{"s": "a"}, {"s": "b"}]),
         ("f: [a.json, b.json], v: en/dev.json", ["a", "b"], "f", ["a.json", "b.json"]),
@@ -62,6 +65,10 @@ def test_what_is_looped_over(text, names, key, values):
         ("f: [a.json, '${no}']", r"f\.1: does not resolve"),
         ("ds_item: s, s: '${.s}'", r"\.s: does not resolve"),
         ("ds_item: s, s: '???'", r"\.s: is still \?\?\?"),
+        ("ds_item: split, splits: [a, b], split_at: [1]", r"\.ds_item: 'split' .*meant `splits`; write"),
+        ("ds_item: Slpits, splits: [a, b]", "meant `splits`"),
+        ("ds_item: splits, data: {splits: [a, b]}", r"meant `data\.splits`"),
+        ("ds_item: dta.splits, data: {splits: [a, b]}", r"meant `data\.splits`"),
         ("ds_item: s, s: []", "lists no dataset"),
         ("ds_item: [a, null]", "has an empty entry"),
         ("ds_item: [a, b], name: [x]", "has 1 name for 2 datasets"),
@@ -77,6 +84,11 @@ def test_what_is_looped_over(text, names, key, values):
 def test_mistakes(text, message):
     with pytest.raises(CfgkitError, match=message):
         expand(text)
+
+
+def test_a_ds_item_like_a_key_with_one_value():
+    with pytest.warns(CfgkitWarning, match="meant `splits`"):
+        assert expand("ds_item: split, splits: a").names == ["split"]
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,138 @@
+"""One config for each entry of a section's list."""
+
+from collections import Counter
+from enum import Enum
+from typing import Any
+
+from omegaconf import DictConfig, OmegaConf, flag_override
+from omegaconf.errors import OmegaConfBaseException
+
+from cfgkit._compat.omegaconf_internals import copy_in_place_of, key_path, put
+from cfgkit.datasets.items import Dataset
+from cfgkit.datasets.listing import NAME, Listing
+from cfgkit.datasets.monitored import INDEX_KEYS
+from cfgkit.datasets.names import DEFAULT_NAME, distinct_names, name_of
+from cfgkit.datasets.paths import is_path, is_surely_path
+from cfgkit.datasets.printed import find_printed_list, replace_printed_list
+from cfgkit.datasets.values import is_list, keys_of, literal, peek, texts_in
+from cfgkit.errors import CfgkitError
+from cfgkit.resolving import dotted, read
+from cfgkit.syntax.interpolations import rewrite_references, spell, target_of
+
+
+def single_dataset(config: DictConfig, launch: str, *, expanding: bool) -> Dataset:
+    """The dataset of a section that has no list, or whose list is not to be looped over."""
+    if expanding and (given := _listed_names(config, 1)):
+        put(config, NAME, literal(given[0]))
+        return Dataset(given[0], config)
+    path, name = _first_path(config, launch), peek(config, NAME)
+    if path is None and isinstance(name, str) and name.strip():
+        return Dataset(name, config)
+    return Dataset(name_of(path or DEFAULT_NAME), config)
+
+
+def _first_path(config: DictConfig, launch: str) -> str | None:
+    paths = [
+        (name, value) for _, _, name, value in texts_in(config) if name != NAME and is_path(value, launch)
+    ]
+    sure = [(name, value) for name, value in paths if is_surely_path(value, name, launch)]
+    # The section's own keys come before those of, say, its augmentations.
+    sure.sort(key=lambda each: each[0] not in config)
+    paths = sure or [(name, value) for name, value in paths if peek(config, name) == value]
+    return str(paths[0][1]) if paths else None
+
+
+def each_dataset(section: DictConfig, template: DictConfig, listing: Listing, launch: str) -> list[Dataset]:
+    """`template` is a copy of the section, from which each dataset's config is copied in turn."""
+    key = listing.path[-1]
+    listed = None if listing.path == (NAME,) else _listed_names(section, len(listing.entries))
+    printed = find_printed_list(section, _holder(section, listing)[key]) if listing.is_list else None
+    # Take the lists out, or each of n datasets would copy a list of n entries.
+    put(_holder(template, listing), key, None)
+    if listed:
+        put(template, NAME, None)
+    configs, given, sources = [], {}, []
+    for index, entry in enumerate(listing.entries):
+        config = copy_in_place_of(template, section)
+        configs.append(config)
+        if listed:
+            given[index] = listed[index]
+            put(config, NAME, literal(listed[index]))
+        if isinstance(entry, dict | DictConfig):
+            if (name := read(entry, NAME) if NAME in keys_of(entry) else None) is not None:
+                given[index] = _checked_name(name, dotted(entry, NAME))
+            _lay_over(config, entry, listing, given.get(index))
+        else:
+            put(_holder(config, listing), key, literal(entry))
+        if printed:
+            replace_printed_list(config, printed, peek(_holder(config, listing), key))
+        if index not in given:
+            sources.append(_source(peek(_holder(config, listing), key)) or _first_path(config, launch))
+    if repeated := [name for name, count in Counter(given.values()).items() if count > 1]:
+        raise CfgkitError(f"two datasets are named {repeated[0]!r}", "rename one", key=dotted(section))
+    derived = iter(distinct_names([source or DEFAULT_NAME for source in sources], given.values()))
+    return [Dataset(given.get(index) or next(derived), config) for index, config in enumerate(configs)]
+
+
+def _holder(config: DictConfig, listing: Listing) -> Any:
+    for key in listing.path[:-1]:
+        config = config[key]
+    return config
+
+
+def _source(value: Any) -> str | None:
+    """The text that a dataset's name is made from. For a list of shards, that is the first."""
+    while is_list(value):
+        value = peek(value, 0) if len(value) else None
+    return None if value is None else value.name if isinstance(value, Enum) else str(value)
+
+
+def _listed_names(section: DictConfig, count: int) -> list[str] | None:
+    names, where = peek(section, NAME), dotted(section, NAME)
+    if not is_list(names) or not names:
+        return None
+    if len(names) != count:
+        problem = f"has {_counted(len(names), 'name')} for {_counted(count, 'dataset')}"
+        raise CfgkitError(problem, "give one for each, and check that `ds_item` names the list", key=where)
+    return [_checked_name(read(names, index), f"{where}.{index}") for index in keys_of(names)]
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"1 {noun}" if count == 1 else f"{count} {noun}s"
+
+
+def _checked_name(name: Any, key: str) -> str:
+    if not isinstance(name, str | int | float) or not str(name).strip():
+        raise CfgkitError(f"{name!r} cannot name a dataset", "use a word", key=key)
+    return str(name)
+
+
+def _lay_over(config: DictConfig, entry: Any, listing: Listing, name: str | None) -> None:
+    """Merge an entry that is a mapping, such as `{name: long, batch_size: 4}`, over its config."""
+    if isinstance(entry, DictConfig):
+        settings = _rehomed(OmegaConf.to_container(entry), key_path(entry), 0)
+    else:
+        settings = literal(entry)
+    if found := [key for key in INDEX_KEYS if key in settings]:
+        raise CfgkitError("has no effect in an entry", "move it to the section", key=dotted(entry, found[0]))
+    own = settings.pop(listing.path[0], literal(name)) if len(listing.path) == 1 else literal(name)
+    put(_holder(config, listing), listing.path[-1], own)
+    try:
+        with flag_override(config, ["struct", "readonly"], [False, False]):
+            config.merge_with(settings)
+    except (OmegaConfBaseException, TypeError) as error:
+        problem = f"does not fit the section ({str(error).splitlines()[0]})"
+        raise CfgkitError(problem, "give each setting the section's type", key=dotted(entry)) from None
+
+
+def _rehomed(value: Any, path: tuple[str, ...], depth: int) -> Any:
+    """An entry moves up into the section, so relative references that leave it become absolute."""
+    if isinstance(value, dict):
+        return {key: _rehomed(each, (*path, str(key)), depth + 1) for key, each in value.items()}
+    if isinstance(value, list):
+        return [_rehomed(each, (*path, str(index)), depth + 1) for index, each in enumerate(value)]
+    if isinstance(value, str):
+        return rewrite_references(
+            value, lambda found: spell(target_of(found, path)) if len(found["dots"]) > depth else None
+        )
+    return value
