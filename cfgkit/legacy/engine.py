@@ -7,11 +7,12 @@ from typing import Any, NamedTuple
 from cfgkit.errors import CfgkitError, Finding
 from cfgkit.legacy import rewording
 from cfgkit.legacy.model.sites import META
+from cfgkit.legacy.model.slashes import StandIn
 from cfgkit.legacy.model.tree import Tree
 from cfgkit.legacy.rule import Change, NewFolder, Rename, active_rules
 from cfgkit.legacy.scan.document import Document
 from cfgkit.syntax import yaml_edits, yaml_nodes
-from cfgkit.syntax.edits import Edit, apply_edits
+from cfgkit.syntax.edits import Edit, OverlappingEdits, apply_edits
 from cfgkit.syntax.yaml_nodes import KeyPath, Node
 
 RULES = "cfgkit.legacy.rules"
@@ -23,6 +24,7 @@ class Conversion(NamedTuple):
     folders: list[str]
     findings: list[Finding]
     rules: list[str]  # those that changed something
+    stand_ins: list[StandIn]  # files that the new text needs
 
 
 def convert(document: Document, tree: Tree) -> Conversion:
@@ -56,11 +58,14 @@ def _checked_text(document: Document, tree: Tree, text: str) -> str:
 def _run_rules(document: Document, tree: Tree) -> Conversion:
     edits: list[Edit] = []
     changes: dict[Node, list[tuple[int, int, str]]] = defaultdict(list)
-    name, folders, findings, applied = document.name, [], [], {}
+    name, folders, findings, applied, stand_ins = document.name, [], [], {}, []
     for rule in active_rules(RULES, tree.settings.era, tree.settings.skip):
         for output in rule.apply(document, tree):
             if isinstance(output, Finding):
                 findings.append(output._replace(rule=rule.name))
+                continue
+            if isinstance(output, StandIn):
+                stand_ins.append(output)
                 continue
             applied[rule.name] = True
             if isinstance(output, Change):
@@ -71,11 +76,25 @@ def _run_rules(document: Document, tree: Tree) -> Conversion:
                 name = output.name
             else:
                 edits.append(output)
+    findings = sorted(set(findings), key=lambda finding: (finding.line, finding))
+    text = _edited(document, edits, changes)
+    return Conversion(text, name, folders, findings, list(applied), stand_ins)
+
+
+def _edited(document: Document, edits: list[Edit], changes: dict[Node, list[tuple[int, int, str]]]) -> str:
+    def refusal(error: OverlappingEdits, line: int) -> CfgkitError:
+        return CfgkitError(error.problem, error.remedy, file=document.shown_as, line=line)
+
     for node, spans in changes.items():
         spans.sort(key=lambda span: (span[:2], not span[2].endswith(" ")))  # `override ` before `/`
-        edits += yaml_edits.change_scalar(document.text, node, spans)
-    findings = sorted(set(findings), key=lambda finding: (finding.line, finding))
-    return Conversion(apply_edits(document.text, edits), name, folders, findings, list(applied))
+        try:
+            edits += yaml_edits.change_scalar(document.text, node, spans)
+        except OverlappingEdits as error:
+            raise refusal(error, node.line) from None
+    try:
+        return apply_edits(document.text, edits)
+    except OverlappingEdits as error:
+        raise refusal(error, document.text.count("\n", 0, error.position) + 1) from None
 
 
 def _faults(document: Document, tree: Tree, text: str) -> list[KeyPath]:
@@ -89,7 +108,11 @@ def _faults(document: Document, tree: Tree, text: str) -> list[KeyPath]:
         expected = tree.model.reshape(layer, lambda _, value: value)
     else:
         expected = _under(layer.package, layer.data)
-    actual = _under(document.package, {k: v for k, v in actual.items() if k != "defaults"})
+    if isinstance(actual, dict):
+        actual = {key: value for key, value in actual.items() if key != "defaults"}
+    actual = _under(document.package, actual)
+    if not isinstance(actual, dict):  # a list that no package holds
+        return list(_differences(expected, actual, ()))
     return list(_differences({**expected, "hydra": None}, {**actual, "hydra": None}, ()))
 
 

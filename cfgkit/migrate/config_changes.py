@@ -1,13 +1,20 @@
 """What the YAML rules make of one config folder. Nothing is written here."""
 
+import os
+from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
 from cfgkit.errors import CfgkitError, Finding
 from cfgkit.legacy import engine
+from cfgkit.legacy.model.slashes import StandIn
 from cfgkit.legacy.scan.folder import Track
+from cfgkit.legacy.stand_ins import stand_in_text
 from cfgkit.migrate.changes import FileChange
 from cfgkit.migrate.configs import Configs
+from cfgkit.syntax.files import Spelling
+
+_FILES_NAMED = 3
 
 
 class ConfigChanges(NamedTuple):
@@ -18,11 +25,14 @@ class ConfigChanges(NamedTuple):
 
 
 def plan_configs(configs: Configs, track: Track = iter) -> ConfigChanges:
-    planned = ConfigChanges([], [], [], [])
+    planned, findings = ConfigChanges([], [], [], []), []
     for name, error in configs.scan.broken.items():
-        if configs.owns(name):
+        if configs.may_be_config(name):
             planned.findings.append(_as_finding(error, "unreadable"))
+        elif configs.owns(name):
+            planned.passed_over.append(configs.root / name)
     folders: set[str] = set()
+    stand_ins: dict[StandIn, Spelling] = {}  # each is saved like the file that needs it
     for name in track(list(configs.tree.documents)):
         document, path = configs.tree.documents[name], configs.root / name
         if not configs.is_config(document):
@@ -31,18 +41,55 @@ def plan_configs(configs: Configs, track: Track = iter) -> ConfigChanges:
         try:
             conversion = engine.convert(document, configs.tree)
         except CfgkitError as error:
-            planned.obstacles.append(_as_finding(error, "objects"))
+            planned.obstacles.append(_as_finding(error, "yaml-edits"))
             continue
-        planned.findings.extend(conversion.findings)
+        spelling = configs.scan.spellings[name]
+        findings += conversion.findings
         folders.update(conversion.folders)
+        stand_ins.update(dict.fromkeys(conversion.stand_ins, spelling))
         if conversion.text != document.as_saved or conversion.name != name:
-            spelling = configs.scan.spellings[name]
             old, new = (spelling.restore(text).encode() for text in (document.as_saved, conversion.text))
-            new_path = configs.root / conversion.name
+            new_path = path if conversion.name == name else configs.root / conversion.name
             planned.changes.append(FileChange(path, new_path, old, new, tuple(conversion.rules)))
+    planned.findings.extend(_grouped(findings, configs.root))
     for path in (configs.root / folder / ".gitkeep" for folder in sorted(folders)):
         planned.changes.append(FileChange(path, path, None, b"", ("defaults-folder",)))
+    for stand_in, spelling in stand_ins.items():
+        _add_stand_in(planned, configs, stand_in, spelling)
     return planned
+
+
+def _add_stand_in(planned: ConfigChanges, configs: Configs, stand_in: StandIn, spelling: Spelling) -> None:
+    if configs.tree.layout.find(stand_in.path):
+        return  # an earlier migration wrote it
+    path = configs.root / f"{stand_in.path}.yaml"
+    try:
+        if os.path.lexists(path):
+            raise CfgkitError("a new option needs this file's name", "correct or rename the file", file=path)
+        text = stand_in_text(stand_in, configs.tree)
+    except CfgkitError as error:
+        obstacle = _as_finding(error, "yaml-edits")
+        if obstacle not in planned.obstacles:
+            planned.obstacles.append(obstacle)
+    else:
+        planned.changes.append(
+            FileChange(path, path, None, spelling.restore(text).encode(), ("slash-options",))
+        )
+
+
+def _grouped(findings: list[Finding], root: Path) -> list[Finding]:
+    """Findings that say the same are one, at the first place. It names other files, and no lines, which move."""
+    alike: dict[tuple[str, str, str], list[Finding]] = defaultdict(list)
+    for finding in findings:
+        alike[finding.rule, finding.problem, finding.remedy].append(finding)
+    grouped = []
+    for first, *others in alike.values():
+        if others:
+            names = list(dict.fromkeys(Path(os.path.relpath(each.file, root)).as_posix() for each in others))
+            listed = ", ".join(names[:_FILES_NAMED]) + (" and others" if names[_FILES_NAMED:] else "")
+            first = first._replace(problem=f"{first.problem} ({len(others)} more in {listed})")
+        grouped.append(first)
+    return grouped
 
 
 def _as_finding(error: CfgkitError, rule: str) -> Finding:

@@ -9,9 +9,10 @@ from pathlib import Path
 
 from cfgkit.legacy.model.sites import CLASS_KEYS, PARAMS
 from cfgkit.legacy.model.tree import Tree
-from cfgkit.legacy.scan.document import Document
+from cfgkit.legacy.scan.document import Document, without_suffix
 from cfgkit.legacy.scan.folder import Scan
 from cfgkit.legacy.scan.layers import Chosen
+from cfgkit.legacy.scan.search_paths import surroundings
 from cfgkit.legacy.settings import Settings
 from cfgkit.migrate.python.flow import ANY, ConfigPlace
 from cfgkit.syntax.interpolations import split_key
@@ -35,14 +36,14 @@ class Configs:
 
         `beside` are the other folders on the same search path, in order. They are read, not converted.
         """
-        self.beside = beside
+        self.beside, self._around = beside, surroundings(scan, beside, inner_folders)
         self.scan, self.root, self._holds_code = scan, scan.root, holds_code
         self._inner = tuple(f"{folder.relative_to(scan.root).as_posix()}/" for folder in inner_folders)
         self.decide(settings)
 
     def decide(self, settings: Settings) -> None:
         documents = [document for name, document in self.scan.documents.items() if self.owns(name)]
-        self.tree = Tree(self.root, documents, settings)
+        self.tree = Tree(self.root, documents, settings, self._around)
         self.sites, self.paths = self.tree.model.sites, self.tree.model.paths
 
     def has_mapping(self, pattern: str) -> bool:
@@ -69,8 +70,20 @@ class Configs:
             return True
         return bool(_SIGNS_OF_HYDRA.search(document.text))
 
+    def may_be_config(self, name: str) -> bool:
+        """For a file that cannot be parsed: whether the app could have loaded it."""
+        layout, path = self.tree.layout, without_suffix(name)
+        if not self.owns(name):
+            return False
+        if path in layout.named_primaries or path in layout.name_uses:
+            return True
+        folder = path.rpartition("/")[0]
+        groups = (*layout.group_uses, *layout.typed_groups)
+        in_a_group = any(f"{folder}/".startswith(f"{group}/") for group in groups)
+        return in_a_group or not self._holds_code
+
     def chosen(self, primary: str | None) -> Chosen:
-        document = self.tree.layout.by_path.get(primary or "")
+        document = self.tree.layout.find(primary or "")
         layers = document.layers[:1] if document else []
         return {layer.slot: layer for layer in layers if layer in self.sites.by_layer}
 

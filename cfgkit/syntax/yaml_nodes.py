@@ -1,6 +1,8 @@
 """YAML as nodes that know where they stand in the text."""
 
+import re
 from collections.abc import Iterator
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 import yaml
@@ -83,6 +85,10 @@ class Entry:
     def is_merge(self) -> bool:
         return self.name == MERGE and not self.key.style
 
+    @property
+    def has_number_key(self) -> bool:
+        return not self.key.style and self.name.removeprefix("-").isdecimal()
+
 
 class Visit(NamedTuple):
     path: KeyPath
@@ -115,9 +121,23 @@ def walk(node: Node, path: KeyPath = (), *, plain: bool = True) -> Iterator[Visi
 def parse(text: str, file: str) -> Node | None:
     """The root, or None for a file with no content."""
     try:
-        return _compose(yaml.CBaseLoader(text), file)
+        root = _compose(yaml.CBaseLoader(text), file)
     except yaml.YAMLError as error:
         raise yaml_error(error, file) from None
+    if root and text.count("${") > limits.NESTING:
+        _refuse_deep_interpolations(root, file)
+    return root
+
+
+def _refuse_deep_interpolations(root: Node, file: str) -> None:
+    """OmegaConf's parser would overflow the stack."""
+    for visit in walk(root, plain=False):
+        value = visit.node.data
+        if isinstance(value, str) and value.count("${") > limits.NESTING:
+            steps = (-1 if sign == "}" else 1 for sign in re.findall(r"[{}]", value))
+            if max(accumulate(steps)) > limits.NESTING:
+                problem = f"an interpolation is {_TOO_DEEP}"
+                raise CfgkitError(problem, "split it over several keys", file=file, line=visit.node.line)
 
 
 def yaml_error(error: yaml.YAMLError, file: str) -> CfgkitError:

@@ -1,18 +1,23 @@
 """Questions about a defaults list that several rules ask."""
 
 from collections import Counter
+from typing import TYPE_CHECKING
 
-from cfgkit.legacy.model.tree import Tree
 from cfgkit.legacy.scan.document import Default, Document
 from cfgkit.releases import Release
 
+if TYPE_CHECKING:
+    from cfgkit.legacy.model.tree import Tree
 
-def live_defaults(document: Document, tree: Tree) -> list[Default]:
+
+def live_defaults(document: Document, tree: "Tree") -> list[Default]:
     """The items that the old release read."""
-    return [] if not document.defaults or tree.layout.ignores_defaults(document) else document.defaults
+    if not document.defaults or (tree.release < Release.V1_1 and document.has_new_list):
+        return []
+    return [] if tree.layout.ignores_defaults(document) else document.defaults
 
 
-def repeated_defaults(document: Document, tree: Tree) -> list[Default]:
+def repeated_defaults(document: Document, tree: "Tree") -> list[Default]:
     """The items that must become config names, since today a group can be listed once."""
     listed = [d for d in live_defaults(document, tree) if d.group and not d.selects_hydras_own]
     if not listed or tree.release >= Release.V1_1:
@@ -25,6 +30,8 @@ def repeated_defaults(document: Document, tree: Tree) -> list[Default]:
     return repeated
 
 
-def single_defaults(document: Document, tree: Tree) -> list[Default]:
+def single_defaults(document: Document, tree: "Tree") -> list[Default]:
+    if not document.defaults:
+        return []
     repeated = {id(default) for default in repeated_defaults(document, tree)}
     return [default for default in live_defaults(document, tree) if id(default) not in repeated]

@@ -17,8 +17,9 @@ _IMPORT_PATH = re.compile(r"[^\W\d]\w*(\.[^\W\d]\w*)+")
 MODERN_KEYS = frozenset({"_recursive_", "_partial_", "_convert_", "_args_"})
 _TELLING_KEYS = frozenset({*CLASS_KEYS, PARAMS})
 _HYDRA_PLUGINS = (("hydra", "launcher"), ("hydra", "sweeper"))
+_SWEEP = re.compile(r"(choice|interval|range|tag)\(")
 _DECIDE = "list it under `objects:` or `keep:` in .cfgkit.yaml (for migrate: --object or --keep)"
-_BY_HAND = "so it is left as it is; convert it by hand, or list it under `keep:` in .cfgkit.yaml"
+_BY_HAND = "it is left as it is: convert it by hand, or list it under `keep:` in .cfgkit.yaml"
 
 
 class _Around:
@@ -59,8 +60,14 @@ class Decisions:
             if not is_object and PARAMS in pattern and self._was_inside(path, pattern):
                 return False
         if path[:1] == ("hydra",):
-            return path in _HYDRA_PLUGINS and self.release is not None
+            return path in _HYDRA_PLUGINS and self.release is not None and not self._holds_sweeps(path)
         return None
+
+    def _holds_sweeps(self, path: KeyPath) -> bool:
+        """Today's sweepers have a `params` of their own, which an earlier migration may have written."""
+        held = [site.data[PARAMS] for site in self.sites.holders((*path, PARAMS), {})]
+        values = [value for params in held if isinstance(params, dict) for value in params.values()]
+        return bool(values) and all(_SWEEP.match(str(value)) for value in values)
 
     def _was_inside(self, path: KeyPath, pattern: KeyPath) -> bool:
         """Whether the pattern covered the node before an earlier run flattened the objects around it."""

@@ -48,17 +48,17 @@ def respell(override: Override, tree: Tree, chosen: Chosen, others: Iterable[Ove
     destinations = paths.follow(path, chosen)
     if len(destinations) > 1:
         spellings = " or ".join(f"`{'.'.join(each.path)}`" for each in destinations)
-        return Respelling(None, f"it is now {spellings}, depending on the selected options")
+        return Respelling(None, f"write {spellings}, whichever the selected options have")
     new = override._replace(key=".".join(destinations[0].path)) if destinations[0].path != path else override
     if destinations[0].dissolved and not override.rest.startswith("={"):
-        return Respelling(None, f"its keys now stand in `{new.key}`, so set or delete each of them there")
+        return Respelling(None, f"set or delete each of them in `{new.key}`, where its keys now stand")
     for name in re.findall(r"[{,]\s*(\w+)\s*:", override.rest) if override.rest.startswith("={") else ():
         if any(each.path != (*destinations[0].path, name) for each in paths.follow((*path, name), chosen)):
-            return Respelling(None, f"`{name}` in its value has moved, so write one override for each key")
+            return Respelling(None, f"write one override for each key, as `{name}` in its value has moved")
     aliased = any(paths.meta_alias(layer, path) for layer in chosen.values())
     if aliased and not tree.is_group(override.key) and all(split_key(o.key) != meta_of(path) for o in others):
         return Respelling(
-            None, f"`{override.key}{META}` holds the keys that stood beside its class, so set it too"
+            None, f"set `{override.key}{META}` too, which holds the keys that stood beside its class"
         )
     for name in re.findall(r"\$\{([\w.]+)\}", override.rest):
         moved = ".".join(paths.follow(split_key(name), chosen)[0].path)

@@ -94,10 +94,10 @@ class Model:
             return None
         if len(destinations) > 1:
             problem = f"`{name}` moves in some options and not in others, so both places are tried"
-            report(holder, problem, "a missing value now gives null; give the options one shape")
-            spelled = ""
-            for destination in reversed(destinations):
-                spelled = f"${{oc.select:{'.'.join(destination.path)}{',' * bool(spelled)}{spelled}}}"
+            report(holder, problem, "give the options one shape, since a missing value now gives null")
+            spelled = f"${{oc.select:{'.'.join(destinations[-1].path)}}}"
+            for destination in reversed(destinations[:-1]):
+                spelled = f"${{oc.select:{'.'.join(destination.path)},{spelled}}}"
             return spelled
         seen_from = self.paths.place(layer, holder) if reference["dots"] else None
         return None if new == old and seen_from in (None, holder) else interpolations.spell(new, seen_from)

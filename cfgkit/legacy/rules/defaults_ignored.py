@@ -14,7 +14,7 @@ UPSTREAM = HYDRA_NEWS
 
 def apply(document: Document, tree: Tree) -> Iterator[Output]:
     entry = document.defaults_entry
-    if not (document.root and entry):
+    if not (document.root and entry) or document.has_new_list:
         return
     if entry.value.data is None:
         yield from yaml_edits.disable_entry(document.text, document.root, entry)

@@ -7,6 +7,7 @@ from cfgkit.legacy.model.defaults import live_defaults, single_defaults
 from cfgkit.legacy.model.tree import Tree
 from cfgkit.legacy.rule import Change, Output
 from cfgkit.legacy.scan.document import Document
+from cfgkit.legacy.scan.selections import joined
 from cfgkit.releases import HYDRA_NEWS, Release
 from cfgkit.syntax import yaml_edits
 from cfgkit.syntax.edits import Edit
@@ -25,9 +26,7 @@ def apply(document: Document, tree: Tree) -> Iterator[Output]:
             name = node.data[: match.start()] if match else node.data
             if match:
                 folder = tree.layout.folder_of(document, default)
-                file = tree.layout.by_path.get(
-                    f"{folder}/{name if default.group else name.rpartition('/')[2]}".lstrip("/")
-                )
+                file = tree.layout.find(joined(folder, name if default.group else default.config_name))
                 if file and not file.name.endswith(match[0]):
                     continue  # both x.yml and x.yaml exist
             is_number = isinstance(name, str) and re.fullmatch(r"[-+]?[\d_.]*\d(e[-+]?\d+)?", name)

@@ -18,7 +18,7 @@ def apply(document: Document, tree: Tree) -> Iterator[Output]:
     for default in repeated_defaults(document, tree):
         item, value = default.item, default.value
         name = f"{default.group}/{value.data}"
-        is_absent = default.optional and name not in tree.layout.by_path
+        is_absent = default.optional and tree.layout.find(name) is None
         if isinstance(value.data, list):
             problem = f"`{default.group}` is listed several times, and this item holds a list"
             yield document.finding(item, problem, "put all of its options in one list")
@@ -30,7 +30,7 @@ def apply(document: Document, tree: Tree) -> Iterator[Output]:
                 yield yaml_edits.comment_out(document.text, document.text.rindex("-", 0, item.start), item)
         else:
             yield Edit(item.start, value.start)
-            yield Change(value, 0, 0, "/" * bool(document.folder) + f"{default.group}/")
+            yield Change(value, 0, 0, f"/{default.group}/" if document.folder else f"{default.group}/")
             if default.package:
                 yield Change(value, len(value.data), len(value.data), f"@{default.package}")
             if item.flow:

@@ -9,17 +9,16 @@ from cfgkit.releases import HYDRA_NEWS, Release
 from cfgkit.syntax import yaml_edits
 from cfgkit.syntax.yaml_nodes import walk
 
-CHANGED_IN = Release.V1_2
+CHANGED_IN = Release.V1_1
 UPSTREAM = HYDRA_NEWS
 
 
 def apply(document: Document, tree: Tree) -> Iterator[Output]:
-    for path, mapping, _, _ in document.visits:
-        if len(mapping.entries) < 2 or len({entry.name for entry in mapping.entries}) == len(mapping.entries):
-            continue
-        last = {entry.name: entry for entry in mapping.entries}
-        for entry in mapping.entries:
-            if entry is last[entry.name] or entry.is_merge:
+    for path, mapping, _, _ in document.with_repeated_keys:
+        entries = [entry for entry in mapping.entries if not entry.is_merge and not entry.has_number_key]
+        last = {entry.name: entry for entry in entries}
+        for entry in entries:
+            if entry is last[entry.name]:
                 continue
             problem = (
                 f"`{entry.name}` is set again on line {last[entry.name].key.line}, and OmegaConf refuses that"
@@ -28,5 +27,5 @@ def apply(document: Document, tree: Tree) -> Iterator[Output]:
                 yield document.finding(entry.key, problem, "delete one of the two", (*path, entry.name))
             else:
                 yield from yaml_edits.disable_entry(document.text, mapping, entry)
-                remedy = "so this one, which never counted, is switched off; check that the right one stays"
+                remedy = "check that the right one stays: this one never counted, and is commented out"
                 yield document.finding(entry.key, problem, remedy, (*path, entry.name))

@@ -22,6 +22,8 @@ _TEXT_NAME = re.compile(
     re.IGNORECASE,
 )
 _NUMBER_NAME = re.compile(r"(^|_)(NUM|N|COUNT|SIZE|PORT|ID|SEED|RANK|WORKERS)(_|$)", re.IGNORECASE)
+# These often hold several numbers, as in 0,1. That was text, and `oc.decode` refuses it.
+_LIST_NAME = re.compile(r"^(?!(NUM|N|MAX)_)(.*_)?(GPUS|DEVICES|IDS|LIST)$", re.IGNORECASE)
 
 
 def apply(document: Document, tree: Tree) -> Iterator[Output]:
@@ -29,20 +31,25 @@ def apply(document: Document, tree: Tree) -> Iterator[Output]:
         for call in _CALL.finditer(node.data):
             name, default = (call[2] or "").strip(), call[3]
             is_whole = call.start() == 0 and (call.end() == len(node.data) or call[2] is None)
-            if is_whole and default is not None and _is_number_or_boolean(default.strip()):
+            shows_a_number = default is not None and _is_number_or_boolean(default.strip())
+            if is_whole and default and shows_a_number and not _LIST_NAME.search(name):
                 number = re.sub(r"^([-+]?)0+(?=\d)", r"\1", default.strip())  # today's 007 is text
                 yield Change(node, *call.span(), f"${{oc.decode:${{oc.env:{name},{number}}}}}")
                 continue
             yield Change(node, *call.span(1), "oc.env")
             if default is not None and tree.release < Release.V1_1:
                 yield from old_arguments.quote(node, call.start(3), default)
-            is_text = _TEXT_NAME.search(name) and not _NUMBER_NAME.search(name)
-            if is_whole and (default or "").strip() in ("", "null") and not is_text:
-                problem = f"`{name or 'NAME'}` was read as a number or a boolean if it looked like one"
-                remedy = (
-                    f"and is now always text; if it is one, write ${{oc.decode:${{oc.env:{name or 'NAME'}}}}}"
-                )
+            if is_whole and (shows_a_number or _may_be_a_number(name, (default or "").strip())):
+                name = name or "NAME"
+                problem = f"`{name}` was read as a number or a boolean if it looked like one, and is now text"
+                remedy = f"write ${{oc.decode:${{oc.env:{name}}}}} if it always holds one"
                 yield document.finding(node, problem, remedy, path)
+
+
+def _may_be_a_number(name: str, default: str) -> bool:
+    if _NUMBER_NAME.search(name):
+        return True
+    return default in ("", "null") and not _TEXT_NAME.search(name)
 
 
 def _is_number_or_boolean(text: str) -> bool:

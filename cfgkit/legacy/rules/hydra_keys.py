@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from cfgkit.legacy.model.primaries import gets_chdir
 from cfgkit.legacy.model.tree import Tree
 from cfgkit.legacy.rule import Change, Output
 from cfgkit.legacy.scan.document import Document
@@ -11,7 +12,7 @@ from cfgkit.syntax import yaml_edits
 from cfgkit.syntax.interpolations import REFERENCE, split_key
 from cfgkit.syntax.yaml_nodes import KeyPath
 
-CHANGED_IN = Release.V1_2
+CHANGED_IN = Release.V1_1
 UPSTREAM = HYDRA_NEWS
 _KNOWN = {
     (
@@ -25,6 +26,8 @@ _KNOWN = {
 
 
 def apply(document: Document, tree: Tree) -> Iterator[Output]:
+    if not document.touches_hydra:
+        return
     for path, known in _KNOWN.items():
         visit = document.mappings.get(path)
         if visit is None:
@@ -37,10 +40,8 @@ def apply(document: Document, tree: Tree) -> Iterator[Output]:
             yield from yaml_edits.disable_entry(
                 document.text, visit.node, entry, [each.name for each in gone]
             )
-        gets_chdir = (
-            document.primary and "chdir" not in tree.settings.skip and path in (("hydra",), ("hydra", "job"))
-        )
-        if gone and len(gone) == len(visit.node.entries) and not gets_chdir:
+        is_emptied = bool(gone) and len(gone) == len(visit.node.entries)
+        if is_emptied and not (path in (("hydra",), ("hydra", "job")) and gets_chdir(document, tree)):
             yield from yaml_edits.keep_a_mapping(document.text, visit.entry)
     for path in (("hydra", "launcher"), ("hydra", "launcher", "params")):
         if path in document.mappings and (entry := document.mappings[path].node.entry("queue_parameters")):

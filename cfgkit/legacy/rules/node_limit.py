@@ -6,15 +6,26 @@ from cfgkit.legacy.model.tree import Tree
 from cfgkit.legacy.rule import Output
 from cfgkit.legacy.scan.document import Document
 from cfgkit.releases import OMEGACONF_NEWS, Release
+from cfgkit.syntax.yaml_nodes import ALIAS, walk
 
 CHANGED_IN = Release.V1_4
 UPSTREAM = OMEGACONF_NEWS
 _MOST = 10_000
+# Above 1,000 nodes, aliases may not make a file more than 100 times as large either.
+_SMALL, _MOST_GROWTH = 1_000, 100
 
 
 def apply(document: Document, tree: Tree) -> Iterator[Output]:
-    if document.root and document.root.size > _MOST:
-        problem = (
-            f"the file expands to {document.root.size:,} nodes, and OmegaConf 2.4 refuses more than {_MOST:,}"
-        )
-        yield document.finding(document.root, problem, "split it, or set OMEGACONF_MAX_YAML_EXPANDED_NODES")
+    root = document.root
+    if root is None or root.size <= _SMALL:
+        return
+    if root.size > _MOST:
+        problem = f"the file expands to {root.size:,} nodes, and OmegaConf 2.4 refuses more than {_MOST:,}"
+        yield document.finding(root, problem, "split it, or set OMEGACONF_MAX_YAML_EXPANDED_NODES")
+    elif "*" in document.text:
+        written = sum((visit.node.kind is not ALIAS) + (visit.entry is not None) for visit in walk(root))
+        if root.size > written * _MOST_GROWTH:
+            problem = f"aliases make the file over {_MOST_GROWTH} times as large, which OmegaConf 2.4 refuses"
+            yield document.finding(
+                root, problem, "use `${…}` for them, or set OMEGACONF_MAX_YAML_EXPANDED_NODES=none"
+            )

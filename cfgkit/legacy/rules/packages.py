@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator
 
+from cfgkit.legacy.model import headers
 from cfgkit.legacy.model.defaults import live_defaults
 from cfgkit.legacy.model.tree import Tree
-from cfgkit.legacy.rule import Change, Output
-from cfgkit.legacy.scan.document import Default, Document
-from cfgkit.legacy.scan.layout import literal_package
+from cfgkit.legacy.rule import Output
+from cfgkit.legacy.scan.document import HEADER_NOTE, Default, Document
 from cfgkit.releases import Release, upgrade_note
 from cfgkit.syntax.edits import Edit, line_start
-from cfgkit.syntax.yaml_nodes import KeyPath
 
 CHANGED_IN = Release.V1_2
 KEPT_BY_VERSION_BASE = True
@@ -23,45 +22,37 @@ def apply(document: Document, tree: Tree) -> Iterator[Output]:
             yield from _in_defaults(document, tree, default)
 
 
-def _spell(package: KeyPath) -> str:
-    return ".".join(package) or "_global_"
-
-
 def _header(document: Document, tree: Tree) -> Iterator[Output]:
     header = document.header
     if header is None:
-        if tree.release < Release.V1_1:
-            if document.folder:
-                yield Edit(0, 0, "# @package _global_\n", owner=len(document.text))
-        elif tree.layout.group_of(document) != document.folder and len(document.layers) == 1:
-            # Hydra 1.4 would put an option with a slash into a deeper package.
-            yield Edit(0, 0, f"# @package {_spell(document.package)}\n", owner=len(document.text))
-    elif tree.release == Release.V0_11:
+        if tree.release < Release.V1_1 and document.folder and not document.has_header_note:
+            yield headers.add_header(document, ())
+        return
+    package, line = tree.layout.header_package(document), line_start(document.text, header.start(1))
+    if tree.release == Release.V0_11:
         if header[1] != "_global_":
             yield Edit(*header.span(1), "_global_")
             problem = f"Hydra 0.11 took `@package {header[1]}` for a comment, so it becomes `_global_`"
-            yield document.finding((), problem, "if the header did count, convert from hydra-1.0")._replace(
-                line=1
-            )
-    elif tree.release >= Release.V1_1 and header[1] == "_group_":
-        if len(document.layers) == 1:
-            yield Edit(*header.span(1), _spell(document.package))
-        else:  # 1.1 ignored this header, and no one package fits every use
-            yield Edit(line_start(document.text, header.start(1)), header.end())
+            yield document.file_finding(problem, "if the header did count, convert from hydra-1.0")
+    elif package is None:  # since 1.1, `_group_` alone is the same as no header
+        pinned = headers.packages_to_pin(document, tree)
+        if len(pinned) == 1:
+            yield Edit(*header.span(1), headers.spell_package(pinned.pop()))
+        else:
+            yield Edit(line, header.end())
+    elif header[1] == "_group_" and headers.is_primary_of_its_folder(document, tree):
+        yield Edit(line, header.end(), HEADER_NOTE + "\n")
     elif "_group_" in header[1] or "_name_" in header[1] or "/" in header[1]:
-        yield Edit(*header.span(1), _spell(literal_package(header[1], document.folder, document.stem)))
+        if header[1] != headers.spell_package(package):
+            yield Edit(*header.span(1), headers.spell_package(package))
 
 
 def _in_defaults(document: Document, tree: Tree, default: Default) -> Iterator[Output]:
-    node, written = default.entry.key if default.entry else default.item, default.package or ""
     name = default.options[0].partition("@")[0].rpartition("/")[2] if default.options else "???"
-    if "_name_" in written:
+    if "_name_" in (default.package or ""):
         problem = "`_name_` followed the chosen option, and today a package is fixed"
         remedy = "give each option a `# @package` header, and drop the package here"
-        yield document.finding(node, problem, remedy)
+        yield document.finding(default.key, problem, remedy)
         if name == "???" or "${" in name:
             return
-    package = _spell(literal_package(written, tree.layout.folder_of(document, default), name))
-    if document.folder and "_group_" in written and package != "_global_":
-        package = f"_global_.{package}"
-    yield Change(node, len(node.data) - len(written), len(node.data), package)
+    yield headers.literal_item_package(document, tree, default, name)

@@ -1,5 +1,6 @@
 """One YAML file of an old tree: its nodes, its package header and its defaults list."""
 
+import copy
 import re
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
@@ -13,6 +14,8 @@ if TYPE_CHECKING:
     from cfgkit.legacy.scan.layers import Layer
 
 _HEADER = re.compile(r"(?:\s*#\s*@(?!package ).*\n)*\s*#\s*@package +(\S+)[ \t]*\r?\n")
+# Takes the place of `# @package _group_`, and tells a second migration that no header is missing.
+HEADER_NOTE = "# No package header, so that this file works both as a primary config and as an option."
 _HYDRA_GROUPS = ("output", "launcher", "sweeper", "help", "hydra_help", "hydra_logging", "job_logging")
 
 
@@ -42,6 +45,38 @@ class Default(NamedTuple):
         return [each for each in (data if isinstance(data, list) else [data]) if isinstance(each, str)]
 
     @property
+    def is_self(self) -> bool:
+        return self.group is None and self.item.data == "_self_"
+
+    @property
+    def key(self) -> Node:
+        """The text that holds the keywords, the group or config name, and the package."""
+        return self.entry.key if self.entry else self.item
+
+    @property
+    def path(self) -> str:
+        """The group or the config name, as it is written."""
+        return self.group or self.options[0].partition("@")[0]
+
+    @property
+    def path_start(self) -> int:
+        """Where `path` starts in the key's value."""
+        return int(self.key.data.partition("@")[0].rfind(self.path))
+
+    @property
+    def written_folder(self) -> str:
+        return (self.group or self.path.rpartition("/")[0]).strip("/")
+
+    @property
+    def config_name(self) -> str:
+        """For a bare config name, its last part."""
+        return without_suffix(self.path.rpartition("/")[2])
+
+    @property
+    def is_relative(self) -> bool:
+        return not self.is_self and not self.path.startswith("/")
+
+    @property
     def optional(self) -> bool:
         flag = self.optional_flag
         return "optional" in self.keywords or bool(
@@ -51,7 +86,7 @@ class Default(NamedTuple):
     @property
     def selects_hydras_own(self) -> bool:
         owner, _, name = (self.group or "").lstrip("/").partition("/")
-        return owner == "hydra" and name in (*_HYDRA_GROUPS, "callbacks")
+        return owner == "hydra" and name.partition("/")[0] in (*_HYDRA_GROUPS, "callbacks", "env")
 
 
 class Document:
@@ -68,6 +103,11 @@ class Document:
         self.stem = without_suffix(file)
         self.config_path = without_suffix(name)
         self.header = package_header(self.text)
+        self.holds_a_list = self.root is not None and self.root.kind is SEQUENCE
+        self.defaults_entry = self.root.entry("defaults") if self.root else None
+        listing = self.defaults_entry.value if self.defaults_entry else None
+        items = listing.children if listing and listing.kind is SEQUENCE else ()
+        self.defaults = [default for item in items if (default := _read_default(item))]
         self.layers: list[Layer] = []  # one for each package that the file is loaded into
         self.primary = False  # it may be a primary config
         self.package: KeyPath = ()
@@ -88,6 +128,18 @@ class Document:
         twin.layers, twin.primary, twin.package = self.layers, self.primary, package
         return twin
 
+    def fresh_copy(self) -> "Document":
+        """The same parsed text, for another tree to lay out."""
+        twin = copy.copy(self)
+        twin.layers = []
+        twin.forget_paths()
+        return twin
+
+    def forget_paths(self) -> None:
+        """They start with the package, so they are worked out anew when that changes."""
+        for name in ("visits", "mappings", "with_repeated_keys", "interpolated"):
+            self.__dict__.pop(name, None)
+
     @cached_property
     def visits(self) -> list[Visit]:
         """Each collection, alias and interpolation outside the defaults list, with its composed path."""
@@ -102,19 +154,39 @@ class Document:
         return {visit.path: visit for visit in self.visits if visit.node.kind is MAPPING}
 
     @cached_property
+    def with_repeated_keys(self) -> list[Visit]:
+        mappings = (visit for visit in self.visits if len(visit.node.entries) > 1)
+        return [v for v in mappings if len({entry.name for entry in v.node.entries}) < len(v.node.entries)]
+
+    @cached_property
     def interpolated(self) -> list[Visit]:
         scalars = (visit for visit in self.visits if visit.node.kind is SCALAR)
         return [visit for visit in scalars if "${" in (visit.node.data or "")] if "${" in self.text else []
 
-    @cached_property
-    def defaults_entry(self) -> Entry | None:
-        return self.root.entry("defaults") if self.root else None
+    @property
+    def has_new_list(self) -> bool:
+        """Whether its defaults list was written for 1.1 or later. No earlier release knew `@_here_`."""
+        return any(default.package == "_here_" for default in self.defaults)
 
-    @cached_property
-    def defaults(self) -> list[Default]:
-        entry = self.defaults_entry
-        items = entry.value.children if entry and entry.value.kind is SEQUENCE else ()
-        return [default for item in items if (default := _read_default(item))]
+    @property
+    def has_header_note(self) -> bool:
+        return self.header is None and HEADER_NOTE in self.text
+
+    @property
+    def touches_hydra(self) -> bool:
+        """A quick test, false for most files: whether it can set or read anything in Hydra's own node."""
+        return "hydra" in self.text or self.package[:1] == ("hydra",)
+
+    @property
+    def search_path(self) -> list[str]:
+        hydra = self.root.data.get("hydra") if self.root and self.root.kind is MAPPING else None
+        listed = hydra.get("searchpath") if isinstance(hydra, dict) else None
+        return [entry for entry in listed if isinstance(entry, str)] if isinstance(listed, list) else []
+
+    def entry_at(self, *path: str) -> Entry | None:
+        """The entry that this file writes for a path of the composed config."""
+        visit = self.mappings.get(path[:-1])
+        return visit.node.merged().get(path[-1]) if visit else None
 
     def line_of(self, path: KeyPath) -> int:
         return self.root.line_of(path[len(self.package) :]) if self.root else 1
@@ -124,6 +196,10 @@ class Document:
         if isinstance(place, Node):
             return Finding(self.shown_as, place.line, ".".join(key), "", problem, remedy)
         return Finding(self.shown_as, self.line_of(place), ".".join(key or place), "", problem, remedy)
+
+    def file_finding(self, problem: str, remedy: str) -> Finding:
+        """A finding about the file as a whole."""
+        return Finding(self.shown_as, 1, "", "", problem, remedy)
 
 
 def _read_default(item: Node) -> Default | None:

@@ -1,86 +1,54 @@
-"""How the files of an old tree select each other: primaries, packages and slots."""
+"""What each file of an old tree is: a primary config or an option, in which package and slot."""
 
-import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Iterator
-from typing import NamedTuple
 
-from cfgkit.legacy.scan.document import Default, Document, without_suffix
+from cfgkit.legacy.scan.document import Document, without_suffix
 from cfgkit.legacy.scan.layers import Layer, Slot
+from cfgkit.legacy.scan.selections import Selections, Use
+from cfgkit.legacy.settings import Settings
 from cfgkit.releases import Release
 from cfgkit.syntax.yaml_nodes import KeyPath
 
-
-class Use(NamedTuple):
-    document: Document
-    default: Default
-    group: str  # the folder that the item names, from the root
+_GLOBAL = "_global_"
 
 
-def literal_package(package: str, group: str, name: str) -> KeyPath:
-    parts = re.split(r"[./]", package.replace("_group_", group).replace("_name_", name))
-    start = max((index + 1 for index, part in enumerate(parts) if part == "_global_"), default=0)
-    return tuple(filter(None, parts[start:]))
+def split_package(package: str) -> KeyPath:
+    """As in Hydra, all before the last `_global_` goes, and one character after it: `__global__` is the root."""
+    if _GLOBAL in package:
+        package = package.rpartition(_GLOBAL)[2][1:]
+    return tuple(filter(None, package.split(".")))
 
 
-class Layout:
-    def __init__(self, documents: Collection[Document], release: Release, primaries: Collection[str]) -> None:
-        self.release = release
-        self.named_primaries = {without_suffix(name) for name in primaries}
+class Layout(Selections):
+    def __init__(
+        self,
+        documents: Collection[Document],
+        settings: Settings,
+        beside: Collection[Document] = (),
+        only_found: Collection[Document] = (),
+    ) -> None:
+        """`beside` are the files of the other folders on the search path."""
+        everything = [*documents, *beside]
+        super().__init__(everything, settings, only_found)
+        self._had_keywords = settings.era.behaviour < Release.V1_2
+        named = (*settings.primary, *(line.primary for line in settings.command_lines if line.primary))
+        self.named_primaries = {without_suffix(name) for name in named}
         self.by_path = {d.config_path: d for d in sorted(documents, key=lambda d: d.name.endswith(".yaml"))}
-        self.group_uses: dict[str, list[Use]] = defaultdict(list)
-        self.name_uses: dict[str, list[Use]] = defaultdict(list)
-        self.slashed: set[str] = set()  # groups whose options lie in subfolders
-        self._group_uses_seen: dict[str, list[Use]] = {}
-        for document in documents:
-            if release >= Release.V1_1 or not document.folder:
-                self._record(document)
-        for document in documents:
-            if release < Release.V1_1 and document.folder and self._is_primary(document):
-                self._record(document)
-        for document in documents:
+        with_lists = [document for document in everything if document.defaults]
+        if self.release >= Release.V1_1:
+            self.record_all(with_lists)
+        else:
+            self.record_all([document for document in with_lists if not document.folder])
+            for document in with_lists:
+                if document.folder and self._is_primary(document):
+                    self.record(document)
+        for document in everything:
             document.primary = self._is_primary(document)
-        self.nested_options = {  # for a group, one of its options that lies in a subfolder
-            group: document.config_path.removeprefix(f"{group}/")
-            for document in documents
-            if (group := self.group_of(document)) != document.folder
-        }
+        self._distinct_uses_of: dict[str, list[Use]] = {}
         self._slots: dict[object, Slot] = {}
-        self._packages: dict[str, list[KeyPath]] = {}
-        self._lay_out(documents)
-
-    def folder_of(self, document: Document, default: Default) -> str:
-        """Before 1.1 every item counted from the root; since then, from the file's own folder."""
-        written = default.group if default.group is not None else default.options[0].rpartition("/")[0]
-        absolute = (default.group or default.options[0]).startswith("/")
-        base = "" if absolute or self.release < Release.V1_1 else document.folder
-        return "/".join(filter(None, (base, written.strip("/"))))
-
-    def _record(self, document: Document) -> None:
-        for default in document.defaults:
-            use = Use(document, default, self.folder_of(document, default))
-            if default.group is not None:
-                self.group_uses[use.group].append(use)
-                if any("/" in re.sub(r"\$\{.*?\}", "", option) for option in default.options):
-                    self.slashed.add(use.group)
-            elif default.options != ["_self_"]:
-                name = without_suffix(default.options[0].partition("@")[0].rpartition("/")[2])
-                self.name_uses[f"{use.group}/{name}".lstrip("/")].append(use)
-
-    def group_of(self, document: Document) -> str:
-        """The group that selects the file. `data: a/b` selects `data/a/b.yaml` as an option of `data`."""
-        folder = document.folder
-        if folder in self.group_uses:
-            return folder
-        while folder := folder.rpartition("/")[0]:
-            uses = self.group_uses.get(folder, ())
-            if folder in self.slashed or (uses and all(u.default.options == ["???"] for u in uses)):
-                return folder
-        return document.folder
-
-    def is_selected(self, document: Document) -> bool:
-        """Whether some defaults list can load the file."""
-        return document.config_path in self.name_uses or self.group_of(document) in self.group_uses
+        self._packages: dict[Document, list[KeyPath]] = {}
+        self._lay_out(everything)
 
     def ignores_defaults(self, document: Document) -> bool:
         """Before 1.1, only the primary config's list counted."""
@@ -89,54 +57,74 @@ class Layout:
         return self.is_selected(document) or not document.primary
 
     def _is_primary(self, document: Document) -> bool:
+        if document.holds_a_list:
+            return False
         if document.config_path in self.named_primaries:
             return True
         if document.folder:
-            old = self.release < Release.V1_1
-            return (
-                old
-                and bool(document.defaults)
-                and not self.is_selected(document)
-                and not self._header(document)
-            )
+            has_old_list = self.release < Release.V1_1 and document.defaults and not document.has_new_list
+            return bool(has_old_list) and not self.is_selected(document) and not self.header_package(document)
         if self.named_primaries and self.is_selected(document):
             return False
-        return not self._header(document)
+        return not self.header_package(document)
 
-    def _header(self, document: Document) -> KeyPath:
-        if document.header is None or self.release == Release.V0_11:
+    def header_package(self, document: Document) -> KeyPath | None:
+        """The package that the file set for itself. None where it took the one that it was selected into."""
+        written = document.header[1] if document.header else None
+        if self.release == Release.V0_11:
             return ()
-        return literal_package(document.header[1], document.folder, document.stem)
+        if self.release == Release.V1_0:
+            written = written or ("_group_" if document.has_header_note else _GLOBAL)
+            return self.with_keywords(written, document.folder, document.stem)
+        if written is None or (self._had_keywords and written == "_group_"):
+            return None
+        if not self._had_keywords:
+            return split_package(written)
+        group = document.folder if document.config_path in self.name_uses else self.group_of(document)
+        return self.with_keywords(written, group, document.config_path.removeprefix(f"{group}/"))
+
+    def with_keywords(self, package: str, group: str, name: str) -> KeyPath:
+        """The package, with `_group_` and `_name_` filled in where the old release did that."""
+        if self.release < Release.V1_1:
+            package = package.replace("/", ".")
+        package = package.replace("_group_", group.replace("/", "."))
+        return split_package(package.replace("_name_", name) if self._had_keywords else package)
 
     def _distinct_uses(self, group: str) -> list[Use]:
         """Many primaries list a group alike. One of each kind is enough."""
-        if group not in self._group_uses_seen:
+        if group not in self._distinct_uses_of:
             uses = self.group_uses.get(group, ())
             kinds = {(u.document.folder and u.document.name, u.default.package): u for u in uses}
-            self._group_uses_seen[group] = list(kinds.values())
-        return self._group_uses_seen[group]
+            self._distinct_uses_of[group] = list(kinds.values())
+        return self._distinct_uses_of[group]
 
     def packages(self, document: Document) -> list[KeyPath]:
-        if document.name not in self._packages:
-            self._packages[document.name] = [()]  # what a cycle of defaults lists meets
-            self._packages[document.name] = list(dict.fromkeys(self._find_packages(document)))
-        return self._packages[document.name]
+        if document not in self._packages:
+            self._packages[document] = [()]  # what a cycle of defaults lists meets
+            self._packages[document] = list(dict.fromkeys(self._find_packages(document)))
+        return self._packages[document]
 
     def _find_packages(self, document: Document) -> Iterator[KeyPath]:
-        uses = [*self._distinct_uses(self.group_of(document)), *self.name_uses.get(document.config_path, ())]
-        old = self.release < Release.V1_1
-        has_header = old or (document.header is not None and document.header[1] != "_group_")
+        group = self.group_of(document)
+        uses = [*self._distinct_uses(group), *self.name_uses.get(document.config_path, ())]
+        header = self.header_package(document)
         if not uses:
-            yield self._header(document) if has_header else literal_package(document.folder, "", "")
-        for parent, default, group in uses:
-            if default.package is None and has_header:
-                yield self._header(document)
-                continue
-            written = default.group or default.options[0].rpartition("/")[0]
-            package = written if default.package is None else default.package.replace("_here_", "")
-            absolute = old or "_global_" in package or "_group_" in package
-            for base in [()] if absolute else self.packages(parent):
-                yield base + literal_package(package, group, document.stem)
+            yield split_package(group.replace("/", ".")) if header is None else header
+        for use in uses:
+            if use.default.package is None and header is not None:
+                yield header
+            else:
+                yield from self.packages_of_item(use, document.stem)
+
+    def packages_of_item(self, use: Use, name: str = "") -> list[KeyPath]:
+        """Where an item puts an option that has no header. Several, if the item's own file has several."""
+        package = use.default.package
+        if package is None:
+            package = use.default.written_folder.replace("/", ".")
+        own = self.with_keywords(package.replace("_here_", ""), use.group, name)
+        if self.release < Release.V1_1 or _GLOBAL in package or "_group_" in package:
+            return [own]
+        return [base + own for base in self.packages(use.document)]
 
     def _lay_out(self, documents: Collection[Document]) -> None:
         roots: dict[Document, Slot] = {}
@@ -163,8 +151,10 @@ class Layout:
             if document.defaults_entry:
                 data = {key: value for key, value in data.items() if key != "defaults"}
             document.layers = [Layer(data, package, slot, movable) for package in packages]
-            document.package = packages[0]
+            if document.package != packages[0]:
+                document.package = packages[0]
+                document.forget_paths()
 
 
 def _most_in_one_list(uses: list[Use]) -> int:
-    return max(Counter((use.document.name, use.default.package) for use in uses).values(), default=0)
+    return max(Counter((use.document, use.default.package) for use in uses).values(), default=0)

@@ -2,120 +2,102 @@
 
 import re
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import yaml
-
+from cfgkit.legacy.command_lines import doubts, from_0_11
 from cfgkit.legacy.model.overrides import Override, parse_override, respell, selection
+from cfgkit.legacy.model.slashes import goes_up
 from cfgkit.legacy.model.tree import Tree
 from cfgkit.legacy.scan.document import Document, without_suffix
-from cfgkit.legacy.scan.layers import Chosen
 from cfgkit.legacy.settings import MARKER
 from cfgkit.migrate.configs import Configs
 from cfgkit.releases import Release
-from cfgkit.syntax.interpolations import split_key
-from cfgkit.syntax.yaml_nodes import KeyPath
 
-_EXPANDED = re.compile(r"\$(\([^)]*\)|\{[^}]*\}|\w+)|`.*`|<[^<>]*>")
-_COMPUTED_KEY = re.compile(r"[+~]*([^\W\d][\w.]*)\.[\w-]*[${][^=]*=.*", re.DOTALL)
-_PACKAGE_RENAME = re.compile(r"(([\w/]+)@[\w.]*):([\w.]+)(?:=|$)")
-# 0.11 read values as YAML, where these are null, booleans and numbers. Today they are text.
-_TYPED_BY_YAML = re.compile(
-    r"|[yY]es|YES|[nN]o|NO|[oO]n|ON|[oO]ff|OFF|[-+]?(0[0-7]+|0x[\da-fA-F]+|[1-9]\d*(:[0-5]?\d)+|\.inf)|\.nan"
-)
+_CONFIG_NAME = ("--config-name", "-cn")
 
 
 class Argument(NamedTuple):
-    new: str | None
-    doubt: str = ""
+    new: str | None  # None where no one spelling is right
+    doubt: str = ""  # what a person has to decide, as a sentence that stands alone
 
 
 def translate(arguments: Sequence[str], configs: Configs, primaries: Sequence[str]) -> list[Argument]:
+    """One result for each argument. Translating the results again changes nothing."""
     tree = configs.tree
-    named = re.search(r"(?:^|\0)(?:--config-name|-cn)[=\0]([^\0]+)", "\0".join(arguments))
-    primary = without_suffix(named[1]) if named else primaries[0] if len(set(primaries)) == 1 else None
+    name_index, name = _config_name(arguments)
+    primary = without_suffix(name) if name else primaries[0] if len(set(primaries)) == 1 else None
+    document = tree.layout.find(without_suffix(primary or ""))
     parsed = [parse_override(argument) for argument in arguments]
     overrides = [override for override in parsed if override]
-    chosen, document = selection(tree, primary, overrides), tree.layout.by_path.get(primary or "")
+    chosen = selection(tree, primary, overrides)
     results = []
-    for argument, old in zip(arguments, parsed, strict=True):
-        if computed := _COMPUTED_KEY.fullmatch(argument):
-            results.append(Argument(argument, _computed_key_doubt(split_key(computed[1]), tree, chosen)))
+    for index, (argument, old) in enumerate(zip(arguments, parsed, strict=True)):
+        if index == name_index:
+            results.append(_primary_argument(argument, name, document, tree))
             continue
-        new, doubt = respell(old, tree, chosen, overrides) if old else (None, "")
-        if old and new and not old.prefix:
-            if old.rest == "=null" and document and any(d.group == old.key for d in document.defaults):
-                new = Override("~", old.key, "")
-            elif tree.release == Release.V0_11 and document and not re.match(r"hydra[./]", old.key):
-                new = new._replace(prefix=_prefix(old.key, document, overrides, tree))
-            if tree.release == Release.V0_11:
-                doubt = _grammar_doubt(new) or _type_doubt(new, tree)
-        if named and document and not document.primary and argument.endswith(named[1]) and not old:
-            doubt = f"it is not migrated as a primary config, so list it under `primary:` in {MARKER}"
-        if renamed := _PACKAGE_RENAME.match(argument):
-            remove, add = f"~{renamed[1].rstrip('@')}", f"+{renamed[2]}@{renamed[3]}=OPTION"
-            doubt = f"a package can no longer be renamed, so write `{remove} {add}`"
-        if new and "${env:" in new.rest:
-            doubt = "the resolver `env` is gone, so write `oc.env`"
-        results.append(Argument(str(new) if new else None if old else argument, doubt))
+        doubt = doubts.about_spelling(argument, tree, chosen)
+        if old is None or doubt:
+            results.append(Argument(argument, doubt))
+            continue
+        new, doubt = respell(old, tree, chosen, overrides)
+        if new and tree.release == Release.V0_11 and not old.prefix and not _drops_group(old, document, tree):
+            new, doubt = from_0_11.respell(old, new, arguments, document, tree)
+        if new:
+            new = _in_todays_words(new, document, tree)
+            doubt = doubt or doubts.about_meaning(old, arguments, tree, chosen)
+        results.append(Argument(str(new) if new else None, doubt))
     return results
 
 
-def _prefix(key: str, primary: Document, overrides: list[Override], tree: Tree) -> str:
-    """0.11 added what was not there. Today that takes `+`, or `++` where it depends on the options."""
-    listed = {default.group: default.options for default in primary.defaults if default.group}
-    if key in listed or tree.is_group(key):
-        return "" if key in listed else "+"
-    picked = listed | {
-        o.key: o.rest[1:].split(",") for o in overrides if o.key in listed or tree.is_group(o.key)
-    }
-    slots = [[primary]]
-    slots += [_files(tree, "", d.options) for d in primary.defaults if d.group is None]
-    slots += [_files(tree, f"{group}/", options) for group, options in picked.items()]
-    held = [
-        [_holds(each.root.data if each.root else {}, split_key(key)) for each in files] for files in slots
-    ]
-    return "" if any(each and all(each) for each in held) else "++" if any(map(any, held)) else "+"
+def _config_name(arguments: Sequence[str]) -> tuple[int | None, str]:
+    """The argument that holds the primary config's name, and that name."""
+    for index, argument in enumerate(arguments):
+        flag, equals, value = argument.partition("=")
+        if flag in _CONFIG_NAME and equals:
+            return index, value
+        if argument in _CONFIG_NAME and arguments[index + 1 :]:
+            return index + 1, arguments[index + 1]
+    return None, ""
 
 
-def _files(tree: Tree, folder: str, options: list[str]) -> list[Document]:
-    by_path = tree.layout.by_path
-    if any("$" in option or option == "???" for option in options):
-        return [document for path, document in by_path.items() if path.startswith(folder)]
-    return [by_path[path] for option in options if (path := folder + without_suffix(option)) in by_path]
+def _primary_argument(argument: str, name: str, document: Document | None, tree: Tree) -> Argument:
+    if tree.behaviour >= Release.V1_2 or document is None:
+        return Argument(argument)
+    if name.endswith(".yml") and "yml-files" not in tree.settings.skip:
+        argument = argument.removesuffix(".yml")
+    if document.primary:
+        return Argument(argument)
+    return Argument(argument, f"list `{name}` under `primary:` in {MARKER}, so that it is migrated as one")
 
 
-def _holds(data: Any, path: Sequence[str]) -> bool:
-    if not path or isinstance(data, list) or (isinstance(data, str) and data.startswith("${")):
-        return True
-    return isinstance(data, dict) and path[0] in data and _holds(data[path[0]], path[1:])
+def _drops_group(override: Override, primary: Document | None, tree: Tree) -> bool:
+    """Before 1.1, `db=null` took the group out of the defaults list."""
+    if tree.release >= Release.V1_1 or override.prefix or override.rest != "=null" or primary is None:
+        return False
+    return any(default.group == override.key for default in primary.defaults)
 
 
-def _computed_key_doubt(known: KeyPath, tree: Tree, chosen: Chosen) -> str:
-    """For a key that the shell completes, such as `net.params.$NAME`, of which the start is known."""
-    new = tree.model.paths.follow(known, chosen)[0].path
-    if new == known:
-        return ""
-    return f"the shell completes its key, so write `{'.'.join(new)}` for `{'.'.join(known)}` by hand"
+def _in_todays_words(override: Override, primary: Document | None, tree: Tree) -> Override:
+    if _drops_group(override, primary, tree):
+        return Override("~", override.key, "")
+    if override.key == "hydra.job.chdir" and override.rest.lower() == "=null":
+        return override._replace(rest="=true" if tree.behaviour < Release.V1_2 else "=false")
+    group = override.key.partition("@")[0]
+    if group not in tree.layout.in_folder or not override.rest:
+        return override
 
+    def option(match: re.Match[str]) -> str:
+        name = match[0]
+        stand_in = tree.slashes.stand_ins.get((group, without_suffix(name)))
+        # A typed slash still works. But 1.4 refuses `..`, and `~db=sql/c` has to match the renamed item.
+        if stand_in and (goes_up(name) or override.prefix == "~"):
+            return stand_in.name
+        if name.endswith(".yml") and tree.behaviour < Release.V1_2 and "yml-files" not in tree.settings.skip:
+            name = name.removesuffix(".yml")
+        return name
 
-def _type_doubt(override: Override, tree: Tree) -> str:
-    if not override.rest or tree.is_group(override.key):
-        return ""
-    for value in filter(_TYPED_BY_YAML.fullmatch, re.split(r"\s*,\s*", override.rest[1:].strip("[]"))):
-        if value or override.rest == "=":
-            meant = yaml.safe_dump(yaml.safe_load(value)).partition("\n")[0].replace(".", "")
-            written = f"`{value}`" if value else "an empty value"
-            return f"0.11 read {written} as {meant} and today it is text, so write {meant}"
-    return ""
-
-
-def _grammar_doubt(override: Override) -> str:
-    from hydra.core.override_parser.overrides_parser import OverridesParser
-    from hydra.errors import HydraException
-
-    try:
-        OverridesParser.create().parse_overrides([_EXPANDED.sub("x", str(override))])
-    except HydraException:
-        return "today's override grammar rejects its value, so put that in quotes, inside the shell's own"
-    return ""
+    value = re.sub(r"[\w./-]+", option, override.rest[1:])
+    if tree.release < Release.V1_1 and re.fullmatch(r"[\d.]+(,[\d.]+)*", value):  # today an option is text
+        if all(tree.layout.find(f"{group}/{name}") for name in value.split(",")):
+            value = ",".join(f'"{name}"' for name in value.split(","))
+    return override._replace(rest=f"={value}")

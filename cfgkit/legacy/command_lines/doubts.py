@@ -1,0 +1,78 @@
+"""What only a person can mend in an argument. Each doubt is a sentence that says what to do, or empty."""
+
+import re
+from collections.abc import Sequence
+
+from cfgkit.legacy.model import sweeps
+from cfgkit.legacy.model.overrides import Override
+from cfgkit.legacy.model.reshaping import RECURSIVE
+from cfgkit.legacy.model.sites import TARGET
+from cfgkit.legacy.model.slashes import goes_up
+from cfgkit.legacy.model.tree import Tree
+from cfgkit.legacy.scan.layers import Chosen
+from cfgkit.legacy.scan.typed import option_names
+from cfgkit.releases import Release
+from cfgkit.syntax.interpolations import split_key
+
+_COMPUTED_KEY = re.compile(r"[+~]*([^\W\d][\w.]*)\.[\w-]*[${][^=]*=.*", re.DOTALL)
+_PACKAGE_RENAME = re.compile(r"(([\w/]+)@[\w.]*):([\w.]+)(?:=|$)")
+
+
+def about_spelling(argument: str, tree: Tree, chosen: Chosen) -> str:
+    """For an argument that cannot be given a new spelling at all."""
+    if computed := _COMPUTED_KEY.fullmatch(argument):  # such as `net.params.$NAME`, whose start is known
+        known = split_key(computed[1])
+        new = tree.model.paths.follow(known, chosen)[0].path
+        if new != known:
+            return f"write `{'.'.join(new)}` for `{'.'.join(known)}` by hand, as the shell completes this key"
+    if tree.release < Release.V1_1 and (renamed := _PACKAGE_RENAME.match(argument)):
+        remove, add = f"~{renamed[1].rstrip('@')}", f"+{renamed[2]}@{renamed[3]}=OPTION"
+        return f"write `{remove} {add}`, as a package can no longer be renamed"
+    if tree.release < Release.V1_4 and argument.partition("=")[0] == "--experimental-rerun":
+        return "on Hydra 1.4, pass the job's folder: --experimental-rerun no longer takes a pickle"
+    return ""
+
+
+def about_meaning(override: Override, arguments: Sequence[str], tree: Tree, chosen: Chosen) -> str:
+    if tree.release < Release.V1_2 and "${env:" in override.rest:
+        return "write `oc.env` for the resolver `env`, which is gone"
+    if tree.converts_objects and (holder := _gains_an_object(override, tree, chosen)):
+        return f"add `+{holder}.{RECURSIVE}=false`, or instantiate now builds the object that this passes on"
+    if tree.release >= Release.V1_4:
+        return ""
+    if override.key.startswith("hydra.sweeper.search_space"):
+        return "set `hydra.sweeper.params` instead, as in `lr=interval(0.01,0.1)`: 1.4 has no `search_space`"
+    group, value = override.key.partition("@")[0], override.rest[1:]
+    if group in tree.layout.in_folder:
+        return _about_options(group, value, tree)
+    searches = sweeps.uses_a_search_sweeper(tree) or any("hydra/sweeper=" in each for each in arguments)
+    return "" if searches else _sentence(sweeps.changed_range(value))
+
+
+def _about_options(group: str, value: str, tree: Tree) -> str:
+    stand_ins = tree.slashes.stand_ins
+    if any(goes_up(name) and (group, name) not in stand_ins for name in option_names(value)):
+        return f"move the option into the folder `{group}`, as Hydra 1.4 refuses `..`"
+    added = [each.name for each in stand_ins.values() if each.group == group and each.path != each.target]
+    if value.startswith("glob(") and added:
+        return f"exclude `{added[0]}` from this glob: it is a new file, for an option with a slash"
+    return _sentence(sweeps.swept_plugin_settings(group, value, tree))
+
+
+def _sentence(doubt: sweeps.Doubt | None) -> str:
+    return f"{doubt.remedy}: {doubt.problem}" if doubt else ""
+
+
+def _gains_an_object(override: Override, tree: Tree, chosen: Chosen) -> str | None:
+    """The object that the override puts another object into, unless it keeps its arguments as configs."""
+    model, path = tree.model, split_key(override.key)
+    references = map(split_key, re.findall(r"\$\{([\w.]+)\}", override.rest))
+    if path[-1] == TARGET:
+        path = path[:-1]
+    elif TARGET not in override.rest and not any(model.holds_object(each, chosen) for each in references):
+        return None
+    for size in range(1, len(path)):
+        for site in model.sites.at(path[:size], chosen):
+            if site.class_key and RECURSIVE not in site.data and not model.needs_recursive(site):
+                return ".".join(model.paths.follow(site.path, chosen)[0].path)
+    return None

@@ -1,0 +1,81 @@
+"""A schema that Hydra applied to the file of the same name is listed in that file's defaults."""
+
+from collections.abc import Iterator
+
+from cfgkit.legacy.model.defaults import live_defaults
+from cfgkit.legacy.model.tree import Tree
+from cfgkit.legacy.rule import Output
+from cfgkit.legacy.scan.document import Document
+from cfgkit.releases import Release, upgrade_note
+from cfgkit.syntax import yaml_edits
+from cfgkit.syntax.edits import Edit, line_end, line_start
+from cfgkit.syntax.yaml_nodes import SEQUENCE, Node
+
+CHANGED_IN = Release.V1_4
+UPSTREAM = upgrade_note("1.0_to_1.1/automatic_schema_matching.md")
+_SELF = "_self_"
+
+
+def apply(document: Document, tree: Tree) -> Iterator[Output]:
+    for path, name in tree.settings.schemas:
+        if path == document.config_path:
+            yield from _list_schema(document, tree, name.rpartition("/")[2])
+
+
+def _list_schema(document: Document, tree: Tree, name: str) -> Iterator[Output]:
+    """Hydra merged the schema into the file, so it goes right before `_self_`."""
+    if any(default.group is None and default.config_name == name for default in document.defaults):
+        return
+    item = f"/{document.folder}/{name}" if document.folder else name
+    if document.folder or tree.release < Release.V1_1:
+        item += "@_here_"
+    entry, defaults = document.defaults_entry, live_defaults(document, tree)
+    # Before 1.1, `defaults-ignored` comments out a list that did not count.
+    is_switched_off = tree.release < Release.V1_1 and entry and entry.value.data != [] and not defaults
+    if document.holds_a_list or (entry and entry.value.kind is not SEQUENCE and not is_switched_off):
+        problem = "Hydra 1.4 no longer applies the stored schema of the same name to this file"
+        yield document.file_finding(problem, f"give it a defaults list with `{item}` before `_self_`")
+    elif entry is None or is_switched_off:
+        yield _new_list(document, [item, _SELF])
+    elif tree.release < Release.V1_1:
+        gets_self = "defaults-self" not in tree.settings.skip and not all(
+            d.selects_hydras_own for d in defaults
+        )
+        has_self = gets_self or any(default.is_self for default in defaults)
+        yield _insert(document.text, entry.key, entry.value, 0, [item] if has_self else [item, _SELF])
+    elif own := next((default.item for default in defaults if default.is_self), None):
+        yield _insert(document.text, entry.key, entry.value, entry.value.children.index(own), [item])
+    else:  # the file's own values came last, and overrides must stay at the end of the list
+        plain = [d.item for d in defaults if "override" not in d.keywords and not d.selects_hydras_own]
+        index = entry.value.children.index(plain[-1]) + 1 if plain else 0
+        yield _insert(document.text, entry.key, entry.value, index, [item, _SELF])
+
+
+def _insert(text: str, key: Node, listing: Node, index: int, items: list[str]) -> Edit:
+    """Before the item at `index`. Where another rule inserts at the same place, these come first."""
+    children = listing.children
+    if not listing.flow:
+        position = yaml_edits.after(text, children[index - 1]) if index else line_end(text, key.end)
+        margin = " " * yaml_edits.column(text, text.rindex("-", 0, children[0].start))
+        return Edit(position, position, "".join(f"{margin}- {item}\n" for item in items), owner=0)
+    if index:
+        return Edit(children[index - 1].end, children[index - 1].end, ", " + ", ".join(items), owner=0)
+    if children:
+        return Edit(children[0].start, children[0].start, ", ".join(items) + ", ", owner=0)
+    return Edit(listing.end - 1, listing.end - 1, ", ".join(items))
+
+
+def _new_list(document: Document, items: list[str]) -> Edit:
+    text, root = document.text, document.root
+    if root and root.flow:
+        position = text.index("{", root.start) + 1
+        comma = ", " if root.entries else ""
+        return Edit(position, position, f"defaults: [{', '.join(items)}]{comma}", owner=0)
+    lines = ["defaults:", *(f"  - {item}" for item in items)]
+    if root is None:
+        return Edit(len(text), len(text), "\n".join(lines) + "\n", owner=0)
+    first = root.entries[0].key.start
+    position, margin = line_start(text, first), " " * yaml_edits.column(text, first)
+    return Edit(
+        position, position, "".join(f"{margin}{line}\n" for line in lines) + "\n", owner=len(text) - 1
+    )
