@@ -5,8 +5,13 @@ from collections.abc import Callable
 from types import FrameType
 from typing import Any, NamedTuple
 
+from hydra import version
 from hydra.core.hydra_config import HydraConfig
 from hydra.core.utils import JobReturn
+
+from cfgkit._compat.differences import HYDRA_1_4
+
+_LOADER = "hydra._internal.config_loader_impl"
 
 
 class Composition(NamedTuple):
@@ -15,18 +20,44 @@ class Composition(NamedTuple):
     extra_folders: tuple[str, ...]  # from --config-dir
 
 
+def _caller(function: str, module: str) -> FrameType | None:
+    """The nearest running call of one of Hydra's own functions."""
+    frame: FrameType | None = sys._getframe(2)
+    while frame and not (frame.f_code.co_name == function and frame.f_globals.get("__name__") == module):
+        frame = frame.f_back
+    return frame
+
+
 def current_composition() -> Composition | None:
     """What the Hydra call above us on the stack is composing. A config source is not told."""
-    frame: FrameType | None = sys._getframe(1)
-    while frame is not None:
-        if frame.f_code.co_name == "_load_configuration_impl":
-            known = frame.f_locals
-            folders = (
-                e.path for e in known["self"].get_search_path().get_path() if e.provider == "command-line"
-            )
-            return Composition(known["config_name"], tuple(known["overrides"]), tuple(folders))
-        frame = frame.f_back
-    return None
+    frame = _caller("_load_configuration_impl", _LOADER)
+    if frame is None:
+        return None
+    known = frame.f_locals
+    folders = (e.path for e in known["self"].get_search_path().get_path() if e.provider == "command-line")
+    return Composition(known["config_name"], tuple(known["overrides"]), tuple(folders))
+
+
+def is_rebuilding_sources() -> bool:
+    """Whether Hydra is building its config sources again, with those of `hydra.searchpath`."""
+    return _caller("_process_config_searchpath", _LOADER) is not None
+
+
+def is_in_1_1_mode() -> bool | None:
+    """Whether the app that is starting passes no `version_base`, or "1.1". None if Hydra keeps no trace."""
+    if not HYDRA_1_4:
+        base = version.getbase()
+        return base is version._UNSPECIFIED_ or str(base) == "1.1"
+    frame = _caller("__init__", "hydra.initialize")
+    if frame is not None:
+        return frame.f_locals["version_base"] is version._UNSPECIFIED_
+    return False if str(version.getbase()) == "1.3" else None
+
+
+def current_task_function() -> Callable[..., Any] | None:
+    """The function under `@hydra.main`, while its app is starting."""
+    frame = _caller("_run_hydra", "hydra._internal.utils")
+    return frame.f_locals["task_function"] if frame else None
 
 
 def returned_or_raised(job: JobReturn) -> Any:

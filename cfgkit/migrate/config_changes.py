@@ -78,7 +78,7 @@ def _add_stand_in(planned: ConfigChanges, configs: Configs, stand_in: StandIn, s
 
 
 def _grouped(findings: list[Finding], root: Path) -> list[Finding]:
-    """Findings that say the same are one, at the first place. It names other files, and no lines, which move."""
+    """Findings that say the same become one. It names the other files, but no lines, as those move."""
     alike: dict[tuple[str, str, str], list[Finding]] = defaultdict(list)
     for finding in findings:
         alike[finding.rule, finding.problem, finding.remedy].append(finding)

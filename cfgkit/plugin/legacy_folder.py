@@ -6,42 +6,37 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from hydra.errors import ConfigCompositionException
-from omegaconf import DictConfig
+from omegaconf import Container
 
-from cfgkit._compat.hydra_internals import Composition, current_composition
+from cfgkit._compat.hydra_internals import Composition, current_composition, is_rebuilding_sources
 from cfgkit.errors import CfgkitError, Finding
 from cfgkit.legacy import dialects
 from cfgkit.legacy.scan import discovery
 from cfgkit.legacy.serving import HydraFolder
-from cfgkit.legacy.settings import MARKER, VARIABLE, Settings, read_settings
+from cfgkit.plugin.legacy_request import Request, first_request, request_beside
+from cfgkit.plugin.search_path import folder_of
 
 
 class LegacyError(CfgkitError, ConfigCompositionException):
     """Hydra prints this kind without a traceback."""
 
 
-class Request(NamedTuple):
-    folder: str
-    settings: Settings
-    process: int  # the one that reports findings; workers stay quiet
-
-
 _served: dict[Request, "ServedFolder"] = {}
+# For `hydra.searchpath`, Hydra builds every source anew, right after it has loaded the primary config.
+_of_last_primary: list[Request] = []
 
 
-def request(folder: str, *, fresh: bool) -> Request:
+def request(folder: str) -> Request:
     with _as_hydra_error():
-        settings = read_settings(Path(folder))
-        if settings is None:
-            raise CfgkitError(
-                "legacy:// needs a dialect", f"add {MARKER} with `from:`, or set {VARIABLE}", file=folder
-            )
-    asked = Request(folder, settings, os.getpid())
-    if fresh:
-        _served.pop(asked, None)
+        if _of_last_primary and is_rebuilding_sources():
+            known = (each for each in _of_last_primary if each.folder == folder)
+            return next(known, None) or request_beside(folder, _of_last_primary[0])
+        asked = first_request(folder)
+    for earlier in [each for each in _served if folder in (each.folder, *each.beside)]:
+        del _served[earlier]  # the app starts anew, and its files may have changed
     return asked
 
 
@@ -63,12 +58,12 @@ def _as_hydra_error() -> Iterator[None]:
 
 class ServedFolder:
     def __init__(self, asked: Request) -> None:
-        self._root, self._quiet = Path(asked.folder), asked.process != os.getpid()
+        self._asked, self._root, self._quiet = asked, Path(asked.folder), asked.process != os.getpid()
         self._reported: set[Finding] = set()
         self._checked: Composition | None = None
         self._files: Any
         if asked.settings.dialect in dialects.HYDRA:
-            self._files = HydraFolder(self._root, asked.settings, self._report)
+            self._files = HydraFolder(self._root, asked.settings, self._report, folder_of, asked.beside)
         else:
             from cfgkit.formats.serving import FormatFolder
 
@@ -90,14 +85,24 @@ class ServedFolder:
         inside = [path for path in folder.glob("[!._]*") if path.is_dir()]
         return [path.name for path in inside if not discovery.is_no_source(os.listdir(path))]
 
-    def load(self, name: str) -> tuple[DictConfig, str | None]:
+    def load(self, name: str, *, is_main: bool) -> tuple[Container, str | None]:
         with _as_hydra_error():
-            loaded: tuple[DictConfig, str | None] = self._files.load(name)
             composition = current_composition()
-            if composition and composition != self._checked:
+            is_new = composition is not None and composition != self._checked
+            if composition and is_new and isinstance(self._files, HydraFolder):
+                self._files.expect_primary(composition.primary)
+            loaded: tuple[Container, str | None] = self._files.load(name)
+            if is_main and _of_last_primary[:1] != [self._asked]:
+                self._announce_search_path()
+            if composition and is_new:
                 self._check(composition)
                 self._checked = composition
             return loaded
+
+    def _announce_search_path(self) -> None:
+        others = self._files.search_path if isinstance(self._files, HydraFolder) else []
+        folders = (self._asked.folder, *others)
+        _of_last_primary[:] = [self._asked, *(request_beside(each, self._asked, folders) for each in others)]
 
     def _check(self, composition: Composition) -> None:
         for folder in (each.removeprefix("file://") for each in composition.extra_folders):

@@ -19,8 +19,7 @@ class LegacySource(ConfigSource):
 
         super().__init__(provider, path)
         self.path = os.path.abspath(self.path)
-        # Hydra copies sources for each job and sends them to workers, so this is all that one holds.
-        self._request = request(self.path, fresh=provider == "main") if self.available() else None
+        self._request = request(self.path) if self.available() else None
 
     @staticmethod
     def scheme() -> str:
@@ -47,7 +46,7 @@ class LegacySource(ConfigSource):
     def load_config(self, config_path: str) -> ConfigResult:
         folder = self._folder(config_path)
         assert folder is not None, "Hydra loads only what is_config() has accepted"
-        config, package = folder.load(config_path)
+        config, package = folder.load(config_path, is_main=self.provider in ("main", YML_PROVIDER))
         return ConfigResult(self.provider, self.full_path(), config, {"package": package})
 
     def list(self, config_path: str, results_filter: ObjectType | None) -> builtins.list[str]:

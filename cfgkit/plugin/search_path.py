@@ -3,7 +3,7 @@
 import os
 from importlib import resources
 
-from hydra.core.config_search_path import ConfigSearchPath, SearchPathElement
+from hydra.core.config_search_path import ConfigSearchPath
 from hydra.plugins.search_path_plugin import SearchPathPlugin
 
 from cfgkit.plugin.legacy_source import YML_PROVIDER
@@ -14,7 +14,7 @@ class CfgkitSearchPath(SearchPathPlugin):
     def manipulate_search_path(self, search_path: ConfigSearchPath) -> None:
         register_resolvers()
         for element in [each for each in search_path.get_path() if each.provider == "main"]:
-            folder = _folder_of(element)
+            folder = folder_of(element.path)
             if folder and (
                 os.environ.get("CFGKIT_LEGACY") or os.path.isfile(os.path.join(folder, ".cfgkit.yaml"))
             ):
@@ -24,8 +24,9 @@ class CfgkitSearchPath(SearchPathPlugin):
         search_path.append("cfgkit", "pkg://cfgkit.conf")
 
 
-def _folder_of(element: SearchPathElement) -> str | None:
-    scheme, _, path = element.path.rpartition("://")
+def folder_of(entry: str) -> str | None:
+    """The folder that an entry of the search path names, if there is one."""
+    scheme, _, path = entry.rpartition("://")
     if scheme == "pkg":
         try:
             marker = resources.files(path.replace("/", ".").rstrip(".")) / "__init__.py"

@@ -7,7 +7,10 @@ from cfgkit.legacy import engine
 from cfgkit.legacy.model.tree import Tree
 from cfgkit.legacy.rule import rules_in
 from cfgkit.legacy.scan.document import Document
+from cfgkit.legacy.scan.folder import Scan
 from cfgkit.legacy.settings import Settings
+from cfgkit.migrate.config_changes import plan_configs
+from cfgkit.migrate.configs import Configs
 
 
 def dedent(text):
@@ -46,3 +49,29 @@ class Rules:
 
     def leave(self, files, reports=(), **options):
         self.change(files, {}, reports, **options)
+
+
+def listing(*items):
+    return "defaults:\n" + "".join(f"  - {item}\n" for item in items)
+
+
+def configs_of(folders, settings):
+    """One for each folder of a search path."""
+    scans = [Scan(folder) for folder in folders]
+    return [
+        Configs(scan, settings, [each for each in folders if scan.root in each.parents], False, scans)
+        for scan in scans
+    ]
+
+
+def migrate_folders(folders, settings):
+    """Write, and give the findings. Neither the same migration nor one from 1.3 may change more."""
+    plans = [plan_configs(configs) for configs in configs_of(folders, settings)]
+    assert [obstacle for plan in plans for obstacle in plan.obstacles] == []
+    for change in (change for plan in plans for change in plan.changes):
+        change.path.unlink(missing_ok=True)
+        change.new_path.parent.mkdir(parents=True, exist_ok=True)
+        change.new_path.write_bytes(change.new)
+    for again in (settings, settings._replace(dialect="hydra-1.3", in_1_1_mode=False)):
+        assert [c for configs in configs_of(folders, again) for c in plan_configs(configs).changes] == []
+    return [finding for plan in plans for finding in plan.findings]

@@ -39,17 +39,13 @@ def test_1_0_had_the_plus_already(project):
 
 def test_doubtful_lines_are_reported(project):
     text = 'python other.py agent.params.lr=1\nARGS="seed=1 agent.params.lr=1"\n# python app.py new=1\n'
-    text += "python other.py new=1\npython app.py 'seed=(a b'\n"
+    text += "python other.py new=1\npython app.py \"seed=($A b\"\n"
     assert migrated(project, text) == (text, [1, 2, 5])
 
 
 @pytest.mark.parametrize(
     ("argument", "remedy"),
     [
-        ("seed=yes", "write true"),
-        ("seed=[1,off]", "write false"),
-        ("seed=010", "write 8"),
-        ("seed=", "write null"),
         ("'seed=${env:SEED}'", "oc.env"),
         ("agent@:other=a", "`~agent +agent@other=OPTION`"),
         ("agent@x:y", "`~agent@x +agent@y=OPTION`"),

@@ -34,17 +34,17 @@ def respell(
     value = new.rest[1:]
     if tree.is_group(old.key):
         return Respelling(new)
+    sweeps = is_multirun(arguments)
+    parts = value.split(",") if sweeps and value[:1] not in "[{'\"" else [value]
     if _EXPANDED.search(value) or "???" in value:
-        if _read_today(_EXPANDED.sub("x", value)) is _REJECTED and not re.fullmatch(r"[^,]+(,[^,]+)+", value):
+        if any(_read_today(_EXPANDED.sub("x", part)) is _REJECTED for part in parts):
             return Respelling(
                 new, "put the value in quotes, inside the shell's own: today's grammar rejects it"
             )
         return Respelling(new)
-    sweeps = is_multirun(arguments)
     if "," in value and value[0] not in "[{'\"" and not sweeps and any(map(_EXPANDED.fullmatch, arguments)):
         return Respelling(new, "unless this line sweeps, put the value in quotes, inside the shell's own")
     try:
-        parts = value.split(",") if sweeps and value[:1] not in "[{'\"" else [value]
         return Respelling(new._replace(rest="=" + ",".join(map(_same_value, parts))))
     except (CfgkitError, yaml.YAMLError, OmegaConfBaseException, RecursionError):
         return Respelling(new, "write the value in today's override grammar: 0.11 read it as YAML")
@@ -53,8 +53,17 @@ def respell(
 def _same_value(text: str) -> str:
     if _SURELY_ALIKE.fullmatch(text):
         return text
-    meant = OmegaConf.to_container(OmegaConf.from_dotlist([f"value={text}"]))["value"]  # type: ignore[index,call-overload]
-    return text if repr(_read_today(text)) == repr(meant) else spelled(meant)
+    meant = _read_as_yaml(text)
+    if repr(_read_today(text)) == repr(meant):
+        return text
+    if repr(_read_as_yaml(spelled(meant))) != repr(meant):  # a second migration would misread it
+        raise CfgkitError("no spelling means the same in both")
+    return spelled(meant)
+
+
+def _read_as_yaml(text: str) -> Any:
+    data: Any = OmegaConf.to_container(OmegaConf.from_dotlist([f"value={text}"]))
+    return data["value"]
 
 
 def _read_today(text: str) -> Any:

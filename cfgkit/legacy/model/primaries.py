@@ -21,7 +21,7 @@ def role_of(document: Document, tree: Tree) -> Role:
         return Role.PRIMARY
     if layout.is_selected(document):
         return Role.OTHER
-    named = [layout.by_path[name] for name in layout.named_primaries if name in layout.by_path]
+    named = [primary for name in layout.named_primaries if (primary := layout.find(name))]
     if document.header or not named:
         return Role.PRIMARY
     shared = max(len(keys & _keys(primary)) for primary in named)

@@ -117,7 +117,7 @@ class SlashOptions:
                 return f"the chosen option of `{owner}` now reads `{stand_in.name}` where it read `{option}`"
         for owner in sorted(self.computed_groups):
             if group in (None, owner):
-                return f"Hydra 1.4 lists an interpolated choice with a slash under `{owner}/FOLDER`, not `{owner}`"
+                return f"Hydra 1.4 lists a choice of `{owner}` that has a slash under `{owner}/FOLDER`"
         return None
 
     def needs_a_copy(self, stand_in: StandIn) -> bool:

@@ -22,7 +22,7 @@ def apply(document: Document, tree: Tree) -> Iterator[Output]:
     ]
     if tree.release < Release.V1_1:
         if typed:
-            problem = f"Hydra 1.3 looks for `+{typed[0]}=…` in `{folder}/`; 1.4 and the old release start at the root"
+            problem = f"Hydra 1.3 looks for `+{typed[0]}=…` in `{folder}/`, and no longer at the root"
             yield document.file_finding(problem, "run it on Hydra 1.4, or move this file to the root")
         return
     # Hydra took the name for a group only if the root had one too.

@@ -20,7 +20,7 @@ def apply(document: Document, tree: Tree) -> Iterator[Output]:
     if root is None or root.size <= _SMALL:
         return
     if root.size > _MOST:
-        problem = f"the file expands to {root.size:,} nodes, and OmegaConf 2.4 refuses more than {_MOST:,}"
+        problem = f"the file has more than {_MOST:,} keys and values, which OmegaConf 2.4 refuses"
         yield document.finding(root, problem, "split it, or set OMEGACONF_MAX_YAML_EXPANDED_NODES")
     elif "*" in document.text:
         written = sum((visit.node.kind is not ALIAS) + (visit.entry is not None) for visit in walk(root))

@@ -42,9 +42,10 @@ def _header(document: Document, tree: Tree) -> Iterator[Output]:
             yield Edit(line, header.end())
     elif header[1] == "_group_" and headers.is_primary_of_its_folder(document, tree):
         yield Edit(line, header.end(), HEADER_NOTE + "\n")
-    elif "_group_" in header[1] or "_name_" in header[1] or "/" in header[1]:
-        if header[1] != headers.spell_package(package):
-            yield Edit(*header.span(1), headers.spell_package(package))
+    elif (
+        "_group_" in header[1] or "_name_" in header[1] or ("/" in header[1] and tree.release < Release.V1_1)
+    ):
+        yield Edit(*header.span(1), headers.spell_package(package))
 
 
 def _in_defaults(document: Document, tree: Tree, default: Default) -> Iterator[Output]:

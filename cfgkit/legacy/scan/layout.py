@@ -14,7 +14,7 @@ _GLOBAL = "_global_"
 
 
 def split_package(package: str) -> KeyPath:
-    """As in Hydra, all before the last `_global_` goes, and one character after it: `__global__` is the root."""
+    """As in Hydra, the last `_global_` and one more character start it anew: `__global__` is the root."""
     if _GLOBAL in package:
         package = package.rpartition(_GLOBAL)[2][1:]
     return tuple(filter(None, package.split(".")))

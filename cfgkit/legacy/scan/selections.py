@@ -55,7 +55,7 @@ class Selections:
         return self._found.get(config_path)
 
     def record_all(self, documents: Collection[Document]) -> None:
-        """Where a nested file's items count from depends on how it is selected, so this may take two rounds."""
+        """How a nested file is selected says where its items count from, so this can take two rounds."""
         for _ in range(2):
             self._forget_uses()
             for document in documents:

@@ -97,7 +97,8 @@ def _in_todays_words(override: Override, primary: Document | None, tree: Tree) -
         return name
 
     value = re.sub(r"[\w./-]+", option, override.rest[1:])
-    if tree.release < Release.V1_1 and re.fullmatch(r"[\d.]+(,[\d.]+)*", value):  # today an option is text
-        if all(tree.layout.find(f"{group}/{name}") for name in value.split(",")):
-            value = ",".join(f'"{name}"' for name in value.split(","))
+    is_numbers = tree.release < Release.V1_1 and re.fullmatch(r"[\d.]+(,[\d.]+)*", value)
+    if is_numbers and all(tree.layout.find(f"{group}/{name}") for name in value.split(",")):
+        # Today an option has to be text.
+        value = ",".join(f'"{name}"' for name in value.split(","))
     return override._replace(rest=f"={value}")

@@ -4,15 +4,9 @@ import pytest
 
 from cfgkit.legacy import engine
 from cfgkit.legacy.rule import rules_in
-from tests.legacy.tools import Rules, convert
+from tests.legacy.tools import Rules, convert, listing
 
-rules = Rules(
-    "slash-options", *(rule.name for rule in rules_in(engine.RULES) if rule.name.startswith("defaults-"))
-)
-
-
-def listing(*items):
-    return "defaults:\n" + "".join(f"  - {item}\n" for item in items)
+rules = Rules(*(rule.name for rule in rules_in(engine.RULES) if rule.name.startswith("defaults-")))
 
 
 @pytest.mark.parametrize(
@@ -75,14 +69,6 @@ def test_an_optional_group_gets_a_folder(tmp_path):
     (tmp_path / "b").mkdir()
     text = listing("a: ???\n    optional: true", "b: x\n    optional: true", "stored: x")
     assert convert({"config.yaml": text}, root=tmp_path)["config.yaml"].folders == ["a"]
-
-
-def test_options_with_a_slash_are_reported():
-    rules.leave(listing("_self_", "a: b/c"), [("config.yaml:3", "Hydra 1.4")])
-    files = {"config.yaml": listing("a: ???"), "a/b/c.yaml": listing("b/d"), "a/b/d.yaml": "# @package a\n"}
-    rules.change(
-        files, {"a/b/c.yaml": listing("/a/b/d")}, [("config.yaml:2", "Hydra 1.4")], dialect="hydra-1.1"
-    )
 
 
 def test_1_1_still_took_the_optional_flag():

@@ -1,5 +1,6 @@
 import pytest
 
+from cfgkit.legacy.scan.document import HEADER_NOTE
 from tests.legacy.tools import Rules
 
 rules = Rules("packages")
@@ -29,9 +30,39 @@ def test_near_misses():
     rules.leave({"a/b.yaml": "k: 1\n"}, dialect="hydra-1.1")
 
 
-def test_1_1_options_with_a_slash_keep_their_package():
-    files = {"config.yaml": "defaults:\n  - a: b/c\n", "a/b/c.yaml": "k: 1\n"}
-    rules.change(files, {"a/b/c.yaml": "# @package a\nk: 1\n"}, dialect="hydra-1.1")
+def test_1_1_ignored_a_header_that_is_only_group():
+    rules.change({"a/b.yaml": "# @package _group_\nk: 1\n"}, {"a/b.yaml": "k: 1\n"}, dialect="hydra-1.1")
+
+
+def test_keywords_in_a_header_depend_on_the_mode():
+    files = {"a/b.yaml": "# @package _group_._name_\nk: 1\n"}
+    rules.change(files, {"a/b.yaml": "# @package a.b\nk: 1\n"}, dialect="hydra-1.3", in_1_1_mode=True)
+    rules.leave(files, dialect="hydra-1.3")
+
+
+def test_an_option_that_is_a_list():
+    before, after = ({"sizes/small.yaml": f"# @package {name}\n- 8\n"} for name in ("_group_", "sizes"))
+    rules.change(before, after)
+    objects = "# @package steps\n- {cls: a.B, params: {k: 1}}\n"
+    Rules("objects").change(
+        {"s/a.yaml": objects}, {"s/a.yaml": "# @package steps\n- {_target_: a.B, k: 1}\n"}
+    )
+
+
+def test_a_primary_for_config_dir_keeps_both_of_its_meanings():
+    text = "\nhydra: {verbose: true}\n"
+    Rules("packages", "chdir").change(
+        {"pretrain/base.yaml": "# @package _group_" + text},
+        {"pretrain/base.yaml": HEADER_NOTE + text},
+        [("pretrain/base.yaml:1", "--config-dir")],
+    )
+
+
+def test_a_primary_with_the_header_group():
+    Rules("packages", "chdir").change(
+        {"base.yaml": "# @package _group_\nk: 1\n"},
+        {"base.yaml": "# @package _global_\nk: 1\n\nhydra:\n  job:\n    chdir: true\n"},
+    )
 
 
 def test_in_defaults_lists():

@@ -17,7 +17,7 @@ rules = Rules("env-resolver", "resolver-arguments", "literal-text")
         ("${env:N, true}", "${oc.decode:${oc.env:N,true}}"),
         ("${env:N,007}", "${oc.decode:${oc.env:N,7}}"),
         ("v${env:N,007}", "v${oc.env:N,'007'}"),
-        ("${env:N,/tmp/é}", "${oc.env:N,'/tmp/é'}"),
+        ("${env:D,/tmp/é}", "${oc.env:D,'/tmp/é'}"),
         ("${now:%Y年}", "${now:'%Y年'}"),
         ("'${now:%Y年}'", "'${now:''%Y年''}'"),
         ("${a+b[} ${c}", "\\${a+b[} ${c}"),
@@ -38,6 +38,13 @@ def test_near_misses(value):
 @pytest.mark.parametrize("name", ["NUM_GPUS", "DATA_FRACTION", "MAX_TOKENS", "PROFILE"])
 def test_a_variable_that_may_be_a_number_is_reported(name):
     rules.change(f"a: ${{env:{name}}}\n", f"a: ${{oc.env:{name}}}\n", [("config.yaml:1", name)])
+
+
+@pytest.mark.parametrize("arguments", ["JOB_ID,local", "GPUS,0", "CUDA_VISIBLE_DEVICES,0"])
+def test_a_default_does_not_always_show_the_type(arguments):
+    rules.change(
+        f"a: ${{env:{arguments}}}\n", f"a: ${{oc.env:{arguments}}}\n", [("config.yaml:1", "now text")]
+    )
 
 
 def test_1_1_had_env_too_and_nested_defaults():
