@@ -47,7 +47,7 @@ def test_an_app_with_version_base(project):
         ({}, "", "db"),
         ({"version_base": None}, "", "_group_"),
         ({"version_base": "1.3"}, 'version_base: "1.1"\n', "db"),
-        ({}, "version_base: 1.2\n", "_group_"),
+        ({"version_base": "1.3"}, "version_base: 1.2\n", "_group_"),
     ],
 )
 def test_the_mode_of_compose(project, monkeypatch, options, setting, key):

@@ -36,7 +36,7 @@ def translate(arguments: Sequence[str], configs: Configs, primaries: Sequence[st
             results.append(_primary_argument(argument, name, document, tree))
             continue
         doubt = doubts.about_spelling(argument, tree, chosen)
-        if old is None or doubt:
+        if old is None or doubt or "$" in old.key:
             results.append(Argument(argument, doubt))
             continue
         new, doubt = respell(old, tree, chosen, overrides)
