@@ -22,6 +22,7 @@ _HOMES = {
     "flatten": "objects.hyperparameters",
     "hydra_options": "_compat.differences",
     "load": "formats.loading",
+    "load_checkpoint": "formats.checkpoints.whole",
     "require": "versions",
     "to_bool": "booleans",
     "to_list": "formats.returnn.getters",
@@ -36,6 +37,7 @@ if TYPE_CHECKING:
     from cfgkit.datasets.expand import expand_datasets as expand_datasets
     from cfgkit.errors import CfgkitError as CfgkitError
     from cfgkit.errors import CfgkitWarning as CfgkitWarning
+    from cfgkit.formats.checkpoints.whole import load_checkpoint as load_checkpoint
     from cfgkit.formats.loading import load as load
     from cfgkit.formats.paddleseg.defaults import complete_paddleseg as complete_paddleseg
     from cfgkit.formats.returnn.getters import to_list as to_list
