@@ -5,3 +5,8 @@ NESTING = 64
 NODES = 200_000
 INHERITANCE_DEPTH = 32
 INHERITED_FILES = 1_000
+
+# The pickle in a checkpoint describes everything but the tensors' numbers.
+PICKLE_BYTES = 256 * 1024 * 1024
+PICKLE_INSTRUCTIONS = 3_000_000  # a tensor takes about 30
+PICKLE_NAMES = 10_000  # different classes and functions

@@ -29,15 +29,30 @@ def stand_in_for(config: Container, original: Container) -> None:
     attach(config, original._get_parent_container(), original._key())
 
 
+def children(config: Node) -> list[tuple[Any, Node]]:
+    """The nodes directly in `config`, without resolving anything."""
+    content = config.__dict__.get("_content")
+    if isinstance(content, dict):
+        return list(content.items())
+    return list(enumerate(content)) if isinstance(content, list) else []
+
+
 def child_containers(config: Container) -> list[tuple[Any, Container]]:
-    """The mappings and lists directly in `config`, without resolving anything."""
-    content = config.__dict__["_content"]
-    pairs = (
-        content.items()
-        if isinstance(content, dict)
-        else enumerate(content if isinstance(content, list) else ())
-    )
-    return [(key, child) for key, child in pairs if isinstance(child, Container)]
+    return [(key, child) for key, child in children(config) if isinstance(child, Container)]
+
+
+def node_at(config: Node, path: tuple[str, ...]) -> Node | None:
+    """The node at a path of keys that are written as text. Interpolations are not followed."""
+    if not path:
+        return config
+    content = config.__dict__.get("_content")
+    if isinstance(content, list):
+        child = content[int(path[0])] if path[0].isdecimal() and int(path[0]) < len(content) else None
+    elif isinstance(content, dict) and path[0] in content:
+        child = content[path[0]]
+    else:
+        child = next((node for key, node in children(config) if str(key) == path[0]), None)
+    return None if child is None else node_at(child, path[1:])
 
 
 def flags_of(config: Container, *, inherited: bool = False) -> dict[str, bool]:
@@ -47,9 +62,13 @@ def flags_of(config: Container, *, inherited: bool = False) -> dict[str, bool]:
     return dict(config._metadata.flags or {})
 
 
-def set_flags(config: Container, flags: dict[str, bool]) -> None:
+def set_flags(config: Node, flags: dict[str, bool]) -> None:
     if flags:
         config._set_flag(list(flags), list(flags.values()))
+
+
+def clear_flag(config: Node, name: str) -> None:
+    config._set_flag(name, None)
 
 
 def create(data: dict[Any, Any], flags: dict[str, bool] | None = None) -> DictConfig:

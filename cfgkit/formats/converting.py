@@ -4,18 +4,22 @@ import json
 from pathlib import Path
 from typing import Any
 
-from omegaconf import OmegaConf
+from omegaconf import Container, OmegaConf
 
 from cfgkit.errors import CfgkitError, Finding
-from cfgkit.formats.hydra_files import parse_config
-from cfgkit.formats.loading import HydraConfigFile
+from cfgkit.formats.hydra_files import HydraConfigFile, parse_config
 from cfgkit.formats.reading.trees import Branch, Leaf, leaves, refuse_hydras_keys, to_config
+from cfgkit.formats.sections import without_its_root
+from cfgkit.resolving import as_written
 from cfgkit.syntax.interpolations import MISSING, split_key
 
 
 def to_yaml(content: Branch | HydraConfigFile, file: Path) -> tuple[str, list[Finding]]:
     if isinstance(content, HydraConfigFile):
-        return OmegaConf.to_yaml(content.config) if content.text is None else content.text, content.findings
+        if content.text is not None:
+            return content.text, content.findings
+        section, outside = without_its_root(content.config)
+        return _checked_yaml(section, file), content.findings + [f._replace(file=str(file)) for f in outside]
     findings = []
 
     def report(value: Any, leaf: Leaf, key: str) -> str:
@@ -24,18 +28,24 @@ def to_yaml(content: Branch | HydraConfigFile, file: Path) -> tuple[str, list[Fi
         return MISSING
 
     refuse_hydras_keys(content)
-    config = to_config(content, report)
+    return _checked_yaml(to_config(content, report), file), findings
+
+
+def _checked_yaml(config: Container, file: Path) -> str:
     try:
         text = OmegaConf.to_yaml(config)
-        same = repr(OmegaConf.to_container(parse_config(text, "YAML"))) == repr(
-            OmegaConf.to_container(config)
-        )
+        same = _spelled(parse_config(text, "YAML")) == _spelled(config)
     except (CfgkitError, ValueError) as error:  # such as half a surrogate pair
         problem = f"would not load back: {getattr(error, 'problem', error)}"
         raise CfgkitError(problem, "read it with cfgkit.load", file=file) from None
     if not same:
         raise CfgkitError("would not load back equal", "read it with cfgkit.load", file=file)
-    return text, findings
+    return text
+
+
+def _spelled(config: Container) -> str:
+    """Tells `1` from `1.0` and `True`, and takes NaN as equal to itself. YAML has lists for tuples."""
+    return repr(as_written(OmegaConf.to_container(config), str))
 
 
 def explain(content: Branch | HydraConfigFile, key: str, file: Path) -> list[str]:

@@ -15,6 +15,7 @@ from cfgkit.formats.reading.trees import to_config
 from cfgkit.formats.returnn import reader as returnn
 from cfgkit.legacy import dialects
 from cfgkit.legacy.scan.document import package_header
+from cfgkit.legacy.settings import Settings
 from cfgkit.syntax import yaml_nodes
 from cfgkit.syntax.files import read_text
 
@@ -67,7 +68,7 @@ def _yaml_dialect(file: Path, text: str) -> str | None:
 
 def _read_alike(file: Path) -> bool:
     try:
-        configs = to_config(paddleseg.read(file, FileChain())), read_hydra_file(file, None)[1]
+        configs = to_config(paddleseg.read(file, FileChain())), read_hydra_file(file, Settings("")).config
     except CfgkitError:
         return False
     return OmegaConf.to_container(configs[0]) == OmegaConf.to_container(configs[1])

@@ -1,51 +1,35 @@
-"""A single old Hydra file, and the config in a `.nemo` archive."""
+"""One YAML file of any Hydra release."""
 
 import io
-import tarfile
-import zlib
 from graphlib import CycleError, TopologicalSorter
-from pathlib import Path, PurePosixPath
-from typing import Any
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import yaml
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
-from cfgkit import limits
 from cfgkit.errors import CfgkitError, Finding
-from cfgkit.legacy.nemo_rules import convert_nemo
+from cfgkit.formats.sections import mapping_at
+from cfgkit.legacy.settings import Settings
 from cfgkit.legacy.single_file import convert_file
 from cfgkit.syntax import yaml_nodes
-from cfgkit.syntax.files import read_stream
 from cfgkit.syntax.interpolations import REFERENCE, target_of
 from cfgkit.syntax.yaml_nodes import KeyPath
 
-_MEMBER = "model_config.yaml"
+
+class HydraConfigFile(NamedTuple):
+    text: str | None  # the converted YAML with its comments, if the config is one whole YAML file
+    config: DictConfig
+    findings: list[Finding]
 
 
-def read_hydra_file(file: Path, dialect: str | None) -> tuple[str, DictConfig, list[Finding]]:
-    """The converted text, its config, and what could not be kept."""
-    text, findings = convert_file(file, dialect)
-    return text, parse_config(text, str(file)), findings
-
-
-def read_archive(file: Path) -> DictConfig:
-    name = f"{file}/{_MEMBER}"
-    try:
-        with tarfile.open(file) as archive:
-            found = (m for m in archive if m.isfile() and PurePosixPath(m.name) == PurePosixPath(_MEMBER))
-            if (member := next(found, None)) is None:
-                raise CfgkitError(f"holds no {_MEMBER}", "give an archive that NeMo saved", file=file)
-            if member.size > limits.FILE_BYTES:
-                problem = f"larger than the limit of {limits.FILE_BYTES // 2**20} MiB for an archive's member"
-                raise CfgkitError(problem, "keep bulk data out of configs", file=name)
-            text = read_stream(archive.extractfile(member) or io.BytesIO(), name)[0]
-    except (tarfile.TarError, OSError, EOFError, zlib.error) as error:
-        reason = getattr(error, "strerror", None) or str(error).splitlines()[0].rstrip(":")
-        raise CfgkitError(
-            f"cannot be read as an archive ({reason})", "check that it is whole", file=file
-        ) from None
-    return convert_nemo(parse_config(text, name))
+def read_hydra_file(file: Path, settings: Settings, key: str | None = None) -> HydraConfigFile:
+    text, findings, place = convert_file(file, settings)
+    config = parse_config(text, str(file))
+    if key:
+        return HydraConfigFile(None, mapping_at(config, place, key, file), findings)
+    return HydraConfigFile(text, config, findings)
 
 
 def parse_config(text: str, name: str) -> DictConfig:

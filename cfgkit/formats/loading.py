@@ -1,52 +1,83 @@
 """`load`: any supported file as a DictConfig."""
 
 import os
-import warnings
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from omegaconf import DictConfig, OmegaConf
 
 from cfgkit.datasets.paths import launch_directory
-from cfgkit.errors import CfgkitError, CfgkitWarning, Finding
+from cfgkit.errors import CfgkitError
+from cfgkit.formats import saved_runs
+from cfgkit.formats.arguments import hydra_settings, path_of
+from cfgkit.formats.checkpoints.files import is_checkpoint, refuse_lfs_pointer
+from cfgkit.formats.checkpoints.reading import read_config
 from cfgkit.formats.detection import detect
-from cfgkit.formats.hydra_files import read_archive, read_hydra_file
+from cfgkit.formats.hydra_files import HydraConfigFile, read_hydra_file
+from cfgkit.formats.nemo_archives import read_archive
 from cfgkit.formats.readers import reader_of
 from cfgkit.formats.reading.chains import FileChain
 from cfgkit.formats.reading.trees import Branch, to_config
+from cfgkit.formats.sections import mapping_at
 from cfgkit.legacy import dialects
+from cfgkit.legacy.upgrade import warn_of
 
 
-class HydraConfigFile(NamedTuple):
-    text: str | None  # where the conversion has kept the comments
-    config: DictConfig
-    findings: list[Finding]
+def load(
+    path: str | os.PathLike[str],
+    dialect: str | None = None,
+    *,
+    allow_code: bool = False,
+    key: str | None = None,
+    keep: Iterable[str] = (),
+    objects: Iterable[str] = (),
+) -> DictConfig:
+    """The config in a checkpoint, a saved run, or a Hydra, PaddleSeg, template JSON or RETURNN file.
 
-
-def read_file(file: Path, dialect: str | None, *, allow_code: bool = False) -> Branch | HydraConfigFile:
-    if dialect not in (None, *dialects.ALL):
-        raise CfgkitError(f"unknown dialect {dialect!r}", "use one of " + ", ".join(dialects.ALL))
-    if file.suffix == ".nemo":
-        return HydraConfigFile(None, read_archive(file), [])
-    dialect = dialect or detect(file)
-    if dialect is None or dialect in dialects.HYDRA:
-        return HydraConfigFile(*read_hydra_file(file, dialect))
-    return reader_of(dialect).read(file, FileChain(allow_code=allow_code))
-
-
-def load(path: str | os.PathLike[str], dialect: str | None = None, *, allow_code: bool = False) -> DictConfig:
-    """A PaddleSeg, template JSON, RETURNN or old Hydra file, or the config in a `.nemo` archive.
-
-    `allow_code` lets a RETURNN config that is Python run.
+    `key` is the dotted key of the config in the file, as it was saved. `keep` and `objects` mean what they do
+    in `.cfgkit.yaml`. `allow_code` lets a RETURNN config that is Python run; a checkpoint's code never runs.
     """
-    if not isinstance(path, str | os.PathLike):
-        raise CfgkitError(f"{path!r} is no path", "give the config file's path")
-    content = read_file(Path(os.path.expanduser(path)), dialect, allow_code=allow_code is True)
+    file = path_of(path)
+    content = read_file(file, dialect, allow_code=allow_code is True, key=key, keep=keep, objects=objects)
     if isinstance(content, Branch):
         return to_config(content)
-    for finding in content.findings:
-        warnings.warn(str(finding), CfgkitWarning, stacklevel=2)
+    warn_of(content.findings)
     return content.config
+
+
+def read_file(
+    file: Path,
+    dialect: str | None,
+    *,
+    allow_code: bool = False,
+    key: str | None = None,
+    keep: Iterable[str] = (),
+    objects: Iterable[str] = (),
+) -> Branch | HydraConfigFile:
+    if dialect not in (None, *dialects.ALL):
+        raise CfgkitError(f"unknown dialect {dialect!r}", "use one of " + ", ".join(dialects.ALL))
+    if not isinstance(key, str | None):
+        raise CfgkitError(f"key={key!r} is no text", 'write a dotted key, such as key="hyper_parameters.cfg"')
+    refuse_lfs_pointer(file)
+    if file.suffix == ".nemo":
+        return read_archive(file, hydra_settings(dialect, keep, objects), key)
+    if is_checkpoint(file):
+        return HydraConfigFile(None, *read_config(file, hydra_settings(dialect, keep, objects), key))
+    if saved := saved_runs.config_file(file):
+        file, dialect = saved, dialect or saved_runs.dialect_of(saved)
+    else:
+        dialect = dialect or detect(file)
+    if dialect is None or dialect in dialects.HYDRA:
+        return read_hydra_file(file, hydra_settings(dialect, keep, objects), key)
+    if keep or objects:
+        raise CfgkitError(
+            f"is in the format {dialect}", "leave out keep and objects, which are for Hydra", file=file
+        )
+    tree = reader_of(dialect).read(file, FileChain(allow_code=allow_code))
+    if key:
+        return HydraConfigFile(None, mapping_at(to_config(tree), lambda path: path, key, file), [])
+    return tree
 
 
 def load_into(root: Any, path: str, dialect: str | None) -> DictConfig:

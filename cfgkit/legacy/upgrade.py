@@ -1,81 +1,61 @@
-"""The object rules for a config that is already in memory."""
+"""Convert an old config that is already in memory."""
 
-import re
 import warnings
-from collections.abc import Callable
 from dataclasses import is_dataclass
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 from omegaconf import Container, DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from cfgkit import limits
 from cfgkit._compat import omegaconf_internals as internals
-from cfgkit.errors import CfgkitError, CfgkitWarning, printable
+from cfgkit.errors import CfgkitError, CfgkitWarning, Finding
 from cfgkit.legacy import dialects
-from cfgkit.legacy.model.reshaping import Model
-from cfgkit.legacy.model.sites import Sites, alone
-from cfgkit.legacy.scan.layers import Layer
+from cfgkit.legacy.plain_data import Decide, convert_data, hydras_objects
 from cfgkit.legacy.settings import Settings
-from cfgkit.releases import RELEASE_OF_DIALECT, Release
-from cfgkit.syntax.interpolations import rewrite_references, split_key
+from cfgkit.legacy.single_file import Place
 from cfgkit.syntax.yaml_nodes import KeyPath
 
-# A key path that a resolver looks up, or the start of one that an inner interpolation completes.
-_INDIRECT = re.compile(r"\$\{(?:oc\.(?:select|deprecated|dict\.\w+):\s*['\"]?(\w[\w.]*)|(\w[\w.]*)[.\[]\$\{)")
+
+class ConvertedConfig(NamedTuple):
+    config: DictConfig
+    findings: list[Finding]
+    place: Place
 
 
 def upgrade(cfg: Any, dialect: str | None = None) -> DictConfig:
-    """A copy of a DictConfig, dict or dataclass, with `cls`/`params` objects written as `_target_`.
+    """A copy of a DictConfig, dict or dataclass, written for today's Hydra.
 
-    Without a dialect, a `_target_` node is taken as modern. What is left unconverted gives a
-    `CfgkitWarning`.
+    `cls`/`params` objects become `_target_` nodes, and `${env:…}` becomes `${oc.env:…}`. Without a dialect,
+    a `_target_` node is taken as modern. What is left unconverted gives a `CfgkitWarning`.
     """
     if dialect is not None and dialect not in dialects.HYDRA:
         raise CfgkitError(f"unknown dialect {dialect!r}", "use one of " + ", ".join(dialects.HYDRA))
-    if dialect and RELEASE_OF_DIALECT[dialect] >= Release.V1_1:
-        return convert_config(cfg, lambda layer: Model(Sites([layer])))
-    return convert_config(cfg, lambda layer: Model.decide([layer], Settings(dialect or "")))
+    settings = Settings(dialect or "")
+    converted = convert_config(cfg, partial(hydras_objects, settings=settings), settings.dialect)
+    warn_of(converted.findings)
+    return converted.config
 
 
-def convert_config(cfg: Any, decide: Callable[[Layer], Model]) -> DictConfig:
+def warn_of(findings: list[Finding]) -> None:
+    """The warnings point at the line that called this function's caller."""
+    for finding in findings:
+        warnings.warn(str(finding), CfgkitWarning, stacklevel=3)
+
+
+def convert_config(cfg: Any, decide: Decide, dialect: str | None) -> ConvertedConfig:
+    """`convert_data` for a config, whose flags and place in its root are kept."""
     config = _as_config(cfg)
     base = internals.key_path(config)
-    layer = Layer(OmegaConf.to_container(config, resolve=False), base)
-    model = decide(layer)
-    problems = [
-        f"{problem}, {remedy}"
-        for site in model.sites.by_layer[layer].values()
-        for _, problem, remedy in site.notes
-    ]
-
-    def report(path: KeyPath, problem: str, remedy: str) -> None:
-        problems.append(f"{'.'.join(path)}: {problem}, {remedy}")
-
-    def follow(path: KeyPath, value: str) -> str:
-        def rewrite(reference: re.Match[str]) -> str | None:
-            # In a part of a larger config, an absolute reference still resolves in the old root.
-            return None if base and not reference["dots"] else model.reference(layer, path, reference, report)
-
-        for match in _INDIRECT.finditer(value) if not base else ():
-            old = split_key(match[1] or match[2])
-            new = model.paths.follow(old, alone(layer))[0].path
-            if new != old:
-                problem = f"`{'.'.join(old)}` has moved to `{'.'.join(new)}`, and is no plain reference here"
-                report(path, problem, "rewrite it by hand")
-        return rewrite_references(value, rewrite)
-
-    data = model.reshape(layer, follow)
-    for name in base:
-        data = data[name]
+    old_data: Any = OmegaConf.to_container(config, resolve=False)
+    data, findings, place = convert_data(old_data, decide, dialect, base)
     flags = internals.flags_of(config, inherited=True)
     new = internals.create(data, {"allow_objects": True} if flags.get("allow_objects") else None)
-    _copy_flags(config, base, new, lambda path: model.paths.place(layer, path)[len(base) :])
+    _copy_flags(config, base, new, lambda path: place(path)[len(base) :])
     internals.set_flags(new, flags)
     internals.stand_in_for(new, config)
-    for problem in problems:
-        warnings.warn(printable(problem), CfgkitWarning, stacklevel=3)
-    return new
+    return ConvertedConfig(new, findings, place)
 
 
 def _as_config(cfg: Any) -> DictConfig:
@@ -94,13 +74,10 @@ def _as_config(cfg: Any) -> DictConfig:
     return config
 
 
-def _copy_flags(old: Container, path: KeyPath, root: DictConfig, place: Callable[[KeyPath], KeyPath]) -> None:
+def _copy_flags(old: Container, path: KeyPath, root: DictConfig, place: Place) -> None:
     for key, child in internals.child_containers(old):
-        if flags := internals.flags_of(child):
-            node: Container | None = root
-            for name in place((*path, str(key))):
-                children = internals.child_containers(node) if node is not None else []
-                node = next((each for found, each in children if str(found) == name), None)
-            if node is not None:
-                internals.set_flags(node, flags)
-        _copy_flags(child, (*path, str(key)), root, place)
+        inner = (*path, str(key))
+        flags = internals.flags_of(child)
+        if flags and (node := internals.node_at(root, place(inner))) is not None:
+            internals.set_flags(node, flags)
+        _copy_flags(child, inner, root, place)

@@ -80,6 +80,14 @@ def test_places_and_flags(root):
     assert (other.n, OmegaConf.is_struct(other)) == (1, True)
 
 
+def test_node_at_and_clear_flag(root):
+    assert internals.node_at(root, ("l", "0", "s")) is root.l[0].s
+    assert [internals.node_at(root, path) for path in (("l", "1"), ("l", "x"), ("alias", "k"))] == [None] * 3
+    assert internals.node_at(OmegaConf.create({1: {"a": 2}}), ("1",)) == {"a": 2}
+    internals.clear_flag(root, "readonly")
+    assert OmegaConf.is_readonly(root) is None
+
+
 def test_a_copy_in_place(root):
     before = copy.deepcopy(root)
     item = internals.copy_in_place_of(root.l[0].s, root.l[0].s)

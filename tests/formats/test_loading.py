@@ -1,5 +1,6 @@
 import io
 import json
+import pickle
 import tarfile
 
 import pytest
@@ -41,11 +42,58 @@ def test_a_nemo_archive(load, project):
     assert [path.name for path in project.root.iterdir()] == ["a.nemo"]
 
 
+UNSURE = "a: {cls: x.A, params: {n: 1}}\nb: {class: B, params: {n: '${env:NO_SUCH_VARIABLE,2}'}}\n"
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"a.yaml": UNSURE},
+        {"a.nemo": archive(model_config=UNSURE)},
+        {"a.pkl": pickle.dumps(OmegaConf.create(UNSURE))},
+    ],
+    ids=["yaml", "nemo", "pickle"],
+)
+def test_keep_objects_and_key(load, files):
+    expected = {"a": {"cls": "x.A", "params": {"n": 1}}, "b": {"_target_": "B", "n": 2}}
+    assert load(files, "hydra-1.0", keep=["a"], objects=["b*"]) == expected
+    assert load(files, "hydra-1.0", key="a.params") == {"n": 1}
+
+
+@pytest.mark.parametrize("dialect", ["hydra-1.2", "hydra-1.3", "hydra-1.4"])
+def test_a_file_of_a_later_release_is_left_as_it_is(project, dialect):
+    file = project.write({"a.yaml": UNSURE}).root / "a.yaml"
+    assert to_yaml(read_file(file, dialect), file) == (UNSURE, [])
+
+
+def test_a_saved_run_is_hydras_whatever_its_keys(load):
+    """Elsewhere, these keys would mean PaddleSeg, or a Conda environment."""
+    text = "name: a\ndependencies: []\nmodel: {type: A, net: {cls: x.A, params: {lr: 1e-3}}}"
+    assert load({"run/.hydra/config.yaml": text})["model"]["net"] == {"_target_": "x.A", "lr": 0.001}
+
+
+def test_wrong_arguments(project):
+    root = project.write({"a.json": '{"a": {"b": 1}}', "a.pkl": pickle.dumps({})}).root
+    assert cfgkit.load(root / "a.json", key="a") == {"b": 1}
+    for path, options, message in [
+        ("a.json", {"keep": ["a"]}, "which are for Hydra"),
+        ("a.json", {"key": "b"}, r"a\.json: b: no such key"),
+        ("a.pkl", {"dialect": "returnn"}, "no release of Hydra"),
+        ("a.pkl", {"objects": [1]}, "not a list of keys"),
+        ("a.pkl", {"key": 1}, "no text"),
+        ("absent.ckpt", {}, "absent.ckpt: cannot be read"),
+        (".", {}, "is a directory without .hydra/config.yaml"),
+    ]:
+        with pytest.raises(CfgkitError, match=message):
+            cfgkit.load(root / path, **options)
+
+
 @pytest.mark.parametrize(
     ("files", "message"),
     [
         ({"notes.txt": "hello there"}, "cannot tell its format; give dialect="),
         ({"a.yaml": "model: {type: A, name: '${b}'}\nb: 1"}, "Hydra's or PaddleSeg's"),
+        ({"a.nemo": "version https://git-lfs.github.com/spec/v1"}, "Git LFS pointer"),
         ({"a.nemo": b"no tar"}, "cannot be read as an archive"),
         ({"a.nemo": archive(other="")}, "holds no model_config.yaml"),
         ({"a.nemo": archive(model_config="a: 1" * 10**5)[:200]}, "cannot be read as an archive"),
@@ -54,7 +102,7 @@ def test_a_nemo_archive(load, project):
             r"a.yaml:2: an interpolation refers to itself: a -> a.b -> c -> a",
         ),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_mistakes(load, files, message):
     with pytest.raises(CfgkitError, match=message):

@@ -88,3 +88,31 @@ def test_errors(arguments, message):
 def test_a_moved_key_that_is_no_plain_reference_is_reported(value):
     with pytest.warns(CfgkitWarning, match="has moved"):
         assert OmegaConf.to_container(upgrade({**OLD, "r": value}))["r"] == value
+
+
+@pytest.mark.parametrize("dialect", [None, "hydra-0.11", "hydra-1.0", "hydra-1.1"])
+def test_environment_variables(dialect, monkeypatch):
+    monkeypatch.setenv("DATA_DIR", "/é")
+    monkeypatch.delenv("N_JOBS", raising=False)
+    old = {"m": {"cls": "a.B", "params": {"n": "${env:N_JOBS,4}"}}, 1: ['"${env:DATA_DIR}"\n${m.params.n}']}
+    new = upgrade(old, dialect)
+    assert OmegaConf.to_container(new, resolve=True)[1] == ['"/é"\n4']
+    assert (new.m.params if dialect == "hydra-1.1" else new.m).n == 4
+    assert OmegaConf.to_container(upgrade(new, dialect)) == OmegaConf.to_container(new)
+
+
+def test_a_variable_that_may_be_a_number_is_reported_by_its_key():
+    with pytest.warns(CfgkitWarning, match=r"a\.0\.b: .*oc\.decode"):
+        upgrade({"a": [{"b": "${env:SEED}"}]})
+
+
+@pytest.mark.parametrize("dialect", ["hydra-1.2", "hydra-1.3", "hydra-1.4"])
+def test_later_releases_had_neither_old_objects_nor_env(dialect):
+    old = {**OLD, "own": "${env:X}"}
+    assert OmegaConf.to_container(upgrade(old, dialect)) == old
+
+
+def test_objects_in_a_tuple():
+    new = upgrade({"t": ({"cls": "a.B", "params": {"x": (1,)}},)})
+    expected = OmegaConf.create({"t": ({"_target_": "a.B", "x": (1,)},)})
+    assert OmegaConf.to_container(new) == OmegaConf.to_container(expected)

@@ -1,0 +1,136 @@
+"""`load_checkpoint`: a whole checkpoint, with real tensors and today's configs.
+
+cfgkit builds only the configs. It takes them out of the pickle, and hands the rest to
+`torch.load(weights_only=True)`, so that torch alone decides what else is safe to build.
+"""
+
+import os
+import pickle
+from collections.abc import Callable, Iterable
+from enum import Enum
+from importlib.util import find_spec
+from typing import Any, BinaryIO
+
+from omegaconf import Container, DictConfig
+
+from cfgkit._compat import torch_internals
+from cfgkit._compat.omegaconf_nodes import emptied, replace_values
+from cfgkit.errors import CfgkitError
+from cfgkit.formats.arguments import hydra_settings, path_of
+from cfgkit.formats.checkpoints import layouts
+from cfgkit.formats.checkpoints.files import SavedObject, opened, read_saved, refuse_lfs_pointer
+from cfgkit.formats.checkpoints.rebuilding import Rebuilder
+from cfgkit.formats.checkpoints.rewriting import rewritten
+from cfgkit.formats.checkpoints.saved_trees import PLAIN_VALUES
+from cfgkit.formats.checkpoints.splicing import with_pickle
+from cfgkit.formats.checkpoints.stand_ins import StandIn, class_name, is_stand_in_class, stand_in_class
+from cfgkit.legacy.upgrade import warn_of
+from cfgkit.syntax.yaml_nodes import KeyPath
+from cfgkit.versions import satisfies
+
+_SAFE_TORCH = "torch>=2.6"  # in earlier releases, `weights_only=True` has known holes
+
+
+def load_checkpoint(
+    path: str | os.PathLike[str],
+    map_location: Any = None,
+    *,
+    dialect: str | None = None,
+    keep: Iterable[str] = (),
+    objects: Iterable[str] = (),
+) -> Any:
+    """What `torch.load(path, map_location, weights_only=True)` gives, with each config rebuilt and converted.
+
+    `dialect`, `keep` and `objects` are those of `cfgkit.load`. The file is not changed.
+    """
+    file, settings = path_of(path), hydra_settings(dialect, keep, objects)
+    if not find_spec("torch") or not satisfies(_SAFE_TORCH):
+        remedy = "install it, or read only the config with cfgkit.load"
+        raise CfgkitError(f"load_checkpoint needs {_SAFE_TORCH}", remedy, file=file)
+    refuse_lfs_pointer(file)
+    rebuilder = Rebuilder(settings, _allowed_enum)
+    with opened(file) as stream:
+        checkpoint = _load(stream, read_saved(stream), rebuilder, map_location)
+    warn_of([finding._replace(file=str(file)) for finding in dict.fromkeys(rebuilder.findings)])
+    return checkpoint
+
+
+def _allowed_enum(name: str) -> type[Enum] | None:
+    found = torch_internals.allowed_by_user().get(name)
+    return found if isinstance(found, type) and issubclass(found, Enum) else None
+
+
+class _TakenOut:
+    """The configs that cfgkit has taken out of a pickle, and rebuilt."""
+
+    def __init__(self, rebuilder: Rebuilder) -> None:
+        self.configs: dict[int, Container] = {}
+        # The function that torch is to call for each config. No file can know its name.
+        self.fetch = stand_in_class("cfgkit", f"config_{os.urandom(8).hex()}")
+        self._rebuilder = rebuilder
+        self._objects: dict[int, Any] = {}
+
+    def pickle_of(self, checkpoint: Any) -> bytes:
+        """A pair: the checkpoint, and by their ids the objects inside its configs, such as tensors."""
+        while True:  # such an object may hold a further config
+            known = len(self._objects)
+            data = rewritten((checkpoint, self._objects), self._call_for)
+            self.replace_objects(self._note_object)
+            if len(self._objects) == known:
+                return data
+
+    def replace_objects(self, replace: Callable[[KeyPath, Any], Any]) -> None:
+        for config in (*self.configs.values(), *self._rebuilder.roots):
+            replace_values(config, replace)
+
+    def _call_for(self, config: StandIn) -> tuple[Any, ...]:
+        if id(config) not in self.configs:
+            self.configs[id(config)] = self._rebuilder.config(config)
+        return self.fetch, (id(config),)
+
+    def _note_object(self, path: KeyPath, value: Any) -> Any:
+        if not isinstance(value, PLAIN_VALUES):
+            self._objects[id(value)] = value
+        return value
+
+
+def _load(stream: BinaryIO, saved: SavedObject, rebuilder: Rebuilder, map_location: Any) -> Any:
+    import torch
+
+    class_keys = _take_out_config_classes(saved.value)
+    taken = _TakenOut(rebuilder)
+    data = taken.pickle_of(saved.value)
+    fetch = (lambda number: taken.configs[number], class_name(taken.fetch))
+    with emptied(taken.configs.values()), torch.serialization.safe_globals([fetch]):
+        try:
+            checkpoint, built = torch.load(with_pickle(stream, saved, data), map_location, weights_only=True)
+        except Exception as error:  # torch and the allowed classes may raise anything
+            raise _refusal(error, data) from error
+    taken.replace_objects(lambda _, value: built.get(id(value), value))
+    for key in class_keys:
+        checkpoint[key] = DictConfig
+    return checkpoint
+
+
+def _take_out_config_classes(checkpoint: Any) -> list[Any]:
+    """Lightning saves the class DictConfig itself, as `hparams_type`. The file must not get to call it."""
+    entries = checkpoint.items() if isinstance(checkpoint, dict) else ()
+    keys = [
+        key for key, each in entries if is_stand_in_class(each) and class_name(each) == layouts.DICT_CONFIG
+    ]
+    for key in keys:
+        checkpoint[key] = None
+    return keys
+
+
+def _refusal(error: Exception, data: bytes) -> CfgkitError:
+    is_refusal = isinstance(error, pickle.UnpicklingError)
+    if is_refusal and (names := torch_internals.names_not_allowed(data)):
+        remedy = (
+            f"if you trust the file, call torch.serialization.add_safe_globals([{', '.join(names)}]) first, "
+            "or read only the config with cfgkit.load"
+        )
+        return CfgkitError(f"holds {', '.join(names)}, which torch does not allow by default", remedy)
+    # torch wraps its safe loader's reason in a page of advice.
+    reason = str(error.__context__ or error if is_refusal else error).partition("\n")[0]
+    return CfgkitError(f"torch cannot load it ({reason})", "check map_location, and that the file is whole")
