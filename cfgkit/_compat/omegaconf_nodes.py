@@ -58,12 +58,18 @@ def _swap(old: Node, new: Any) -> None:
     parent.__dict__["_content"][old._key()] = new
 
 
+class _Seal:
+    def __getattr__(self, name: str) -> Any:
+        # Not an AttributeError, with which `getattr(cfg, key, default)` would quietly give the default.
+        raise RuntimeError("a config cannot be read before its checkpoint has loaded")
+
+
 @contextmanager
-def emptied(configs: Iterable[Container]) -> Iterator[None]:
-    """Inside this block each config is `???`, so that nothing can read it and call a resolver."""
+def sealed(configs: Iterable[Container]) -> Iterator[None]:
+    """Inside this block nothing can read the configs, and so nothing can call a resolver through them."""
     contents = [(config, config.__dict__["_content"]) for config in configs]
     for config, _ in contents:
-        config.__dict__["_content"] = omegaconf.MISSING
+        config.__dict__["_content"] = _Seal()
     try:
         yield
     finally:

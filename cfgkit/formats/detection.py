@@ -27,7 +27,7 @@ _RETURNN_LINE = re.compile(r"([\w.-]+)\s+(?![=:]\s)\S.*")
 
 
 def detect(file: Path) -> str | None:
-    """None for a file of some Hydra release, which no content tells."""
+    """The file's dialect. None for a Hydra file, whose content does not show its release."""
     text = read_text(file)
     if returnn.is_python(file, text) and file.suffix not in paddleseg.SUFFIXES:
         return "returnn"

@@ -13,7 +13,7 @@ INHERIT = "inherit_from"
 
 
 def read(file: Path, chain: FileChain) -> Branch:
-    # From the child upwards, so a null between two mappings does not part them.
+    # Merged from the child upwards, so a parent's null does not hide the grandparent's mapping.
     return reduce(_lay_over, reversed(list(_parents_first(file, chain))))
 
 

@@ -73,7 +73,7 @@ def _wrap_post_init(cls: Any) -> None:
 
 
 def _passing_on(cls: Any) -> Any:
-    """A constructor for a class without one, which leaves the order of its subclasses' bases in force."""
+    """A constructor for a class that has none. It calls `super()`, so multiple inheritance still works."""
 
     def init(self: Any, /, *args: Any, **kwargs: Any) -> None:
         super(cls, self).__init__(*args, **kwargs)
@@ -88,7 +88,7 @@ def _follow_subclasses(base: Any) -> None:
     def hook(cls: Any, /, **kwargs: Any) -> None:
         (own.__get__(None, cls) if own else super(base, cls).__init_subclass__)(**kwargs)
         _wrap_init(cls)
-        # `@dataclass` writes the subclass's constructor only after this hook.
+        # `@dataclass` adds its `__init__` after this hook has run, so record in `__post_init__` instead.
         if "__init__" not in vars(cls) and hasattr(cls, "__post_init__"):
             _wrap_post_init(cls)
 
@@ -105,8 +105,8 @@ def _capture(init: Any, instance: Any, args: tuple[Any, ...], kwargs: dict[str, 
     try:
         bound = inspect.signature(function).bind(instance, *given, **kwargs)
     except TypeError:
-        return init(*args, **kwargs)  # for Python's own message
-    if made := _from_factories(instance, bound):  # once, so that the record holds what the object got
+        return init(*args, **kwargs)  # the arguments do not fit: let Python say how
+    if made := _from_factories(instance, bound):  # made here, so the object gets the recorded values
         kwargs = {**kwargs, **made}
         bound.arguments.update(made)
     stored = _store(type(instance), bound)  # first, since the constructor may change what it was given
@@ -116,7 +116,7 @@ def _capture(init: Any, instance: Any, args: tuple[Any, ...], kwargs: dict[str, 
 
 
 def _from_factories(instance: Any, bound: inspect.BoundArguments) -> dict[str, Any]:
-    """A dataclass's own constructor has only a placeholder as the default of such a field."""
+    """Values for the fields with a `default_factory`, whose default in the signature is a placeholder."""
     parameters = bound.signature.parameters
     return {
         field.name: field.default_factory()

@@ -23,7 +23,10 @@ _OBJECTS = {"allow_objects": True}
 
 
 class Registry(Mapping[str, Callable[..., Any]]):
-    """Classes and functions by name. Without a dialect, a node with an `args` mapping is template JSON."""
+    """Classes and functions by their short names, from which it builds the `type` nodes of a config.
+
+    Without a dialect, a node with an `args` mapping is read as template JSON, and any other as PaddleSeg.
+    """
 
     def __init__(self, *items: Callable[..., Any] | ModuleType, dialect: str | None = None) -> None:
         if dialect not in (None, *_DIALECTS):
@@ -81,7 +84,7 @@ class Registry(Mapping[str, Callable[..., Any]]):
             near = [names[each] for each in get_close_matches(str(data[TYPE]).lower(), names, cutoff=0.5)]
             remedy = f"the nearest are {', '.join(near)}" if near else "register it first"
             raise CfgkitError(f"{data[TYPE]!r} is not registered", remedy, key=".".join((*path, TYPE)))
-        used: list[str] = ["urllib.parse.unquote"]
+        used: list[str] = ["urllib.parse.unquote"]  # the targets for Hydra 1.4's whitelist
         config = as_written(data, text_argument) if TARGET in data else self._object(data, path, used, True)
         for key in sorted(kwargs.keys() & config.keys()):
             problem = "is given both by the config and by the caller"
@@ -89,7 +92,7 @@ class Registry(Mapping[str, Callable[..., Any]]):
         if TARGET not in data:
             _check_call(self[data[TYPE]], args, {**config, **kwargs}, where)
         used += [name_of(each) for each in self.values()] if TARGET in data else []
-        # In two steps, since Hydra would turn the caller's lists and dataclasses into configs.
+        # Hydra only prepares the call. Given the caller's lists and dataclasses, it would make them configs.
         try:
             constructor = differences.instantiate(
                 create(config, _OBJECTS), used, _convert_="all", _partial_=True
@@ -109,7 +112,7 @@ class Registry(Mapping[str, Callable[..., Any]]):
         if self._knows(data):
             if (ignored := self._ignored(data)) and not has_room:
                 place, keys = ".".join(path) or "the root", ", ".join(map(str, ignored))
-                message = f"{place}: {keys} beside `args` is left out"
+                message = f"{place}: {keys} beside `args` is left out, as it never reached the constructor"
                 warnings.warn(printable(message), CfgkitWarning, stacklevel=3)
             return self._object(data, path, used)
         if isinstance(data, list):
@@ -184,7 +187,7 @@ def _check_call(target: Any, args: tuple[Any, ...], kwargs: dict[Any, Any], wher
 
 
 def _offered_by(module: ModuleType) -> dict[str, Any]:
-    """Those in `__all__`, or else the public ones that come from the module's own package."""
+    """The module's classes and functions: those in `__all__`, or else its own package's public ones."""
     declared = getattr(module, "__all__", None)
     members = {name: getattr(module, name, None) for name in declared or dir(module)}
     package = module.__name__.partition(".")[0]

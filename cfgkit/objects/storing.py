@@ -26,7 +26,8 @@ def store_call(target: Any, args: list[Any], kwargs: dict[str, Any], depth: int 
     """The config that calls `target` with these arguments."""
     lost = [] if import_path(target) else [f"{TARGET} ({name_of(target)} cannot be imported)"]
     values = [*args, *kwargs.values()]
-    # Hydra hands a constructor either configs or plain containers, so with a config the others are built.
+    # Hydra passes either configs or plain containers, never both. So if one argument is a config, the plain
+    # lists and dicts are stored as calls of `list` and `dict`.
     wants_configs = any(map(OmegaConf.is_config, values))
 
     def argument(name: str, value: Any) -> Any:
@@ -57,7 +58,7 @@ def stored_object(value: Any, depth: int = 0) -> Stored | None:
 
 
 def stored_fields(value: Any, depth: int = 0) -> Stored | None:
-    """A dataclass whose fields are its constructor's parameters."""
+    """The config of a dataclass, if its fields are exactly its constructor's parameters."""
     if dataclasses.is_dataclass(value):
         fields = {field.name: getattr(value, field.name) for field in dataclasses.fields(value) if field.init}
         if fields.keys() == inspect.signature(type(value)).parameters.keys():

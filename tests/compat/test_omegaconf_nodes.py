@@ -1,9 +1,8 @@
 import pytest
 from omegaconf import OmegaConf
-from omegaconf.errors import MissingMandatoryValue
 
 from cfgkit._compat.omegaconf_internals import node_at
-from cfgkit._compat.omegaconf_nodes import emptied, give_type, replace_values
+from cfgkit._compat.omegaconf_nodes import give_type, replace_values, sealed
 
 
 def test_values_are_replaced_as_written_and_keep_their_type():
@@ -18,8 +17,8 @@ def test_values_are_replaced_as_written_and_keep_their_type():
     assert config.list[1] is other
 
 
-def test_an_emptied_config_cannot_be_read():
+def test_a_sealed_config_cannot_be_read():
     config = OmegaConf.create({"a": 1})
-    with emptied([config, config]), pytest.raises(MissingMandatoryValue):
-        _ = config.a
+    with sealed([config, config]), pytest.raises(RuntimeError, match="cannot be read"):
+        getattr(config, "a", 0)
     assert config == {"a": 1}

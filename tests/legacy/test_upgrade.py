@@ -102,7 +102,7 @@ def test_environment_variables(dialect, monkeypatch):
 
 
 def test_a_variable_that_may_be_a_number_is_reported_by_its_key():
-    with pytest.warns(CfgkitWarning, match=r"a\.0\.b: .*oc\.decode"):
+    with pytest.warns(CfgkitWarning, match=r"a\.0\.b: .*SEED"):
         upgrade({"a": [{"b": "${env:SEED}"}]})
 
 

@@ -14,7 +14,7 @@ from typing import Any, BinaryIO
 from omegaconf import Container, DictConfig
 
 from cfgkit._compat import torch_internals
-from cfgkit._compat.omegaconf_nodes import emptied, replace_values
+from cfgkit._compat.omegaconf_nodes import replace_values, sealed
 from cfgkit.errors import CfgkitError
 from cfgkit.formats.arguments import hydra_settings, path_of
 from cfgkit.formats.checkpoints import layouts
@@ -101,7 +101,7 @@ def _load(stream: BinaryIO, saved: SavedObject, rebuilder: Rebuilder, map_locati
     taken = _TakenOut(rebuilder)
     data = taken.pickle_of(saved.value)
     fetch = (lambda number: taken.configs[number], class_name(taken.fetch))
-    with emptied(taken.configs.values()), torch.serialization.safe_globals([fetch]):
+    with sealed(taken.configs.values()), torch.serialization.safe_globals([fetch]):
         try:
             checkpoint, built = torch.load(with_pickle(stream, saved, data), map_location, weights_only=True)
         except Exception as error:  # torch and the allowed classes may raise anything

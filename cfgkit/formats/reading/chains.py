@@ -13,7 +13,7 @@ from cfgkit.syntax.files import read_text
 
 
 class FileChain:
-    """The state of one load. Only its caller can allow code."""
+    """The files that one `load` has read so far. Only its caller can allow code, never one of the files."""
 
     def __init__(self, *, allow_code: bool = False) -> None:
         self.allow_code = allow_code
@@ -61,7 +61,7 @@ class FileChain:
             above.append(folder)
             if (folder / ".git").exists():
                 break
-        # A file that asks for its own name means another one, if there is one.
+        # If the name fits the asking file itself and another file, the other one is meant.
         for candidates in ([self._root] if self._root else [], above, [launch]):
             roots = {
                 os.path.realpath(root / name): root for root in candidates if os.path.isfile(root / name)
