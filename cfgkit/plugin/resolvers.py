@@ -11,6 +11,12 @@ def _bool(value: Any) -> bool:
     return bool(to_bool(value))
 
 
+def _checkpoint(pattern: str) -> str | None:
+    from cfgkit.plugin.run.paths import newest_checkpoint
+
+    return newest_checkpoint(pattern)
+
+
 def _dataset_names(key: str, *, _root_: Any) -> Any:
     from cfgkit.datasets.lookups import dataset_names
 
@@ -54,5 +60,15 @@ def _version(name: str) -> str | None:
 
 
 def register_resolvers() -> None:
-    for resolver in (_bool, _dataset_names, _datasets, _dir, _job_dir, _load, _satisfies, _version):
+    for resolver in (
+        _bool,
+        _checkpoint,
+        _dataset_names,
+        _datasets,
+        _dir,
+        _job_dir,
+        _load,
+        _satisfies,
+        _version,
+    ):
         register_resolver(f"cfgkit.{resolver.__name__[1:]}", resolver)
