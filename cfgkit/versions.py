@@ -146,7 +146,8 @@ def _needed_by_extras(requirement: Requirement, installed: Installed) -> Iterabl
 def _remedy(requirement: Requirement, installed: Installed | None) -> str:
     if requirement.name.lower() == "python":
         return f"use a Python that is {requirement.specifier}"
-    name = installed.name if installed else _INSTALLED_AS.get(requirement.name, requirement.name)
+    # Damaged metadata may have lost its name.
+    name = (installed and installed.name) or _INSTALLED_AS.get(requirement.name, requirement.name)
     extras = f"[{','.join(sorted(requirement.extras))}]" if requirement.extras else ""
     source = f" @ {requirement.url}" if requirement.url else str(requirement.specifier)
     return f"run: pip install {shlex.quote(name + extras + source)}"

@@ -8,11 +8,8 @@ from omegaconf import DictConfig, open_dict, read_write
 
 from cfgkit.plugin.run import paths as run_paths
 from cfgkit.plugin.run.errors import stopping_on_error
-from cfgkit.plugin.run.job import Job, JobPlan
+from cfgkit.plugin.run.job import Job, JobPlan, running_jobs
 from cfgkit.plugin.run.start import plan_single_run
-
-# Launchers pickle the callback for their workers, so what holds a lock or a signal stays out of it.
-_jobs: list[Job] = []
 
 
 class RunCallback(Callback):
@@ -24,22 +21,22 @@ class RunCallback(Callback):
 
     def on_run_start(self, config: DictConfig, **kwargs: Any) -> None:
         with stopping_on_error(), read_write(config.hydra), open_dict(config.hydra):
-            self._plan = plan_single_run(config.hydra)
+            self._plan = plan_single_run(config)
 
     def on_multirun_start(self, config: DictConfig, **kwargs: Any) -> None:
         from cfgkit.plugin.run.sweep import start_sweep
 
         with stopping_on_error(), read_write(config.hydra), open_dict(config.hydra):
-            self._sweep = start_sweep(config.hydra)
+            self._sweep = start_sweep(config)
 
     def on_job_start(self, config: DictConfig, **kwargs: Any) -> None:
         with stopping_on_error():
             plan, self._plan = self._plan or self._sweep.plan_job(config), None
-            _jobs.append(Job(plan, config, kwargs.get("task_function")))
+            running_jobs.append(Job(plan, config))
 
     def on_job_end(self, config: DictConfig, job_return: JobReturn, **kwargs: Any) -> None:
-        if _jobs and _jobs[-1].config is config:
-            _jobs.pop().end_with(job_return)
+        if running_jobs and running_jobs[-1].config is config:
+            running_jobs.pop().end_with(job_return)
 
     def on_multirun_end(self, config: DictConfig, **kwargs: Any) -> None:
         if self._sweep:

@@ -1,6 +1,7 @@
-"""Stopping an app with a message and exit code 1, also from a launcher's worker."""
+"""Stopping an app with a message, also from a launcher's worker."""
 
-from typing import Any
+from pathlib import Path
+from typing import Any, NoReturn
 
 from cfgkit.errors import printable
 
@@ -14,3 +15,10 @@ class Stop(SystemExit):
     def __reduce__(self) -> tuple[Any, ...]:
         # Hydra 1.4 attaches the job's result, which holds this exit in turn. Pickling that takes minutes.
         return SystemExit, self.args
+
+
+def stop_as_done(kind: str, directory: Path) -> NoReturn:
+    """For `resume=auto`, when nothing is left to do. `kind` is "run" or "sweep"."""
+    print(printable(f"cfgkit: this {kind} has already completed, in {directory}"))
+    print(f"  Set hydra.callbacks.run.resume to latest to go on with it, or to null for a new {kind}.")
+    raise SystemExit(0)

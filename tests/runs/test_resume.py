@@ -3,15 +3,8 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from omegaconf import OmegaConf
 
-import cfgkit
-from cfgkit.runs.directory.opening import choose, take
-from cfgkit.runs.directory.settings import read_settings
 from cfgkit.runs.query.listing import find_runs
-from cfgkit.runs.query.pruning import beyond_the_last
-from cfgkit.runs.record.recording import Origin, Recording
-from cfgkit.runs.record.records import RUN_RECORD
 from tests.runs.tools import RUN, record_in, run_app, seen_in, start_waiting
 
 LATEST = RUN + "resume=latest"
@@ -85,28 +78,12 @@ def test_a_requeued_job_finds_the_apps_own_timestamped_directory(app):
     assert again == {**first, "resumed": True}
 
 
-def test_runs_that_only_share_a_default_name_stay_apart(tmp_path):
-    def settings(override, **more):
-        preset = OmegaConf.load(Path(cfgkit.__file__).parent / "conf/hydra/output/cfgkit.yaml")
-        rest = {
-            "runtime": {"cwd": str(tmp_path)},
-            "job": {"config_name": "c"},
-            "overrides": {"task": [override]},
-        }
-        return read_settings(OmegaConf.merge(preset, rest, {"callbacks": {"run": more}}))
-
-    def start(override, **more):
-        chosen = settings(override, **more)
-        opened = take(choose(chosen, None, RUN_RECORD, None), RUN_RECORD, None, None, force=False)
-        Recording(opened, RUN_RECORD, chosen, Origin([], [], []), None).finish({"status": "completed"})
-        return opened.place.dir
-
-    encoder, decoder = start("encoder.lr=1"), start("decoder.lr=1")
-    assert encoder.parent == decoder.parent and start("encoder.lr=1", resume="latest") == encoder
-    assert beyond_the_last(find_runs(tmp_path), 1) == []
-    start("encoder.lr=2", timestamp=False)
-    with pytest.raises(cfgkit.CfgkitError, match=r"overrode other keys \(encoder.lr\)"):
-        start("decoder.lr=2", timestamp=False)
+def test_runs_that_only_share_a_default_name_stay_apart(app):
+    encoder, _ = (run_app(app, f"+{part}.lr=1")["dir"] for part in ("encoder", "decoder"))
+    assert run_app(app, "+encoder.lr=1", LATEST)["dir"] == encoder
+    run_app(app, "+encoder.lr=2", RUN + "timestamp=false")
+    error = app.python("app.py", "+decoder.lr=2", RUN + "timestamp=false", code=1).stderr
+    assert "overrode other keys (encoder.lr)" in error
 
 
 def test_a_sweep_resumes(app):

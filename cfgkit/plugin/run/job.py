@@ -14,14 +14,16 @@ from cfgkit._compat.differences import HYDRA_1_4
 from cfgkit.errors import printable
 from cfgkit.runs.directory.opening import Opened
 from cfgkit.runs.directory.places import TIMESTAMP, RunFolders, point_latest_at
-from cfgkit.runs.directory.settings import SECTION, RunSettings
+from cfgkit.runs.directory.request import Request
+from cfgkit.runs.directory.settings import SECTION
 from cfgkit.runs.process import current, logs
-from cfgkit.runs.process.ranks import Launch, LightningRanks, find_scheduler_job
+from cfgkit.runs.process.ranks import Launch, LightningRanks
 from cfgkit.runs.process.signals import SignalWatch
 from cfgkit.runs.record import outcomes, provenance
-from cfgkit.runs.record.recording import Origin, Recording, only_a_warning
-from cfgkit.runs.record.records import RUN_RECORD, SAVED_CONFIG, Record, write_json
+from cfgkit.runs.record.recording import Recording, only_a_warning
+from cfgkit.runs.record.records import PATCH, SAVED_CONFIG, Record, write_json
 from cfgkit.runs.record.snapshot import differences, read_snapshot, snapshot
+from cfgkit.syntax.files import write_atomically
 
 log = logging.getLogger("cfgkit")
 
@@ -30,31 +32,35 @@ class Leader(NamedTuple):
     """The process that writes the record."""
 
     opened: Opened
-    settings: RunSettings
-    origin: Origin
+    request: Request
     launch: Launch | None
     own_directory: bool = False
     sweep: dict[str, Any] | None = None
+    passed_over: RunFolders | None = None
 
 
 class Follower(NamedTuple):
-    """Another rank, or a helper. It has only a log."""
+    """Another rank, a helper, or a sweep's job that has completed before. It has only a log."""
 
     run: current.Description
-    label: str
+    label: str | None
     log_stem: str | None = None
     other_overrides: bool = False
+    completed: Record | None = None  # the record of a job that is not run again
 
 
 JobPlan = Leader | Follower
+# Launchers pickle the callback for their workers, so what holds a lock or a signal stays out of it.
+running_jobs: list["Job"] = []
 
 
 class Job:
-    def __init__(self, plan: JobPlan, config: DictConfig, task: Any) -> None:
+    def __init__(self, plan: JobPlan, config: DictConfig) -> None:
         self.config, self._process = config, os.getpid()
         self._recording: Recording | None = None
+        self.completed = plan.completed if isinstance(plan, Follower) else None
         if isinstance(plan, Leader):
-            run = self._lead(plan, task)
+            run = self._lead(plan)
         else:
             run = plan.run
             self._lay_out(current.place_of(run), plan.label, plan.log_stem)
@@ -62,7 +68,7 @@ class Job:
                 log.warning(
                     "rank 0 has other overrides; if this is a job of its own, set %s.ranks=false", SECTION
                 )
-        current.enter(run, config)
+        current.enter(run, config, self._recording.report if self._recording else None)
         self._lightning_ranks = LightningRanks() if isinstance(plan, Leader) and plan.sweep else None
         self._signals = SignalWatch(lambda: self._end({"status": "interrupted"}))
         self._stop_watching = None if HYDRA_1_4 else hydra_internals.watch_job_exit(self._end)
@@ -78,24 +84,30 @@ class Job:
         ours = [name for name, file in files.items() if file and Path(file).parent in homes]
         logs.move_logs(ours, place.log, label, stem if len(ours) == 1 else None)
 
-    def _lead(self, plan: Leader, task: Any) -> current.Description:
-        opened, settings, place = plan.opened, plan.settings, plan.opened.place
+    def _lead(self, plan: Leader) -> current.Description:
+        opened, settings, place = plan.opened, plan.request.settings, plan.opened.place
         self._lay_out(place)
-        source = os.path.dirname(getattr(getattr(task, "__code__", None), "co_filename", ""))
         self._recording = Recording(
-            *(opened, RUN_RECORD, settings, plan.origin, find_scheduler_job(os.environ)),
+            opened,
+            plan.request,
             sweep=plan.sweep,
             ranks=plan.launch.size if plan.launch else 1,
-            git=provenance.git_state(source if os.path.isdir(source) else str(settings.cwd)),
             versions=provenance.versions(),
+            **_save_code(plan.request, opened),
         )
         record = self._recording.record
         if TIMESTAMP.fullmatch(place.dir.name) and not plan.own_directory:
             point_latest_at(place)
-        note = " (the app's own hydra.run.dir)" * plan.own_directory
+        note = " (the app's own hydra.run.dir)" if plan.own_directory else ""
         if opened.kept:
             note += f", {'resumed' if opened.resumed else 'used again'} as attempt {record['attempt']}"
         log.info("%s", printable(f"run directory: {place.dir}{note}"))
+        if settings.resume:
+            from cfgkit.plugin.run import resuming
+
+            resuming.warn_of_dropped_overrides(opened, plan.request)
+            if plan.passed_over:
+                resuming.explain_new_run(plan.passed_over, snapshot(self.config))
         with only_a_warning(place.models / SAVED_CONFIG):
             saved, earlier = snapshot(self.config), opened.kept and read_snapshot(opened.kept)
             for line in differences(earlier, saved) if earlier is not None else ():
@@ -127,3 +139,19 @@ class Job:
             self._stop_watching()
         if self._lightning_ranks:
             self._lightning_ranks.dissolve()
+
+
+def _save_code(request: Request, opened: Opened) -> Record:
+    """Write the patch, and give the record's fields about the code."""
+    source, file = Path(request.origin.source), opened.place.dir / PATCH
+    git = provenance.git_state(str(source.parent))
+    with only_a_warning(file):
+        if opened.kept:  # that attempt has its own copy
+            file.unlink(missing_ok=True)
+        if git and git["dirty"] and request.settings.patch:
+            patch = provenance.uncommitted_changes(str(source.parent))
+            if patch and len(patch) > provenance.LARGEST_PATCH:
+                log.warning("the uncommitted changes are larger than 1 MiB, so %s is not saved", PATCH)
+            elif patch:
+                write_atomically(file, patch)
+    return {"git": git, "source": {"file": str(source), "id": provenance.content_id(source)}}

@@ -1,6 +1,5 @@
 """The directories that a config can name, also before its job has started."""
 
-import re
 from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
@@ -13,13 +12,12 @@ from cfgkit._compat.omegaconf_internals import root_of
 from cfgkit.errors import CfgkitError
 from cfgkit.plugin.run.errors import stopping_on_error
 from cfgkit.plugin.stopping import Stop
-from cfgkit.runs.directory.names import tagged_name
 from cfgkit.runs.directory.places import FOLDERS, RunFolders, family_place
 from cfgkit.runs.directory.settings import SECTION, check_references, read_settings
 from cfgkit.runs.process import current
 
 # What the process that launches a job tells it, under `hydra.callbacks.run`.
-DEPTH, FIXED_KEYS = "_depth", "_fixed_keys"
+DEPTH, FIXED_KEYS, FIRST_NUMBER, RESUMED = "_depth", "_fixed_keys", "_first_number", "_resumed"
 _launching = False
 
 
@@ -58,6 +56,18 @@ def run_folder(kind: str) -> str:
     return str(getattr(_place(), kind or "dir"))
 
 
+def newest_checkpoint(pattern: str) -> str | None:
+    """For `${cfgkit.checkpoint:GLOB}`. Where no job is running, there is no checkpoint."""
+    from cfgkit.runs.directory.checkpoints import newest_match
+
+    hydra: Any = HydraConfig.get() if HydraConfig.initialized() else None
+    run = current.current_run(required=False)
+    if hydra and OmegaConf.select(hydra, "callbacks.run.root") is not None:
+        has_directory = OmegaConf.select(hydra, "runtime.output_dir")
+        return newest_match(_place().models if has_directory else None, pattern)
+    return newest_match(run.models if run else None, pattern)
+
+
 def _place() -> RunFolders | current.Run:
     hydra: Any = HydraConfig.get() if HydraConfig.initialized() else None
     if hydra is None or OmegaConf.select(hydra, "callbacks.run.root") is None:
@@ -91,8 +101,18 @@ def job_folder_name(hydra: Any) -> str:
     if section and _is_whole(hydra):
         with stopping_on_error():
             check_references(section)
-    exclude = section.get("exclude") or []
-    fixed = [re.sub(r"[\[*?]", r"[\g<0>]", key) for key in section.get(FIXED_KEYS, [])]
+    if not _is_of_sweep(hydra, section):
+        return "0"  # Hydra resolves every setting of the callback, also for a single run
+    from cfgkit.runs.directory import sweep_jobs
+
     overrides: Any = OmegaConf.to_container(hydra.overrides.task)
-    untagged = [*fixed, *([exclude] if isinstance(exclude, str) else exclude)]
-    return tagged_name(str(OmegaConf.select(hydra, "job.num", default=0)), overrides, untagged)
+    number = OmegaConf.select(hydra, "job.num", default=0) + section.get(FIRST_NUMBER, 0)
+    if section.get(RESUMED) and (earlier := sweep_jobs.earlier_folder(Path(hydra.sweep.dir), overrides)):
+        return earlier
+    exclude = section.get("exclude") or []
+    exclude = [exclude] if isinstance(exclude, str) else list(exclude)
+    return sweep_jobs.job_folder(number, overrides, section.get(FIXED_KEYS, []), exclude)
+
+
+def _is_of_sweep(hydra: Any, section: Any) -> bool:
+    return FIXED_KEYS in section or OmegaConf.select(hydra, "job.num") is not None

@@ -2,30 +2,43 @@
 
 import atexit
 import os
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from omegaconf import OmegaConf
+from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
+from cfgkit._compat.task_function import current_task_function
 from cfgkit.errors import CfgkitError
 from cfgkit.plugin.run.job import Follower, JobPlan, Leader
 from cfgkit.plugin.run.paths import DEPTH, depth_of, is_preset
+from cfgkit.plugin.stopping import stop_as_done
 from cfgkit.runs.directory import opening
-from cfgkit.runs.directory.names import LATEST
+from cfgkit.runs.directory.choosing import Own, choose
+from cfgkit.runs.directory.names import AUTO, LATEST
+from cfgkit.runs.directory.request import Request, identify
 from cfgkit.runs.directory.settings import SECTION, RunSettings, read_settings
 from cfgkit.runs.process import current
-from cfgkit.runs.process.ranks import Launch, find_launch, find_scheduler_job, lightning_child_label
-from cfgkit.runs.record.recording import Origin
-from cfgkit.runs.record.records import RUN_RECORD
+from cfgkit.runs.process.ranks import (
+    Launch,
+    find_launch,
+    find_scheduler_job,
+    find_torchrun,
+    lightning_child_label,
+)
+from cfgkit.runs.record.origin import Origin, origin_here
+from cfgkit.runs.record.records import RUN_RECORD, read_record
+from cfgkit.runs.record.snapshot import as_written
 from cfgkit.syntax.interpolations import escape
 
 
-def plan_single_run(hydra: Any) -> JobPlan:
+def plan_single_run(config: DictConfig) -> JobPlan:
+    hydra = config.hydra
     settings = read_settings(hydra)
     launch = launch_of(settings)
     plan = (
-        _follow_parent(hydra, settings) or follow_rank_0(settings, launch) or _lead(hydra, settings, launch)
+        _follow_parent(hydra, settings) or follow_rank_0(settings, launch) or _lead(config, settings, launch)
     )
     place = plan.opened.place if isinstance(plan, Leader) else current.place_of(plan.run)
     hydra.run.dir, hydra.callbacks.run[DEPTH] = escape(str(place.dir)), depth_of(place)
@@ -34,6 +47,17 @@ def plan_single_run(hydra: Any) -> JobPlan:
     for name in truncating_handlers(hydra):
         hydra.job_logging.handlers[name].mode = "a"
     return plan
+
+
+def find_origin(hydra: Any) -> Origin:
+    overrides: Any = OmegaConf.to_container(hydra.overrides)
+    aliases = list(hydra.aliases) if "aliases" in hydra else []  # Hydra 1.4 has them
+    return origin_here(current_task_function(), overrides["task"], overrides["hydra"], aliases)
+
+
+def make_request(filename: str, config: DictConfig, settings: RunSettings, origin: Origin) -> Request:
+    identity = identify(as_written(config), settings, origin)
+    return Request(filename, settings, origin, identity, find_scheduler_job(os.environ))
 
 
 def truncating_handlers(hydra: Any) -> list[str]:
@@ -47,7 +71,7 @@ def launch_of(settings: RunSettings) -> Launch | None:
     return None if launch and parent and parent.get("launch") == launch.key else launch
 
 
-def own_directory(hydra: Any, kind: str, settings: RunSettings) -> opening.Own | None:
+def own_directory(hydra: Any, kind: str, settings: RunSettings) -> Own | None:
     """`hydra.run.dir` or `hydra.sweep.dir`, where the app has set it."""
     if is_preset(hydra[kind]):
         return None
@@ -56,7 +80,7 @@ def own_directory(hydra: Any, kind: str, settings: RunSettings) -> opening.Own |
     except OmegaConfBaseException as error:
         raise CfgkitError(str(error).splitlines()[0], "correct it", key=f"hydra.{kind}.dir") from None
     written: Any = OmegaConf.to_container(hydra[kind])
-    return opening.Own(directory, f"{hydra.job.name} {written['dir']}")
+    return Own(directory, f"{hydra.job.name} {written['dir']}")
 
 
 def _follow_parent(hydra: Any, settings: RunSettings) -> Follower | None:
@@ -66,7 +90,8 @@ def _follow_parent(hydra: Any, settings: RunSettings) -> Follower | None:
     if not settings.attach:
         return None
     if isinstance(settings.attach, str):
-        from cfgkit.runs.query.listing import open_run, place_of
+        from cfgkit.runs.query.listing import place_of
+        from cfgkit.runs.query.lookup import open_run
 
         record = open_run(settings.path(settings.attach))
         name, overrides = record.get("name") or "", record.get("overrides") or []
@@ -79,31 +104,51 @@ def _follow_parent(hydra: Any, settings: RunSettings) -> Follower | None:
 def follow_rank_0(settings: RunSettings, launch: Launch | None) -> Follower | None:
     if launch is None or launch.rank == 0:
         return None
-    from cfgkit.runs.process import tickets
+    from cfgkit.runs.process import nodes, tickets
 
-    message = tickets.receive(settings.root, launch, settings.rank_timeout)
+    torchrun = find_torchrun(os.environ)
+    if torchrun and torchrun.agent and os.environ.get("LOCAL_RANK") == "0":
+        greet = partial(nodes.greet, settings.root, torchrun)
+        try:
+            message = tickets.receive(settings.root, launch, settings.rank_timeout, greet)
+        finally:
+            nodes.greeting_file(settings.root, torchrun).unlink(missing_ok=True)
+        if "run" in message:
+            nodes.note_part(Path(message["run"]["dir"]), torchrun.agent)
+    else:
+        message = tickets.receive(settings.root, launch, settings.rank_timeout, lambda: None)
     if "error" in message:
         raise CfgkitError(f"{launch.unit} 0 stopped: {message['error']}")
+    if "done" in message:
+        raise SystemExit(0)  # rank 0 has said why
     differs = message["run"]["overrides"] != settings.overrides
-    return Follower(message["run"], f"{launch.unit}{launch.rank}", other_overrides=differs)
+    label = f"{launch.unit}{launch.rank}"
+    return Follower(message["run"], label, other_overrides=differs, completed=message.get("completed"))
 
 
-def _lead(hydra: Any, settings: RunSettings, launch: Launch | None) -> Leader:
-    job = find_scheduler_job(os.environ)
+def tell_other_ranks(settings: RunSettings, launch: Launch | None, message: dict[str, Any]) -> None:
+    if launch:
+        from cfgkit.runs.process import tickets
+
+        tickets.publish(settings.root, launch, message)
+
+
+def _lead(config: DictConfig, settings: RunSettings, launch: Launch | None) -> Leader:
+    hydra = config.hydra
+    request = make_request(RUN_RECORD, config, settings, find_origin(hydra))
     try:
         own = own_directory(hydra, "run", settings)
-        choice = opening.choose(settings, own, RUN_RECORD, job)
-        opened = opening.take(choice, RUN_RECORD, job, hydra.output_subdir, force=settings.force)
+        choice = choose(request, own)
+        if settings.resume == AUTO and (read_record(choice.place.dir) or {}).get("status") == "completed":
+            tell_other_ranks(settings, launch, {"done": True})
+            stop_as_done("run", choice.place.dir)
+        opened = opening.take(choice, request, hydra.output_subdir)
     except CfgkitError as error:
-        if launch:
-            from cfgkit.runs.process import tickets
-
-            tickets.publish(settings.root, launch, {"error": str(error)})
+        tell_other_ranks(settings, launch, {"error": str(error)})
         raise
     atexit.register(_give_back, opened, settings.root, os.getpid())  # another callback may stop the job
-    overrides: Any = OmegaConf.to_container(hydra.overrides.hydra)
-    is_own = own is not None and settings.resume in (None, LATEST)
-    return Leader(opened, settings, Origin.here(settings.overrides, overrides), launch, is_own)
+    is_own = own is not None and settings.resume in (None, LATEST, AUTO)
+    return Leader(opened, request, launch, is_own, passed_over=choice.passed_over)
 
 
 def _give_back(opened: opening.Opened, root: Path, process: int) -> None:

@@ -9,27 +9,31 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from hydra.core.hydra_config import HydraConfig
-from hydra.core.override_parser.overrides_parser import OverridesParser
 from omegaconf import DictConfig, OmegaConf, read_write
 
 from cfgkit.errors import CfgkitError, printable
+from cfgkit.plugin.run import resuming
 from cfgkit.plugin.run import start as run_start
-from cfgkit.plugin.run.job import JobPlan, Leader
-from cfgkit.plugin.run.paths import DEPTH, FIXED_KEYS, depth_of, job_place
-from cfgkit.runs.directory import opening
-from cfgkit.runs.directory.names import digest, split_override
-from cfgkit.runs.directory.places import TIMESTAMP, point_latest_at
+from cfgkit.plugin.run.job import Follower, JobPlan, Leader
+from cfgkit.plugin.run.paths import DEPTH, FIRST_NUMBER, FIXED_KEYS, RESUMED, depth_of, job_place
+from cfgkit.plugin.stopping import stop_as_done
+from cfgkit.runs.directory import opening, sweep_jobs
+from cfgkit.runs.directory.choosing import Choice, choose
+from cfgkit.runs.directory.names import AUTO, split_override
+from cfgkit.runs.directory.places import TIMESTAMP, RunFolders, point_latest_at
+from cfgkit.runs.directory.request import Request
 from cfgkit.runs.directory.settings import SECTION, read_settings
 from cfgkit.runs.process import current
-from cfgkit.runs.process.ranks import find_scheduler_job, lightning_child_label
+from cfgkit.runs.process.ranks import Launch, lightning_child_label
+from cfgkit.runs.query import sweeps
 from cfgkit.runs.query.commands import as_single_run
-from cfgkit.runs.record.recording import Origin, Recording, only_a_warning
-from cfgkit.runs.record.records import ATTEMPTS, RUN_RECORD, SWEEP_RECORD, Record, read_record
+from cfgkit.runs.record.origin import Origin
+from cfgkit.runs.record.recording import Recording, only_a_warning
+from cfgkit.runs.record.records import RUN_RECORD, SWEEP_RECORD, Record, read_record
 from cfgkit.syntax.interpolations import escape
 from cfgkit.syntax.override_values import quoted
 
 log = logging.getLogger("cfgkit")
-_ELSEWHERE = ".jobs"  # in a sweep's directory: the paths of its jobs that stand outside
 _endings: dict[str, Callable[[], None]] = {}  # of the sweeps that this process has launched
 
 
@@ -42,52 +46,86 @@ class Sweep(NamedTuple):
     origin: Origin
     hydra_folder: str | None
     directory: Path
+    skips_completed: bool
 
     def plan_job(self, config: DictConfig) -> JobPlan:
-        settings, place = read_settings(config.hydra), job_place(config.hydra)
+        settings, place = read_settings(config.hydra, in_sweep=True), job_place(config.hydra)
         launch = run_start.launch_of(settings)
         if follower := run_start.follow_rank_0(settings, launch):
             return follower
+        request = run_start.make_request(RUN_RECORD, config, settings, self.origin)
         earlier = read_record(place.dir) or {}
-        sweep = {"name": self.name, "started": self.started, "job": config.hydra.job.num}
-        choice = opening.Choice(place, bool(earlier) and (self.resumed or earlier.get("sweep") == sweep))
-        job = find_scheduler_job(os.environ)
-        opened = opening.take(choice, RUN_RECORD, job, self.hydra_folder, force=settings.force)
+        number = config.hydra.job.num + config.hydra.callbacks.run.get(FIRST_NUMBER, 0)
+        sweep = {"name": self.name, "started": self.started, "job": number}
+        try:
+            if self.skips_completed and earlier and (skipped := _skip(place, earlier, request, launch)):
+                return skipped
+            choice = Choice(place, bool(earlier) and (self.resumed or earlier.get("sweep") == sweep))
+            opened = opening.take(choice, request, self.hydra_folder)
+        except CfgkitError as error:
+            run_start.tell_other_ranks(settings, launch, {"error": str(error)})
+            raise
         if self.hydra_folder is not None:
             _save_as_hydra_does(config, place.dir, self.hydra_folder)
         if not place.dir.is_relative_to(self.directory):  # the app's own directory names a swept key
-            note = self.directory / _ELSEWHERE / f"{digest(str(place.dir))}.txt"
-            with only_a_warning(note):
-                note.parent.mkdir(exist_ok=True)
-                note.write_bytes(os.fsencode(place.dir))
-        return Leader(opened, settings, self.origin, launch, sweep=sweep)
+            with only_a_warning(self.directory):
+                sweeps.note_job_elsewhere(self.directory, place.dir)
+        return Leader(opened, request, launch, sweep=sweep)
 
     def end(self) -> None:
         if ending := _endings.pop(self.started, None):
             ending()
 
 
-def start_sweep(hydra: Any) -> Sweep:
-    overrides: Any = OmegaConf.to_container(hydra.overrides)
-    origin = Origin.here(overrides["task"], overrides["hydra"])
+def _skip(place: RunFolders, earlier: Record, request: Request, launch: Launch | None) -> Follower | None:
+    """Under `resume=auto`, the plan for a job that needs no second attempt."""
+    if not request.is_same_experiment(place, earlier):
+        remedy = f"set {SECTION}.resume=null to start a new sweep, or to latest to continue this one anyway"
+        raise CfgkitError("holds a job that ran another config", remedy, file=place.dir)
+    if earlier["status"] != "completed":
+        return None
+    run = current.describe(place, earlier.get("name") or "", request.settings.overrides, resumed=True)
+    completed = {"result": earlier.get("result")}
+    run_start.tell_other_ranks(request.settings, launch, {"run": run, "pid": None, "completed": completed})
+    return Follower(run, None, completed=completed)
+
+
+def start_sweep(config: DictConfig) -> Sweep:
+    hydra = config.hydra
+    origin = run_start.find_origin(hydra)
     if (parent := current.inherited()) and lightning_child_label(os.environ, hydra.job.name):
         # Lightning has repeated the sweep's whole command for this rank.
         os.execv(
             sys.executable, [*origin.program, *parent["overrides"], *as_single_run(origin.hydra_overrides)]
         )
-    swept = _swept_keys(hydra, overrides["task"])
+    overrides: Any = OmegaConf.to_container(hydra.overrides.task)
+    declared = OmegaConf.select(hydra, "sweeper.params") or {}
+    swept = sweep_jobs.swept_keys(map(str, declared), overrides)
     settings = read_settings(hydra, swept)
     if (launch := run_start.launch_of(settings)) and launch.rank:
         problem = f"{launch.unit} {launch.rank} would repeat the whole sweep"
         raise CfgkitError(problem, "start one launch for each job, or let a Hydra launcher start the ranks")
     if settings.attach:
         raise CfgkitError("a sweep cannot attach to a run", "leave it out", key=f"{SECTION}.attach")
-    job, own = find_scheduler_job(os.environ), run_start.own_directory(hydra, "sweep", settings)
-    choice = opening.choose(settings, own, SWEEP_RECORD, job)
-    opened = opening.take(choice, SWEEP_RECORD, job, None, force=settings.force)
-    recording, place = Recording(opened, SWEEP_RECORD, settings, origin, job), opened.place
+    request = run_start.make_request(SWEEP_RECORD, config, settings, origin)
+    own = run_start.own_directory(hydra, "sweep", settings)
+    # Hydra's basic sweeper runs a grid, the same each time. Others, such as Optuna, draw new values.
+    is_grid = str(hydra.sweeper.get("_target_")).endswith(".BasicSweeper")
+    choice = choose(request, own)
+    if settings.resume == AUTO and not is_grid and _has_completed(choice, overrides):
+        stop_as_done("sweep", choice.place.dir)
+    opened = opening.take(choice, request, None)
+    resuming.warn_of_dropped_overrides(opened, request)
+    place, earlier_jobs = opened.place, sweeps.jobs_of(opened.place.dir, None) if opened.resumed else []
+    recording = Recording(
+        opened,
+        request,
+        grid=[*(f"{key}={value}" for key, value in declared.items()), *overrides] if is_grid else None,
+        first_started=sweeps.first_started(opened.earlier, place.dir) if opened.resumed else None,
+        earlier_jobs=sweep_jobs.folders_by_overrides(earlier_jobs, place.dir) if is_grid else {},
+    )
 
-    fixed = [key for key, _ in map(split_override, overrides["task"]) if key not in swept]
+    fixed = [key for key, _ in map(split_override, overrides) if key not in swept]
     told = [
         # Hydra would write it from every rank, and over a requeued job's earlier attempt.
         "hydra.output_subdir=null",
@@ -95,6 +133,10 @@ def start_sweep(hydra: Any) -> Sweep:
         f"++{SECTION}.{FIXED_KEYS}=[{','.join(map(quoted, fixed))}]",
         *(f"hydra.job_logging.handlers.{name}.mode=a" for name in run_start.truncating_handlers(hydra)),
     ]
+    if earlier_jobs and is_grid:
+        told.append(f"++{SECTION}.{RESUMED}=true")
+    elif earlier_jobs:
+        told.append(f"++{SECTION}.{FIRST_NUMBER}={1 + max(map(sweeps.job_number, earlier_jobs))}")
     if own is None or own.dir != place.dir:
         hydra.sweep.dir = escape(str(place.dir))
         told.append(f"hydra.sweep.dir={quoted(str(place.dir))}")
@@ -103,18 +145,21 @@ def start_sweep(hydra: Any) -> Sweep:
     hydra.overrides.hydra.extend(told)
 
     record = recording.record
-    sweep = Sweep(record["name"], record["started"], opened.resumed, origin, hydra.output_subdir, place.dir)
+    skips = settings.resume == AUTO and is_grid and opened.resumed
+    if skips:
+        resuming.skip_completed_jobs()
+    sweep = Sweep(
+        record["name"], record["started"], opened.resumed, origin, hydra.output_subdir, place.dir, skips
+    )
     process = os.getpid()
     _endings[sweep.started] = lambda: _report(place.dir, recording) if process == os.getpid() else None
     atexit.register(sweep.end)  # Hydra 1.3 calls no hook after a failed job
     return sweep
 
 
-def _swept_keys(hydra: Any, overrides: list[str]) -> list[str]:
-    parsed = OverridesParser.create().parse_overrides(overrides)
-    given = [(split_override(str(each.input_line))[0], each.is_sweep_override()) for each in parsed]
-    declared = [split_override(str(key))[0] for key in OmegaConf.select(hydra, "sweeper.params") or ()]
-    return [key for key, sweeps in {**dict.fromkeys(declared, True), **dict(given)}.items() if sweeps]
+def _has_completed(choice: Choice, overrides: list[str]) -> bool:
+    earlier = read_record(choice.place.dir, SWEEP_RECORD) or {}
+    return earlier.get("status") == "completed" and earlier.get("overrides") == overrides
 
 
 def _save_as_hydra_does(config: DictConfig, directory: Path, folder: str) -> None:
@@ -133,26 +178,13 @@ def _save_as_hydra_does(config: DictConfig, directory: Path, folder: str) -> Non
             OmegaConf.save(part, directory / folder / f"{name}.yaml")
 
 
-def _jobs_of(directory: Path, started: str) -> list[Record]:
-    """The last attempt of each job. Where the app gives jobs one directory, the earlier ones are attempts."""
-    from cfgkit.runs.query.listing import find_runs
-
-    outside = [Path(os.fsdecode(note.read_bytes())) for note in (directory / _ELSEWHERE).glob("*")]
-    jobs: dict[str, Record] = {}
-    for run in (run for top in (directory, *outside) for run in find_runs(top)):
-        attempts = [read_record(each) or {} for each in Path(run["dir"], ATTEMPTS).glob("[0-9]*")]
-        for attempt in (*sorted(attempts, key=lambda each: each.get("started") or ""), run):
-            if (sweep := attempt.get("sweep") or {}).get("started") == started:
-                jobs[str(sweep.get("job")).zfill(9)] = {**attempt, "dir": run["dir"]}
-    return [jobs[number] for number in sorted(jobs)]
-
-
 def _report(directory: Path, recording: Recording) -> None:
     from cfgkit.runs.query.tables import jobs_table
 
-    jobs = _jobs_of(directory, recording.record["started"])
+    jobs = sweeps.jobs_of(directory, sweeps.first_started(recording.record, directory))
     done = sum(job["status"] == "completed" for job in jobs)
-    recording.finish({"status": "completed" if jobs and done == len(jobs) else "failed"})
+    is_whole = jobs and done == len(jobs) and not sweeps.never_started(recording.record, jobs)
+    recording.finish({"status": "completed" if is_whole else "failed"})
     if jobs:
         log.info(
             "%s\n%s", printable(f"{done} of {len(jobs)} jobs completed in {directory}"), jobs_table(jobs)

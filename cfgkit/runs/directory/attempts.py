@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 from cfgkit.runs.directory.places import RunFolders
-from cfgkit.runs.record.records import ATTEMPTS, SAVED_CONFIG, SWEEP_RECORD
+from cfgkit.runs.record.records import ATTEMPTS, PATCH, SAVED_CONFIG, SWEEP_RECORD
 
 
 def keep_attempt(place: RunFolders, filename: str, hydra_folder: str | None) -> Path | None:
@@ -19,6 +19,9 @@ def keep_attempt(place: RunFolders, filename: str, hydra_folder: str | None) -> 
     earlier = [path for path in (place.dir / filename, config) if path.is_file()]
     if not earlier and not any(path.is_file() for path in hydra_files):
         return None
+    patch = place.dir / PATCH
+    if filename != SWEEP_RECORD and patch.is_file():
+        earlier.append(patch)
     attempts = place.dir / ATTEMPTS
     draft = attempts / f".draft-{os.urandom(6).hex()}"
     try:

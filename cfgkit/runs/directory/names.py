@@ -8,6 +8,7 @@ from fnmatch import fnmatchcase
 
 NAME_BYTES = 120
 LATEST = "latest"
+AUTO = "auto"
 _VALUE_LENGTH = 32
 _UNSAFE = re.compile(r"(?:[^\w.+-]|\.{2,})+")
 _RESERVED = re.compile(rf"{LATEST}|(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
@@ -42,6 +43,16 @@ def override_values(overrides: Iterable[str]) -> dict[str, str | None]:
     return dict(map(split_override, overrides))
 
 
+def with_short_floats(overrides: Iterable[str]) -> list[str]:
+    """A sweeper such as Optuna draws `lr=0.03745401188473625`. For a name, `lr=0.03745` is enough."""
+    short = []
+    for line in overrides:
+        key, _, value = line.partition("=")
+        is_long = re.fullmatch(r"-?\d+\.\d{10,}(e[-+]?\d+)?", value)
+        short.append(f"{key}={float(value):.4g}" if is_long else line)
+    return short
+
+
 def matches(key: str, globs: Iterable[str]) -> bool:
     """A glob that matches a section matches the keys inside it too."""
     return any(fnmatchcase(key, glob) or fnmatchcase(key, f"{glob}.*") for glob in globs)
@@ -65,7 +76,7 @@ def tagged_name(stem: str, overrides: Iterable[str], exclude: Sequence[str] = ()
             short.append(f"no-{label}")
             whole.append(f"no-{label}")
         else:
-            shown = "-" * value.startswith("-") + _plain(value)
+            shown = f"-{_plain(value)}" if value.startswith("-") else _plain(value)
             short.append(f"{label}-{shown[-_VALUE_LENGTH:]}")
             whole.append(f"{label}-{value}")
     return safe_component("_".join(short), "_".join(whole))

@@ -17,7 +17,10 @@ from cfgkit.runs.directory.names import (
     split_override,
     tagged_keys,
     tagged_name,
+    with_short_floats,
 )
+from cfgkit.runs.record.identity import is_seed_key
+from cfgkit.runs.secrets import holds_secret
 
 SECTION = "hydra.callbacks.run"
 _LABEL = ((str, int, float, type(None)), "text, a number or null")
@@ -31,14 +34,14 @@ _ACCEPTED: dict[str, tuple[tuple[type, ...], str]] = {
     "seed": _LABEL,
     "timestamp": _SWITCH,
     "layout": ((str,), "nested or parallel"),
-    "resume": ((str, int, type(None)), "latest, a run's path or null"),
+    "resume": ((str, int, type(None)), "auto, latest, a run's path or null"),
     "force": _SWITCH,
+    "patch": _SWITCH,
     "attach": ((bool, str), "true, false or a run's path"),
     "ranks": _SWITCH,
     "rank_timeout": ((int, float), "a number of seconds"),
 }
 _REFERENCE = re.compile(r"\$\{(?:oc\.select:\s*)?(?:hydra[.:]runtime\.choices\.)?([\w./]+)\s*[,}]")
-_SEED_KEYS = ("seed", "*.seed", "*_seed")
 
 
 class RunSettings(NamedTuple):
@@ -51,6 +54,7 @@ class RunSettings(NamedTuple):
     parallel: bool
     resume: str | None
     force: bool
+    patch: bool
     attach: bool | str
     ranks: bool
     rank_timeout: float
@@ -58,6 +62,9 @@ class RunSettings(NamedTuple):
     seed_overrides: list[str]
     experiment: str  # the name, less any tag for the seed
     name_keys: list[str]  # the keys that the default name has tags for
+    name_with_secrets: str  # as the first release named the run
+    exclude: list[str]
+    seed_keys: list[str]  # the keys that the `seed` setting refers to
 
     @property
     def family(self) -> Path:
@@ -88,15 +95,19 @@ def _unresolved(section: DictConfig, key: str, error: OmegaConfBaseException) ->
 def check_references(section: DictConfig) -> None:
     written: Any = OmegaConf.to_container(section)
     for key in _ACCEPTED:
-        if re.search(r"\$\{|\?\?\?", str(written.get(key))):
-            _checked(section, key)
+        if _needs_resolving(written.get(key)):
+            _checked(section, key, written[key])
 
 
-def _checked(section: DictConfig, key: str) -> Any:
+def _needs_resolving(written: Any) -> bool:
+    return "${" in str(written) or "???" in str(written)
+
+
+def _checked(section: DictConfig, key: str, written: Any) -> Any:
     kinds, expected = _ACCEPTED[key]
     try:
-        value = section[key]
-        if OmegaConf.is_list(value):
+        value = section[key] if _needs_resolving(written) else written
+        if isinstance(value, list | tuple) or OmegaConf.is_list(value):
             value = [str(item) for item in value]
     except OmegaConfBaseException as error:
         raise _unresolved(section, key, error) from None
@@ -112,8 +123,11 @@ def _related(keys: Iterable[str], others: Iterable[str]) -> bool:
     return any(matches(one, [other]) or matches(other, [one]) for one in keys for other in others)
 
 
-def read_settings(hydra: DictConfig, swept: Sequence[str] = ()) -> RunSettings:
-    """`hydra` is the `hydra` node. A sweep names its `swept` keys, which have no one value."""
+def read_settings(hydra: DictConfig, swept: Sequence[str] = (), *, in_sweep: bool = False) -> RunSettings:
+    """`hydra` is the `hydra` node. A sweep names its `swept` keys, which have no one value.
+
+    `in_sweep` is for one job of a sweep.
+    """
     section = hydra.callbacks.run
     written: Any = OmegaConf.to_container(section)
     for key in written:
@@ -121,7 +135,11 @@ def read_settings(hydra: DictConfig, swept: Sequence[str] = ()) -> RunSettings:
             raise CfgkitError("no such setting", f"use one of {', '.join(_ACCEPTED)}", key=f"{SECTION}.{key}")
     sources = {key: _REFERENCE.findall(str(written.get(key))) for key in ("name", "group", "seed")}
     varying = [key for key, references in sources.items() if _related(references, swept)]
-    values: dict[str, Any] = {key: None if key in varying else _checked(section, key) for key in _ACCEPTED}
+    # A hydra.yaml that the first release saved has no `patch`.
+    values: dict[str, Any] = {"patch": True, **dict.fromkeys(varying)}
+    for key in _ACCEPTED:
+        if key not in varying and (key in written or key != "patch"):
+            values[key] = _checked(section, key, written.get(key, "???"))
 
     cwd = Path(hydra.runtime.cwd)
     root = Path(os.path.expanduser(str(values["root"])))
@@ -130,8 +148,11 @@ def read_settings(hydra: DictConfig, swept: Sequence[str] = ()) -> RunSettings:
 
     overrides: Any = OmegaConf.to_container(hydra.overrides.task)
     exclude = [values["exclude"]] if isinstance(values["exclude"], str) else values["exclude"]
-    seed_keys = [*_SEED_KEYS, *sources["seed"]]
-    seed_overrides = [line for line in overrides if matches(split_override(line)[0], seed_keys)]
+    seed_overrides = [
+        line
+        for line in overrides
+        if is_seed_key(key := split_override(line)[0]) or matches(key, sources["seed"])
+    ]
     if values["name"] in (None, ""):
         stem = re.sub(r"\.ya?ml$", "", hydra.job.config_name or hydra.job.name)
         # What the path shows further down needs no tag.
@@ -140,10 +161,14 @@ def read_settings(hydra: DictConfig, swept: Sequence[str] = ()) -> RunSettings:
             *(key for part in ("group", "seed") for key in sources[part] if key not in swept),
         ]
         tags = [*overrides, *(f"{key}=sweep" for key in swept)]
+        tags = with_short_floats(tags) if in_sweep else tags
+        name_with_secrets = tagged_name(stem, tags, untagged)
+        secrets = [split_override(line)[0] for line in tags if holds_secret(line)]
+        tags = [line for line in tags if split_override(line)[0] not in secrets]
         name, name_keys = tagged_name(stem, tags, untagged), tagged_keys(tags, untagged)
         experiment = tagged_name(stem, tags, [*untagged, *override_values(seed_overrides)])
     else:
-        name = experiment = safe_component(str(values["name"]))
+        name = experiment = name_with_secrets = safe_component(str(values["name"]))
         name_keys = []
 
     return RunSettings(
@@ -156,6 +181,7 @@ def read_settings(hydra: DictConfig, swept: Sequence[str] = ()) -> RunSettings:
         parallel=values["layout"] == "parallel",
         resume=None if values["resume"] in (None, "") else str(values["resume"]),
         force=values["force"],
+        patch=values["patch"],
         attach=values["attach"],
         ranks=values["ranks"],
         rank_timeout=values["rank_timeout"],
@@ -163,4 +189,7 @@ def read_settings(hydra: DictConfig, swept: Sequence[str] = ()) -> RunSettings:
         seed_overrides=seed_overrides,
         experiment=experiment,
         name_keys=name_keys,
+        name_with_secrets=name_with_secrets,
+        exclude=exclude,
+        seed_keys=sources["seed"],
     )

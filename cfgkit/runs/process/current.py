@@ -2,10 +2,11 @@
 
 import json
 import os
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, overload
 
 from omegaconf import DictConfig, OmegaConf
 
@@ -13,11 +14,13 @@ from cfgkit.errors import CfgkitError
 from cfgkit.runs.directory.names import safe_component
 from cfgkit.runs.directory.places import RunFolders
 from cfgkit.runs.process import logs
+from cfgkit.runs.record.outcomes import reported_number
 from cfgkit.runs.record.snapshot import read_snapshot
 
 VARIABLE = "CFGKIT_RUN"
 # JSON with a run's dir, folders, name, resumed and overrides, for other ranks and child processes.
 Description = dict[str, Any]
+Store = Callable[[dict[str, float | None]], None]
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,15 @@ class Run:
             return DictConfig(read_snapshot(self.models) or {})
         return OmegaConf.masked_copy(self._composed, [str(key) for key in self._composed if key != "hydra"])
 
+    def report(self, /, **numbers: Any) -> None:
+        """Store results in the run's record now. A later value replaces an earlier one of the same key.
+
+        Only the process that writes the record stores them. In other ranks and helpers this does nothing.
+        """
+        checked = {key: reported_number(key, value) for key, value in numbers.items()}
+        if store := _stores.get((self.dir, os.getpid())):
+            store(checked)
+
     def attach(self, label: str) -> Path:
         """In a helper process: send `logging` to a file of its own under `log`, and return that file."""
         file = self.log / f"{safe_component(label)}.log"
@@ -47,15 +59,27 @@ class Run:
 
 
 _current: list[tuple[Run, str | None]] = []  # each with the variable's earlier value
+# Not in `Run`, which people pickle for their workers. The process id leaves out forked ones.
+_stores: dict[tuple[Path, int], Store] = {}
 
 
-def current_run() -> Run:
-    """The run of the job that is running, in its own process or in one that it started."""
+@overload
+def current_run(required: Literal[True] = True) -> Run: ...
+@overload
+def current_run(required: bool) -> Run | None: ...
+def current_run(required: bool = True) -> Run | None:
+    """The run of the job that is running, in its own process or in one that it started.
+
+    Outside a run this raises, or gives None with `required=False`.
+    """
     if _current:
         return _current[-1][0]
     if description := inherited():
         return _run(description, None)
-    raise CfgkitError("no run is active", "call current_run() inside a job started with hydra/output=cfgkit")
+    if not required:
+        return None
+    remedy = "call current_run() inside a job started with hydra/output=cfgkit, or pass required=False"
+    raise CfgkitError("no run is active", remedy)
 
 
 def is_inside_job() -> bool:
@@ -85,13 +109,16 @@ def describe(place: RunFolders, name: str, overrides: list[str], *, resumed: boo
     }
 
 
-def enter(description: Description, config: DictConfig) -> None:
+def enter(description: Description, config: DictConfig, store: Store | None) -> None:
+    if store:
+        _stores[Path(description["dir"]), os.getpid()] = store
     _current.append((_run(description, config), os.environ.get(VARIABLE)))
     os.environ[VARIABLE] = json.dumps(description)
 
 
 def leave() -> None:
-    earlier = _current.pop()[1]
+    run, earlier = _current.pop()
+    _stores.pop((run.dir, os.getpid()), None)
     os.environ.pop(VARIABLE, None)
     if earlier is not None:
         os.environ[VARIABLE] = earlier

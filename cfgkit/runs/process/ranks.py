@@ -3,7 +3,12 @@
 import os
 import sys
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+from cfgkit.runs.directory.names import digest
+
+# SLURM gives step numbers from here on to the batch script and to the shell of `salloc`.
+_FIRST_SPECIAL_STEP = 0xFFFFFFF0
 
 
 class Launch(NamedTuple):
@@ -16,11 +21,39 @@ class Launch(NamedTuple):
     unit: str = "rank"
 
 
+class Torchrun(NamedTuple):
+    """What torchrun tells a worker about its launch."""
+
+    run_id: str
+    agent: str  # stands for this node's torchrun process; empty if there is no telling
+    restarts: int
+    nodes: int
+    meeting: str  # the same on all nodes, until the workers are started again
+    round: str  # changes with a restart, whatever its cause
+
+
 class SchedulerJob(NamedTuple):
     """A job that keeps its identity when it is started again."""
 
     id: str
     restarts: int
+    torchrun: Torchrun | None = None
+
+    @property
+    def has_own_id(self) -> bool:
+        """Unrelated torchrun launches can have one id."""
+        return not self.id.startswith("torchrun:")
+
+    @property
+    def may_be_restart(self) -> bool:
+        return bool(self.restarts or self.torchrun)
+
+    def for_record(self) -> dict[str, Any]:
+        fields: dict[str, Any] = {"id": self.id, "restarts": self.restarts}
+        if self.torchrun:
+            kept = ("run_id", "agent", "restarts", "round")
+            fields["torchrun"] = {name: getattr(self.torchrun, name) for name in kept}
+        return fields
 
 
 def _number(env: Mapping[str, str], *names: str) -> int | None:
@@ -31,35 +64,59 @@ def _key(env: Mapping[str, str], *names: str) -> str:
     return " ".join(env.get(name, "") for name in names)
 
 
-def _torchrun_folder(env: Mapping[str, str]) -> str:
-    """The temporary folder of a torchrun that has all ranks on one node. Its name is random."""
-    if env.get("LOCAL_WORLD_SIZE") != env.get("WORLD_SIZE"):
-        return ""
+def _agent_folder(env: Mapping[str, str]) -> str:
+    """The log folder of this node's torchrun. Its name is random, and it lasts through restarts."""
     return env.get("TORCHELASTIC_ERROR_FILE", "").rpartition(f"{os.sep}attempt_")[0]
 
 
 def find_launch(env: Mapping[str, str]) -> Launch | None:
     """None for a process on its own. The innermost launcher decides, as with torchrun under srun."""
-    address = _key(env, "MASTER_ADDR", "MASTER_PORT")
+    for find in (_torch_launch, _mpi_launch, _submitit_launch, _slurm_launch):
+        if launch := find(env):
+            if launch.size != 1:
+                return launch
+            break
+    # One task on each node, which then starts that node's other ranks, as Lightning does.
+    node = _number(env, "NODE_RANK")
+    if node is not None and "MASTER_ADDR" in env and "LOCAL_RANK" not in env:
+        return Launch(f"nodes {_key(env, 'MASTER_ADDR', 'MASTER_PORT')}", False, node, None, "node")
+    return None
+
+
+def _torch_launch(env: Mapping[str, str]) -> Launch | None:
     rank, size = _number(env, "RANK"), _number(env, "WORLD_SIZE")
-    if rank is not None and size is not None:
-        folder = _torchrun_folder(env)
-        # Not the restart count: each node of an elastic launch keeps its own.
-        key = f"torch {address} {size} {env.get('TORCHELASTIC_RUN_ID', '')}"
-        if folder:
-            key += f" {folder} {env.get('TORCHELASTIC_RESTART_COUNT')}"
-        launch = Launch(key, bool(folder), rank, size)
-    elif (rank := _number(env, "SUBMITIT_LOCAL_GLOBALID")) is not None:
-        size = _number(env, "SUBMITIT_LOCAL_NTASKS") or 1
-        launch = Launch(f"submitit {env.get('SUBMITIT_LOCAL_JOB_ID')}", True, rank, size)
-    elif (rank := _number(env, "SLURM_PROCID")) is not None:
-        key = _key(env, "SLURM_CLUSTER_NAME", "SLURM_JOB_ID", "SLURM_STEP_ID", "SLURM_RESTART_COUNT")
-        launch = Launch(f"slurm {key}", True, rank, _number(env, "SLURM_STEP_NUM_TASKS", "SLURM_NTASKS") or 1)
-    elif (rank := _number(env, "NODE_RANK")) is not None and "MASTER_ADDR" in env and "LOCAL_RANK" not in env:
-        launch = Launch(f"nodes {address}", False, rank, None, "node")
-    else:
+    if rank is None or size is None:
         return None
-    return None if launch.size == 1 else launch
+    key = f"torch {_key(env, 'MASTER_ADDR', 'MASTER_PORT', 'WORLD_SIZE', 'TORCHELASTIC_RUN_ID')}"
+    # Each node has its own folder and restart count, so they serve only a launch on one node.
+    if env.get("LOCAL_WORLD_SIZE") == env.get("WORLD_SIZE") and (folder := _agent_folder(env)):
+        return Launch(f"{key} {folder} {env.get('TORCHELASTIC_RESTART_COUNT')}", True, rank, size)
+    return Launch(key, False, rank, size)
+
+
+def _mpi_launch(env: Mapping[str, str]) -> Launch | None:
+    if (rank := _number(env, "OMPI_COMM_WORLD_RANK")) is None:
+        return None
+    # Open MPI 5 names a launch in the first; Open MPI 4 puts a random key in the last.
+    names = _key(env, "PMIX_NAMESPACE", "OMPI_MCA_ess_base_jobid", "OMPI_MCA_orte_precondition_transports")
+    return Launch(f"mpi {names}", bool(names.strip()), rank, _number(env, "OMPI_COMM_WORLD_SIZE") or 1)
+
+
+def _submitit_launch(env: Mapping[str, str]) -> Launch | None:
+    if (rank := _number(env, "SUBMITIT_LOCAL_GLOBALID")) is None:
+        return None
+    size = _number(env, "SUBMITIT_LOCAL_NTASKS") or 1
+    return Launch(f"submitit {env.get('SUBMITIT_LOCAL_JOB_ID')}", True, rank, size)
+
+
+def _slurm_launch(env: Mapping[str, str]) -> Launch | None:
+    rank, step = _number(env, "SLURM_PROCID"), _number(env, "SLURM_STEP_ID", "SLURM_STEPID")
+    # A batch script has SLURM_PROCID=0 and the job's SLURM_NTASKS too, but only srun starts tasks.
+    is_step = step is not None and step < _FIRST_SPECIAL_STEP
+    if rank is None or not (is_step or rank):
+        return None
+    key = f"slurm {_key(env, 'SLURM_CLUSTER_NAME', 'SLURM_JOB_ID', 'SLURM_RESTART_COUNT')} {step}"
+    return Launch(key, True, rank, _number(env, "SLURM_STEP_NUM_TASKS", "SLURM_NTASKS") or 1)
 
 
 def lightning_child_label(env: Mapping[str, str], job_name: str) -> str | None:
@@ -70,15 +127,29 @@ def lightning_child_label(env: Mapping[str, str], job_name: str) -> str | None:
     return f"node{node}.rank{rank}" if node else f"rank{rank}"
 
 
+def find_torchrun(env: Mapping[str, str]) -> Torchrun | None:
+    if "TORCHELASTIC_RUN_ID" not in env:
+        return None
+    folder, restarts = _agent_folder(env), _number(env, "TORCHELASTIC_RESTART_COUNT") or 0
+    meeting = digest(_key(env, "MASTER_ADDR", "MASTER_PORT", "WORLD_SIZE", "TORCHELASTIC_RUN_ID"), 16)
+    return Torchrun(
+        run_id=env["TORCHELASTIC_RUN_ID"],
+        agent=digest(folder, 16) if folder else "",
+        restarts=restarts,
+        nodes=_number(env, "GROUP_WORLD_SIZE") or 1,
+        meeting=meeting,
+        round=f"{meeting}-{restarts}",
+    )
+
+
 def find_scheduler_job(env: Mapping[str, str]) -> SchedulerJob | None:
-    restarts = sum(_number(env, f"{name}_RESTART_COUNT") or 0 for name in ("SLURM", "TORCHELASTIC"))
+    """The two restart counts stay apart: a requeue raises SLURM's, and sets torchrun's back to 0."""
+    requeues, torchrun = _number(env, "SLURM_RESTART_COUNT") or 0, find_torchrun(env)
     if job := env.get("SUBMITIT_LOCAL_JOB_ID"):
-        return SchedulerJob(f"submitit:{job}", restarts)
+        return SchedulerJob(f"submitit:{job}", requeues, torchrun)
     if job := env.get("SLURM_JOB_ID"):
-        return SchedulerJob(f"slurm:{job}", restarts)
-    if _number(env, "TORCHELASTIC_MAX_RESTARTS"):
-        return SchedulerJob(f"torchrun:{_torchrun_folder(env) or env.get('TORCHELASTIC_RUN_ID')}", restarts)
-    return None
+        return SchedulerJob(f"slurm:{job}", requeues, torchrun)
+    return torchrun and SchedulerJob(f"torchrun:{torchrun.run_id}", torchrun.restarts, torchrun)
 
 
 class LightningRanks:

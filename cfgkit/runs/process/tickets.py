@@ -10,6 +10,7 @@ import json
 import os
 import shutil
 import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -23,21 +24,24 @@ _TICKET = "ticket.json"
 _FORGOTTEN_AFTER = 24 * 3600
 
 
-def _folder(root: Path) -> Path:
+def launches_folder(root: Path) -> Path:
     return root / ".cfgkit" / "launches"
 
 
 def publish(root: Path, launch: Launch, message: dict[str, Any]) -> None:
-    ticket = _folder(root) / f"{digest(launch.key, 16)}-{time.time_ns()}"
+    ticket = launches_folder(root) / f"{digest(launch.key, 16)}-{time.time_ns()}"
     ticket.mkdir(parents=True)
     write_json(ticket / _TICKET, {**message, "written": time.time()})
     for other in ticket.parent.iterdir():
         with contextlib.suppress(OSError):
             if time.time() - other.stat().st_mtime > _FORGOTTEN_AFTER:
-                shutil.rmtree(other)
+                if other.is_dir():
+                    shutil.rmtree(other)
+                else:
+                    other.unlink()
 
 
-def _process_start() -> float:
+def process_start() -> float:
     try:
         ticks = int(Path("/proc/self/stat").read_bytes().rpartition(b")")[2].split()[19])
         age = time.clock_gettime(time.CLOCK_BOOTTIME) - ticks / os.sysconf("SC_CLK_TCK")
@@ -69,11 +73,11 @@ def _use(ticket: Path, launch: Launch, since: float) -> dict[str, Any] | None:
     return message
 
 
-def receive(root: Path, launch: Launch, timeout: float) -> dict[str, Any]:
-    since, deadline, pause = _process_start(), time.monotonic() + timeout, 0.02
+def receive(root: Path, launch: Launch, timeout: float, while_waiting: Callable[[], None]) -> dict[str, Any]:
+    since, deadline, pause = process_start(), time.monotonic() + timeout, 0.02
     while True:
         # Without a key of its own, an older ticket can only be from a launch that died.
-        tickets = sorted(_folder(root).glob(f"{digest(launch.key, 16)}-*"))
+        tickets = sorted(launches_folder(root).glob(f"{digest(launch.key, 16)}-*"))
         for ticket in tickets if launch.unique else tickets[-1:]:
             if (message := _use(ticket, launch, since)) is not None:
                 return message
@@ -83,5 +87,6 @@ def receive(root: Path, launch: Launch, timeout: float) -> dict[str, Any]:
                 f"check that {launch.unit} 0 started and that every node sees {root}, "
                 f"or raise {SECTION}.rank_timeout",
             )
+        while_waiting()
         time.sleep(pause)
         pause = min(pause * 1.3, 1)

@@ -21,6 +21,7 @@ def as_single_run(hydra_overrides: list[str]) -> list[str]:
 
 
 def resuming_command(record: Record) -> str:
+    """For a run, or for one job of a sweep."""
     if not record.get("program") or not record.get("cwd"):
         problem = "has no record of its command"
         raise CfgkitError(problem, f"add {SECTION}.resume=PATH to the command yourself", file=record["dir"])

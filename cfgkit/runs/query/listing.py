@@ -7,9 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from cfgkit.errors import CfgkitError
-from cfgkit.runs.directory.names import LATEST
 from cfgkit.runs.directory.places import FOLDERS, TIMESTAMP, RunFolders
-from cfgkit.runs.record.records import ATTEMPTS, RUN_RECORD, Record, current_record, moment
+from cfgkit.runs.record.records import ATTEMPTS, RUN_RECORD, Record, current_record, moment, read_record
 from cfgkit.runs.record.snapshot import read_snapshot
 from cfgkit.syntax import yaml_nodes
 from cfgkit.syntax.files import read_text
@@ -31,12 +30,19 @@ def find_runs(root: Path, filename: str = RUN_RECORD) -> Iterator[Record]:
             except OSError:
                 inside = {}
             if record is None and ".hydra" in inside and filename == RUN_RECORD:
-                record = _plain_hydra(directory)
+                record = plain_hydra_record(directory)
             passed_over = _INSIDE_A_RUN if record else ()
             pending += [(path, n) for n, path in inside.items() if n[0] != "." and n not in passed_over]
         if record:
             record["dir"], record["versions"] = directory, None
             yield record
+
+
+def earlier_attempts(directory: Path, filename: str = RUN_RECORD) -> list[Record]:
+    """The records under `attempts`, the first one first."""
+    folders = [each for each in (directory / ATTEMPTS).glob("[0-9]*") if each.name.isdecimal()]
+    records = (read_record(each, filename) for each in sorted(folders, key=lambda each: int(each.name)))
+    return [record for record in records if record]
 
 
 def _read_yaml(file: str) -> Any:
@@ -47,8 +53,12 @@ def _read_yaml(file: str) -> Any:
     return root and root.data
 
 
-def _plain_hydra(directory: str) -> Record:
+def hydras_overrides(directory: str) -> list[str]:
     overrides = _read_yaml(f"{directory}/.hydra/overrides.yaml")
+    return list(map(str, overrides)) if isinstance(overrides, list) else []
+
+
+def plain_hydra_record(directory: str) -> Record:
     try:
         name = str(_read_yaml(f"{directory}/.hydra/hydra.yaml")["hydra"]["job"]["name"])
     except (KeyError, TypeError):
@@ -57,7 +67,7 @@ def _plain_hydra(directory: str) -> Record:
         "status": "unknown",
         "name": name,
         "started": datetime.fromtimestamp(os.stat(f"{directory}/.hydra").st_mtime, timezone.utc).isoformat(),
-        "overrides": list(map(str, overrides)) if isinstance(overrides, list) else [],
+        "overrides": hydras_overrides(directory),
     }
 
 
@@ -76,24 +86,14 @@ def nearest(root: Path, wanted: Path, filename: str = RUN_RECORD) -> list[str]:
     return sorted((record["dir"] for record in records), key=lambda each: -likeness[family(each)])[:5]
 
 
-def open_run(path: Path) -> Record:
-    """The run at `path`: its directory, its record, or the directory above that has a `latest` link."""
-    asked = path.parent if path.name == RUN_RECORD else path
-    for directory in (os.path.realpath(asked), os.path.realpath(asked / LATEST)):
-        record = current_record(directory)
-        if record or os.path.isdir(f"{directory}/.hydra"):
-            return {**(record or _plain_hydra(directory)), "dir": directory}
-    root = next((each for each in (asked, *asked.parents[:-1]) if each.is_dir()), Path("outputs"))
-    near = "".join(f"\n  {each}" for each in nearest(root, asked))
-    raise CfgkitError("is no run", f"the nearest are:{near}" if near else "give a run's directory", file=path)
-
-
 def place_of(record: Record) -> RunFolders:
     return RunFolders.recorded(Path(record["dir"]), record.get("folders"))
 
 
 def config_of_run(record: Record) -> dict[str, Any] | None:
-    saved = read_snapshot(place_of(record).models)
+    directory = Path(record["dir"])
+    is_attempt = directory.parent.name == ATTEMPTS and directory.name.isdecimal()
+    saved = read_snapshot(directory if is_attempt else place_of(record).models)
     if saved is None and record["status"] == "unknown":
         from omegaconf import OmegaConf
 

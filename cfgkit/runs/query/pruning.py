@@ -1,131 +1,118 @@
-"""Which runs may be deleted, and deleting them."""
+"""Which runs `prune` deletes, and why it keeps the others."""
 
 import contextlib
 import os
-import shutil
 from collections import defaultdict
-from collections.abc import Iterable
-from datetime import datetime, timezone
-from itertools import chain
+from collections.abc import Sequence
+from datetime import datetime, timedelta, timezone
 from pathlib import Path
+from typing import NamedTuple
 
-from cfgkit.errors import CfgkitError
-from cfgkit.runs.directory.locks import Lock, is_locked, lock_name
-from cfgkit.runs.directory.names import LATEST
-from cfgkit.runs.directory.opening import timestamped
-from cfgkit.runs.directory.places import TIMESTAMP, RunFolders, point_latest_at
-from cfgkit.runs.query.listing import find_runs, place_of
-from cfgkit.runs.record.records import (
-    ATTEMPTS,
-    RUN_RECORD,
-    SWEEP_RECORD,
-    Record,
-    current_record,
-    moment,
-    read_record,
-)
+from cfgkit.runs.query.copies import is_in_place
+from cfgkit.runs.query.deleting import files_of, reason_not_to_delete
+from cfgkit.runs.query.experiments import experiment_of
+from cfgkit.runs.query.listing import earlier_attempts
+from cfgkit.runs.query.results import one_result_key, results_of
+from cfgkit.runs.record.records import Record, moment
 
 
-def beyond_the_last(records: Iterable[Record], count: int) -> list[Record]:
-    """All but the `count` latest of each name, group and seed."""
-    families = defaultdict(list)
-    for record in sorted(records, key=lambda each: each.get("started") or "", reverse=True):
-        which = [record.get(key) for key in ("name", "name_keys", "group", "seed", "seed_overrides")]
-        # A sweep with one name for all its jobs is no series of repeats.
-        families[repr((which, record.get("sweep") and record.get("overrides")))].append(record)
-    return [record for family in families.values() for record in family[count:]]
+class Best(NamedTuple):
+    number: int
+    result: str | None
+    highest: bool
 
 
-def last_active(record: Record) -> datetime | None:
-    """A killed run has no end in its record, and may have trained for weeks. Its files tell."""
-    if ended := moment(record.get("ended")):
-        return ended
-    latest = 0.0
-    for tree in place_of(record).trees:
-        for folder, _, files in os.walk(tree):
-            for name in files:
-                with contextlib.suppress(OSError):
-                    latest = max(latest, os.lstat(os.path.join(folder, name)).st_mtime)
-    return datetime.fromtimestamp(latest, timezone.utc) if latest else None
+class Policy(NamedTuple):
+    older_than: timedelta | None = None
+    keep_last: int | None = None
+    keep_best: Best | None = None
 
 
-def _other_run_inside(directory: str, trees: Iterable[Path]) -> str | None:
-    """Even where listings do not look: under `chdir`, an app that a job starts puts its runs there."""
-    locks = {lock_name(RUN_RECORD), lock_name(SWEEP_RECORD)}
-    locked = (folder for tree in trees for folder, _, files in os.walk(tree) if locks.intersection(files))
-    listed = (other["dir"] for other in find_runs(Path(directory)))
-    return next((folder for folder in chain(locked, listed) if folder != directory), None)
+class Verdict(NamedTuple):
+    record: Record
+    reason_to_keep: str | None
 
 
-def reason_to_keep(record: Record) -> str | None:
-    directory, trees = record["dir"], place_of(record).trees
+def judge(records: Sequence[Record], policy: Policy, root: Path) -> list[Verdict]:
+    """A run that is too young, or among the last of its experiment, gets no verdict: it simply stays."""
+    reasons = {record["dir"]: _reason_not_to_rank(record, root) for record in records}
+    ranked = [record for record in records if not reasons[record["dir"]]]
+    staying = {record["dir"] for record in records if not _is_old_enough(record, policy.older_than)}
+    if policy.keep_best:
+        settled = [each for each in ranked if each["dir"] not in staying and each["status"] != "running"]
+        reasons.update(_spare_the_best(settled, policy.keep_best))
+    if policy.keep_last:
+        last, spared = _spare_the_last(ranked, policy.keep_last)
+        staying |= last
+        reasons.update(spared)
+    return [
+        Verdict(record, reasons[record["dir"]] or reason_not_to_delete(record) or _completed_before(record))
+        for record in records
+        if record["dir"] not in staying
+    ]
+
+
+def _reason_not_to_rank(record: Record, root: Path) -> str | None:
+    """A copy must not take the place of its original among the last or the best."""
     if record["status"] in ("unknown", "damaged"):
         return "it has no readable record of cfgkit's"
-    if record["status"] == "running" or any(
-        is_locked(directory, each) for each in (RUN_RECORD, SWEEP_RECORD)
-    ):
-        return "it may be alive"
-    if record.get("exclusive") is not True:
-        return "its directory held other files before the run"
-    if any(os.path.realpath(tree) != str(tree) for tree in trees):
-        return "a link leads to a part of it"
-    if other := _other_run_inside(directory, trees):
-        return f"another run stands inside it, in {other}"
-    if Path.cwd().is_relative_to(directory):
-        return "it holds the working directory"
+    if not is_in_place(record, root):
+        return "it was copied, moved or renamed (if its whole root was moved, prune that folder itself)"
     return None
 
 
-def delete_run(record: Record, root: Path) -> None:
-    place = place_of(record)
-    _delete(place, RUN_RECORD, record)
-    above = place.below("..")
-    sweep = current_record(above.dir, SWEEP_RECORD) if above.dir.is_relative_to(root) else None
-    if sweep and _is_bare(above) and not reason_to_keep({**sweep, "dir": str(above.dir)}):
-        _delete(above, SWEEP_RECORD, sweep)
-        place = above
-    _tidy_above(place, root)
+def _completed_before(record: Record) -> str | None:
+    if record["status"] != "completed":
+        for attempt in reversed(earlier_attempts(Path(record["dir"]))):
+            if attempt["status"] == "completed":
+                return f"its attempt {attempt.get('attempt')} completed"
+    return None
 
 
-def _is_bare(sweep: RunFolders) -> bool:
-    """Prune never listed a sweep's own directory, so whatever else was saved there keeps it."""
-    names = {name for tree in sweep.trees if tree.is_dir() for name in os.listdir(tree)}
-    return names <= {SWEEP_RECORD, lock_name(SWEEP_RECORD), ATTEMPTS, "multirun.yaml", ".submitit"}
+def _spare_the_best(records: Sequence[Record], best: Best) -> dict[str, str]:
+    key = one_result_key(records, best.result)
+    name = f"result {key}" if key else "result"
+    reasons = {record["dir"]: f"it has no {name}" for record in records if key not in results_of(record)}
+    # Among equals, the later run wins.
+    scored = _latest_first([record for record in records if record["dir"] not in reasons])
+    scored.sort(key=lambda record: results_of(record)[key], reverse=best.highest)
+    for rank, record in enumerate(scored[: best.number], 1):
+        reasons[record["dir"]] = f"it is number {rank} by {name}, with {results_of(record)[key]:g}"
+    return reasons
 
 
-def _delete(place: RunFolders, filename: str, listed: Record) -> None:
-    lock = Lock(place.dir, filename)
-    try:
-        if not lock.acquire() or (read_record(place.dir, filename) or {}).get("started") != listed.get(
-            "started"
-        ):
-            raise CfgkitError("has just been resumed", "prune again", file=place.dir)
-        # The record goes last, so that a prune which is cut short can be repeated.
-        for path in (*place.trees[1:], *place.dir.iterdir()):
-            if path.is_dir() and not path.is_symlink():
-                shutil.rmtree(path)
-            elif path.name != filename:
-                path.unlink(missing_ok=True)
-        (place.dir / filename).unlink()
-    finally:
-        lock.release()
-    place.dir.rmdir()
+def _spare_the_last(records: Sequence[Record], count: int) -> tuple[set[str], dict[str, str]]:
+    """The `count` latest of each experiment and seed, and the reasons to keep some others."""
+    repeats, reasons = defaultdict(list), {}
+    for record in _latest_first(records):
+        experiment = experiment_of(record)
+        if experiment.is_certain:
+            # The jobs of a sweep are no repeats, even if they differ only in an excluded key.
+            overrides = repr(record.get("overrides")) if record.get("sweep") else None
+            repeats[experiment, overrides].append(record)
+        else:
+            reasons[record["dir"]] = "its record is too old to tell which experiment it is"
+    for runs in repeats.values():
+        if completed := [record for record in runs if record["status"] == "completed"]:
+            reasons[completed[0]["dir"]] = "it is the last completed run of its experiment"
+    return {record["dir"] for runs in repeats.values() for record in runs[:count]}, reasons
 
 
-def _tidy_above(place: RunFolders, root: Path) -> None:
-    if TIMESTAMP.fullmatch(place.dir.name):
-        dangling = [link for tree in place.trees if _leads_to(link := tree.with_name(LATEST), tree.name)]
-        for link in dangling:
-            link.unlink()
-        family = place.below("..")
-        if dangling and (left := timestamped(family) or timestamped(family, SWEEP_RECORD)):
-            point_latest_at(list(left)[-1])
-    for tree in place.trees:
+def _latest_first(records: Sequence[Record]) -> list[Record]:
+    return sorted(records, key=lambda record: record.get("started") or "", reverse=True)
+
+
+def _is_old_enough(record: Record, age: timedelta | None) -> bool:
+    if age is None:
+        return True
+    active = moment(record.get("ended")) or _last_change(record)
+    return active is not None and datetime.now(timezone.utc) - active > age
+
+
+def _last_change(record: Record) -> datetime | None:
+    """A killed run has no end in its record, and may have trained for weeks. Its files tell."""
+    times = []
+    for file in files_of(record):
         with contextlib.suppress(OSError):
-            for folder in tree.parents:
-                if folder != root and folder.is_relative_to(root):
-                    folder.rmdir()
-
-
-def _leads_to(link: Path, name: str) -> bool:
-    return link.is_symlink() and os.readlink(link) == name
+            times.append(os.lstat(file).st_mtime)
+    return datetime.fromtimestamp(max(times), timezone.utc) if times else None

@@ -1,11 +1,10 @@
-"""Choosing, ordering and summing up runs."""
+"""Choosing runs, and reading their results."""
 
-import statistics
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
 
+from cfgkit.errors import CfgkitError
 from cfgkit.runs.directory.names import override_values, split_override
 from cfgkit.runs.record.records import Record
 
@@ -45,9 +44,27 @@ def numbers(result: Any, path: str = "") -> Iterator[tuple[str, float]]:
         yield path, result
 
 
-def score(record: Record, key: str | None) -> float | None:
-    """The result's number under `key`, or its first."""
-    return next((value for name, value in numbers(record.get("result")) if key in (None, name)), None)
+def results_of(record: Record) -> dict[str, float]:
+    """The numbers that the job returned, and then those that it reported."""
+    found = dict(numbers(record.get("result")))
+    for key, value in numbers(record.get("reported")):
+        found.setdefault(key, value)
+    return found
+
+
+def one_result_key(records: Iterable[Record], asked: str | None) -> str:
+    """The key by which runs are compared. Without `asked`, the first one, if all the runs have it."""
+    results = [found for record in records if (found := results_of(record))]
+    named = ", ".join(sorted({key for found in results for key in found if key})[:20])
+    if asked is None:
+        first = next(iter(results[0])) if results else ""
+        if not all(first in found for found in results):
+            raise CfgkitError("these runs have different results", f"choose one with --result: {named}")
+        return first
+    if results and not any(asked in found for found in results):
+        remedy = f"use one of {named}" if named else "leave it out"
+        raise CfgkitError(f"no run has the result {asked!r}", remedy)
+    return asked
 
 
 def differing_overrides(records: Sequence[Record]) -> list[list[str]]:
@@ -56,31 +73,3 @@ def differing_overrides(records: Sequence[Record]) -> list[list[str]]:
     known = [set(lines) for lines, record in zip(each, records, strict=True) if record["status"] != "damaged"]
     common = set.intersection(*known) if len(known) > 1 else set()
     return [[line for line in lines if line not in common] for lines in each]
-
-
-def over_seeds(records: Iterable[Record], key: str | None) -> Iterator[Record]:
-    """Mean and sample deviation over completed runs that differ only in their seed. A seed counts once."""
-    groups: dict[tuple[Any, ...], dict[str, Record]] = defaultdict(dict)
-    for record in sorted(records, key=lambda each: each.get("started") or ""):
-        if record["status"] == "completed":
-            seeds = record.get("seed_overrides") or []
-            others = tuple(sorted(set(record.get("overrides") or ()) - set(seeds)))
-            seed = record.get("seed")
-            which = str(sorted(override_values(seeds).items()) if seed is None else seed)
-            groups[record.get("experiment"), record.get("group"), others][which] = record
-    for (name, group, others), runs in groups.items():
-        scores = defaultdict(list)
-        for run in runs.values():
-            for path, value in numbers(run.get("result")):
-                if key in (None, path):
-                    scores[path].append(value)
-        for path, values in scores.items():
-            yield {
-                "name": name,
-                "group": group,
-                "result": path,
-                "seeds": len(values),
-                "mean": statistics.fmean(values),
-                "deviation": statistics.stdev(values) if len(values) > 1 else None,
-                "overrides": list(others),
-            }

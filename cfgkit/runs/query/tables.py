@@ -10,8 +10,9 @@ from typing import Any
 
 from cfgkit.errors import printable
 from cfgkit.runs.query.listing import duration
-from cfgkit.runs.query.results import differing_overrides, score
+from cfgkit.runs.query.results import differing_overrides, results_of
 from cfgkit.runs.record.records import Record, moment
+from cfgkit.runs.secrets import hidden_in_record
 
 _GAP = "  "
 _NARROWEST = 11
@@ -58,30 +59,54 @@ def error_text(record: Record) -> str:
     return ": ".join(str(part) for part in (error.get("type"), error.get("message")) if part)
 
 
+def result_text(record: Record) -> str:
+    result = record.get("result")
+    # A dict has the reported numbers in it already.
+    return (
+        short(result)
+        if isinstance(result, dict)
+        else f"{short(result)} {short(record.get('reported'))}".strip()
+    )
+
+
 def outcome_text(record: Record, key: str | None = None) -> str:
-    text = error_text(record) or short(score(record, key) if key else record.get("result"))
+    """A job that failed may have reported results before."""
+    result = short(results_of(record).get(key)) if key else result_text(record)
+    text = "; ".join(filter(None, (result, error_text(record))))
     return text if len(text) <= _RESULT_LENGTH else text[: _RESULT_LENGTH - 3] + "..."
 
 
-def runs_table(records: Sequence[Record], root: str, key: str | None, width: int | None) -> str:
+def listed_name(record: Record, root: str) -> str:
+    name = "/".join(filter(None, (record.get("name"), record.get("group"))))
+    return name or os.path.relpath(record["dir"], os.path.realpath(root))
+
+
+def runs_table(
+    records: Sequence[Record], columns: dict[str, list[Any]], root: str, key: str | None, width: int | None
+) -> str:
     rows = [
         (
-            "/".join(filter(None, (record.get("name"), record.get("group"))))
-            or os.path.relpath(record["dir"], root),
+            listed_name(record, root),
             start_text(record),
             duration_text(record),
             record["status"],
             outcome_text(record, key),
+            *(config_text(values[index]) for values in columns.values()),
             " ".join(overrides),
         )
-        for record, overrides in zip(records, differing_overrides(records), strict=True)
+        for index, (record, overrides) in enumerate(zip(records, differing_overrides(records), strict=True))
     ]
-    return table(("name", "start", "duration", "status", "result", "overrides"), rows, width)
+    return table(("name", "start", "duration", "status", "result", *columns, "overrides"), rows, width)
+
+
+def config_text(value: Any) -> str:
+    """A config's number is not rounded, unlike a result."""
+    return repr(value) if isinstance(value, float) else short(value)
 
 
 def jobs_table(records: Sequence[Record]) -> str:
     rows = [
         (os.path.basename(record["dir"]), duration_text(record), record["status"], outcome_text(record))
-        for record in records
+        for record in map(hidden_in_record, records)
     ]
     return table(("job", "duration", "status", "result"), rows)

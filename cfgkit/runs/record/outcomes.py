@@ -1,11 +1,13 @@
 """How a job ended, as the fields of its record."""
 
 import json
+import math
 import traceback
 from typing import Any
 
 from omegaconf import OmegaConf
 
+from cfgkit.errors import CfgkitError
 from cfgkit.runs.record.records import Record
 
 _RESULT_BYTES = 64 * 1024
@@ -32,6 +34,19 @@ def raised(error: BaseException, signal: str | None) -> Record:
         **fields,
         "error": {"type": type(error).__name__, "message": message, "traceback": "".join(lines)},
     }
+
+
+def reported_number(key: str, value: Any) -> float | None:
+    """NaN and infinity give None, as JSON has neither."""
+    number = value
+    if hasattr(value, "item") and math.prod(getattr(value, "shape", ())) == 1:  # from NumPy or torch
+        number = value.item()
+    if not isinstance(number, int | float):
+        problem = f"report() takes numbers, and got a {type(value).__name__}"
+        raise CfgkitError(problem, "pass one number, and save anything else as a file", key=key)
+    if isinstance(number, int):
+        return int(number)
+    return number if math.isfinite(number) else None
 
 
 def _result(value: Any) -> Any:

@@ -1,46 +1,97 @@
-"""What a job ran with: its command, its commit and the installed libraries."""
+"""What a job ran with: its code and the installed libraries."""
 
+import hashlib
+import json
 import os
 import platform
 import re
 import subprocess
 import sys
-from collections.abc import Collection
+from pathlib import Path
 from typing import Any
 
+from cfgkit.runs.directory.names import digest
+from cfgkit.runs.record.identity import repository_of
+
+LARGEST_PATCH = 2**20
+_LARGEST_HASHED = 8 * 2**20
 _DISTRIBUTION = re.compile(r"([^-]+)-(\d[^-]*)(?:-.*)?\.(?:dist|egg)-info")
 
 
-def command() -> list[str]:
-    return [sys.executable, *sys.orig_argv[1:]]
-
-
-def program(overrides: Collection[str]) -> list[str]:
-    """The command without its overrides and `--multirun`, from which a resuming command is built."""
-    whole = command()
-    own = len(whole) - len(sys.argv) + 1  # a `-m` before this point is Python's
-    return whole[:own] + [word for word in whole[own:] if word not in (*overrides, "-m", "--multirun")]
-
-
-def git_state(directory: str) -> dict[str, Any] | None:
-    """None outside a repository, or without git. Untracked files, such as outputs, do not make it dirty."""
-    status = ["status", "--porcelain=v2", "--branch", "--no-ahead-behind", "--untracked-files=no"]
+def git(directory: str, *arguments: str) -> bytes | None:
+    """None outside a repository, or without git."""
     try:
-        output = subprocess.run(
-            ["git", "--no-optional-locks", "-C", directory, *status],
+        return subprocess.run(
+            ["git", "--no-optional-locks", "-C", directory, *arguments],
             stdin=subprocess.DEVNULL,
             capture_output=True,
             timeout=10,
             check=True,
-        ).stdout.decode(errors="replace")
-    except (OSError, subprocess.SubprocessError):
+        ).stdout
+    except (OSError, ValueError, subprocess.SubprocessError):
         return None
-    headers = dict(re.findall(r"^# branch\.(\w+) (.*)$", output, re.MULTILINE))
+
+
+def git_state(directory: str) -> dict[str, Any] | None:
+    """Untracked files, such as outputs, do not make a repository dirty."""
+    top = repository_of(directory)
+    options = [
+        "--porcelain=v2",
+        "-z",
+        "--branch",
+        "--no-ahead-behind",
+        "--no-renames",
+        "--untracked-files=no",
+    ]
+    output = git(directory, "status", *options) if top or "GIT_DIR" in os.environ else None
+    if output is None:
+        return None
+    headers, changed = {}, {}
+    for entry in os.fsdecode(output).split("\0"):
+        if entry.startswith("# "):
+            name, _, value = entry[2:].partition(" ")
+            headers[name] = value
+        elif entry:
+            # The path follows 8 fields, or 10 for a file with a merge conflict.
+            path = entry.split(" ", 10 if entry.startswith("u") else 8)[-1]
+            changed[path] = content_id(Path(top or directory, path))
     return {
-        "commit": None if headers.get("oid") == "(initial)" else headers.get("oid"),
-        "branch": None if headers.get("head") == "(detached)" else headers.get("head"),
-        "dirty": any(not line.startswith("#") for line in output.splitlines()),
+        "commit": None if headers.get("branch.oid") == "(initial)" else headers.get("branch.oid"),
+        "branch": None if headers.get("branch.head") == "(detached)" else headers.get("branch.head"),
+        "dirty": bool(changed),
+        **({"changed": changed} if changed else {}),
     }
+
+
+def content_id(file: Path) -> str | None:
+    """The id that git gives the file's content. None if there is no such file."""
+    try:
+        found = file.lstat()
+        if file.is_symlink():
+            content = os.fsencode(os.readlink(file))
+        elif file.is_file() and found.st_size <= _LARGEST_HASHED:
+            content = file.read_bytes()
+        elif file.is_dir():  # a submodule
+            return digest(json.dumps(git_state(str(file))), 40) if (file / ".git").exists() else None
+        else:
+            return f"{found.st_size} bytes, changed at {found.st_mtime_ns}"
+    except OSError:
+        return None
+    return hashlib.sha1(b"blob %d\0%b" % (len(content), content), usedforsecurity=False).hexdigest()
+
+
+def uncommitted_changes(directory: str) -> bytes | None:
+    """A patch that `git apply` takes, whatever the user has set for their own diffs."""
+    plain = [
+        "--no-color",
+        "--no-ext-diff",
+        "--no-textconv",
+        "--no-renames",
+        "--unified=3",
+        "--submodule=short",
+    ]
+    paths = ["--src-prefix=a/", "--dst-prefix=b/"]
+    return git(repository_of(directory) or directory, "diff", "--binary", *plain, *paths, "HEAD", "--")
 
 
 def versions() -> dict[str, str]:

@@ -2,31 +2,20 @@
 
 import logging
 import os
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from cfgkit.errors import printable
 from cfgkit.runs.directory.opening import Opened
-from cfgkit.runs.directory.settings import RunSettings
-from cfgkit.runs.process.ranks import SchedulerJob
-from cfgkit.runs.record import provenance, records
+from cfgkit.runs.directory.places import RunFolders
+from cfgkit.runs.directory.request import Request
+from cfgkit.runs.record import records
 from cfgkit.runs.record.records import Record
 
 log = logging.getLogger("cfgkit")
-
-
-class Origin(NamedTuple):
-    """How the app was started. A sweep's workers get it from the process that launched them."""
-
-    command: list[str]
-    program: list[str]
-    hydra_overrides: list[str]
-
-    @classmethod
-    def here(cls, overrides: list[str], hydra_overrides: list[str]) -> "Origin":
-        return cls(provenance.command(), provenance.program([*overrides, *hydra_overrides]), hydra_overrides)
 
 
 @contextmanager
@@ -39,22 +28,17 @@ def only_a_warning(what: Path) -> Iterator[None]:
 
 
 class Recording:
-    def __init__(
-        self,
-        opened: Opened,
-        filename: str,
-        settings: RunSettings,
-        origin: Origin,
-        job: SchedulerJob | None,
-        **more: Any,
-    ) -> None:
-        self._lock, self._file, earlier = opened.lock, opened.place.dir / filename, opened.earlier
+    def __init__(self, opened: Opened, request: Request, **more: Any) -> None:
+        settings, origin, earlier = request.settings, request.origin, opened.earlier
+        self._lock, self._file = opened.lock, opened.place.dir / request.filename
+        self._writing = threading.RLock()
         self.record: Record = {
             "format": records.FORMAT,
             "status": "running",
             "name": settings.name,
             "experiment": settings.experiment,
             "name_keys": settings.name_keys,
+            "identities": _identities(opened, request),
             "group": settings.group,
             "seed": settings.seed,
             "attempt": int(opened.kept.name) + 1 if opened.kept else 1,
@@ -62,6 +46,7 @@ class Recording:
             "started": records.now(),
             "ended": None,
             "result": None,
+            "reported": {},
             "exit_code": None,
             "signal": None,
             "error": None,
@@ -70,25 +55,58 @@ class Recording:
             "cwd": str(settings.cwd),
             "overrides": settings.overrides,
             "seed_overrides": settings.seed_overrides,
-            **origin._asdict(),
+            "exclude": settings.exclude,
+            "command": origin.command,
+            "program": origin.program,
+            "hydra_overrides": origin.hydra_overrides,
+            "script": origin.script,
+            # A copy stays a copy when it is resumed.
+            "home": earlier.get("home") if earlier else os.path.realpath(opened.place.dir),
             "folders": opened.place.relative_folders(),
             "exclusive": opened.exclusive,
-            "scheduler": job and job._asdict(),
+            "scheduler": request.job and request.job.for_record(),
             "sweep": None,
             **more,
         }
         if opened.resumed:  # a run keeps its identity, as it keeps its directory
-            kept = ["name", "experiment", "name_keys", "group", "seed"]
+            kept = ["name", "experiment", "name_keys", "group", "seed", "reported"]
             if self.record["sweep"] is None:
                 kept.append("sweep")
             self.record.update({key: earlier[key] for key in kept if key in earlier})
+            self.record["result"] = self.record["reported"] or None
         self._write()
 
+    def report(self, numbers: dict[str, float | None]) -> None:
+        with self._writing:
+            reported = {**(self.record["reported"] or {}), **numbers}
+            self.record.update(reported=reported, result=reported)
+            self._write()
+
     def finish(self, outcome: Record) -> None:
-        self.record.update(outcome, ended=records.now())
-        self._write()
+        with self._writing:
+            self.record.update(outcome, ended=records.now())
+            reported, returned = self.record["reported"], self.record["result"]
+            if reported and isinstance(returned, dict | None):
+                self.record["result"] = {**reported, **(returned or {})}
+            self._write()
         self._lock.release()
 
     def _write(self) -> None:
         with only_a_warning(self._file):
             records.write_json(self._file, self.record)
+
+
+def _identities(opened: Opened, request: Request) -> list[dict[str, str] | None]:
+    """One for each change of program or config over the attempts. None stands for one that is not known."""
+    ours = request.identity._asdict()
+    if not opened.kept:
+        return [ours]
+    earlier: list[dict[str, str] | None] = opened.earlier.get("identities") or [None]
+    is_first = opened.earlier.get("attempt") == 1
+    if (
+        earlier == [None]
+        and is_first
+        and request.is_same_experiment(RunFolders.nested(opened.kept), opened.earlier)
+    ):
+        return [ours]
+    return earlier if earlier[-1] == ours else [*earlier, ours]

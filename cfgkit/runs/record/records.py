@@ -14,6 +14,7 @@ FORMAT = 1
 RUN_RECORD = "run.json"
 SWEEP_RECORD = "sweep.json"
 SAVED_CONFIG = "config.json"
+PATCH = "changes.patch"
 ATTEMPTS = "attempts"
 
 Record = dict[str, Any]
@@ -21,10 +22,34 @@ Record = dict[str, Any]
 # The fields that cfgkit computes with. Each may be absent or null.
 _FIELD_TYPES = (
     *((field, str) for field in ("name", "experiment", "group", "started", "ended", "host", "cwd")),
-    *((field, dict) for field in ("folders", "git", "versions", "error", "sweep", "scheduler")),
+    *((field, str) for field in ("home", "script", "first_started")),
+    *(
+        (field, dict)
+        for field in (
+            "folders",
+            "git",
+            "versions",
+            "error",
+            "sweep",
+            "scheduler",
+            "reported",
+            "source",
+            "earlier_jobs",
+        )
+    ),
     *((field, int) for field in ("pid", "attempt", "ranks")),
+    ("identities", list),
 )
-_TEXT_LISTS = ("overrides", "seed_overrides", "name_keys", "hydra_overrides", "command", "program")
+_TEXT_LISTS = (
+    "overrides",
+    "seed_overrides",
+    "name_keys",
+    "hydra_overrides",
+    "command",
+    "program",
+    "grid",
+    "exclude",
+)
 
 
 def now() -> str:
@@ -66,6 +91,8 @@ def _fault(record: Any) -> str | None:
     for field, kind in _FIELD_TYPES:
         if (value := record.get(field)) is not None and type(value) is not kind:
             return f"{field} has the wrong type"
+    if any(each is not None and type(each) is not dict for each in record.get("identities") or ()):
+        return "identities has the wrong type"
     try:
         for field in _TEXT_LISTS:
             "".join([] + (record.get(field) or []))

@@ -6,13 +6,14 @@ import re
 from collections.abc import Iterator
 from enum import Enum
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
-from omegaconf import DictConfig, OmegaConf
+from omegaconf import DictConfig, Node, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from cfgkit._compat.omegaconf_internals import create
 from cfgkit.runs.record.records import SAVED_CONFIG
+from cfgkit.runs.secrets import hidden_in_value
 from cfgkit.syntax.interpolations import escape
 
 # A resolver call, or an escaped `${`, which must stay escaped.
@@ -20,11 +21,23 @@ _KEPT = re.compile(r"\$\{[^${}]*:|\}\s*:|\\\$\{")
 ABSENT = "(absent)"
 
 
+def as_written(config: DictConfig) -> dict[Any, Any]:
+    """The job's own keys, with nothing resolved. It passes over Hydra's section, often the larger part."""
+    written = {}
+    for key, value in config.items_ex(resolve=False):
+        if key == "hydra":
+            continue
+        if OmegaConf.is_config(value):
+            value = OmegaConf.to_container(value)
+        elif isinstance(value, Node):  # a field whose type is a union
+            [value] = cast(Any, OmegaConf.to_container(OmegaConf.masked_copy(config, [str(key)]))).values()
+        written[key] = value
+    return written
+
+
 def snapshot(config: DictConfig) -> dict[str, Any]:
     """References to other keys are resolved. No resolver is called, so no secret of `oc.env` gets out."""
-    written: Any = OmegaConf.to_container(config)
-    written.pop("hydra", None)
-    plain: dict[str, Any] = _each_value(written, _for_json)
+    plain: dict[str, Any] = _each_value(as_written(config), _for_json)
     if "${" not in repr(plain):
         return plain
     inert = _each_value(plain, lambda v: escape(v) if isinstance(v, str) and _KEPT.search(v) else v)
@@ -79,6 +92,7 @@ def differences(old: Any, new: Any, path: str = "") -> Iterator[str]:
                 old.get(key, ABSENT), new.get(key, ABSENT), f"{path}.{key}" if path else key
             )
     elif _shown(old) != _shown(new):
+        old, new = (each if each is ABSENT else hidden_in_value(path, each) for each in (old, new))
         yield f"{path}: {_shown(old)} -> {_shown(new)}"
 
 

@@ -23,6 +23,7 @@ callbacks:
     layout: nested
     resume: null
     force: false
+    patch: true
     attach: false
     ranks: true
     rank_timeout: 300

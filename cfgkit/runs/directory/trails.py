@@ -1,4 +1,4 @@
-"""Where a scheduler's job has run, for an app whose own directory is new each time, as with `${now:…}`."""
+"""Where a command has run before, for an app whose own directory is new each time, as with `${now:…}`."""
 
 import contextlib
 import os
@@ -8,7 +8,7 @@ from cfgkit.runs.directory.names import digest
 
 
 class Trail:
-    """The directories that one command of one job has had. `key` tells it from all others."""
+    """The directories that one command has had. `key` tells it from all others."""
 
     def __init__(self, root: Path, key: str) -> None:
         self._file = root / ".cfgkit" / "jobs" / digest(key, 16)
@@ -20,6 +20,8 @@ class Trail:
             return []
 
     def add(self, directory: Path) -> None:
+        if directory in self.directories():
+            return
         # The app has its own directory, and may have no right to write under the root.
         with contextlib.suppress(OSError):
             self._file.parent.mkdir(parents=True, exist_ok=True)

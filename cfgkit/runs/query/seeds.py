@@ -1,0 +1,75 @@
+"""Results over the seeds of each experiment."""
+
+import statistics
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from cfgkit.runs.query.experiments import distinctions, experiment_of
+from cfgkit.runs.query.results import results_of
+from cfgkit.runs.record.records import Record
+
+
+class Summary(NamedTuple):
+    """One result of one experiment."""
+
+    runs: list[Record]  # one for each seed, the latest last
+    result: str
+    values: list[float]
+    differs: list[str]  # from other experiments with the same name and overrides
+
+    @property
+    def mean(self) -> float:
+        return statistics.fmean(self.values)
+
+    @property
+    def deviation(self) -> float | None:
+        return statistics.stdev(self.values) if len(self.values) > 1 else None
+
+
+def over_seeds(records: Iterable[Record], key: str | None) -> Iterator[Summary]:
+    """Of the completed runs. The last run of each seed counts."""
+    experiments = list(_experiments(records))
+    namesakes = defaultdict(list)
+    for runs in experiments:
+        last = runs[-1]
+        namesakes[last.get("experiment"), last.get("group"), tuple(shared_overrides(runs))].append(last)
+    differs = {
+        run["dir"]: words
+        for last_runs in namesakes.values()
+        if len(last_runs) > 1
+        for run, words in zip(last_runs, distinctions(last_runs), strict=True)
+    }
+    for runs in experiments:
+        values = defaultdict(list)
+        for run in runs:
+            for name, value in results_of(run).items():
+                if key in (None, name):
+                    values[name].append(value)
+        for name in values:
+            yield Summary(runs, name, values[name], differs.get(runs[-1]["dir"], []))
+
+
+def shared_overrides(runs: list[Record]) -> list[str]:
+    return sorted(set.intersection(*(set(_other_than_seeds(run)) for run in runs)))
+
+
+def _other_than_seeds(run: Record) -> tuple[str, ...]:
+    return tuple(sorted(set(run.get("overrides") or ()) - set(run.get("seed_overrides") or ())))
+
+
+def _experiments(records: Iterable[Record]) -> Iterator[list[Record]]:
+    by_key = defaultdict(list)
+    for record in sorted(records, key=lambda each: each.get("started") or ""):
+        if record["status"] == "completed":
+            experiment = experiment_of(record)
+            by_key[experiment.key].append((experiment.seed, record))
+    for runs in by_key.values():
+        # Whoever sweeps an excluded key wants to compare its values, and not to keep the last.
+        jobs = [(seed, str(run["sweep"].get("started"))) for seed, run in runs if run.get("sweep")]
+        is_swept = len(set(jobs)) < len(jobs)
+        parts: dict[tuple[str, ...], dict[str, Record]] = defaultdict(dict)
+        for seed, run in runs:
+            parts[_other_than_seeds(run) if is_swept else ()][seed] = run
+        for part in parts.values():
+            yield sorted(part.values(), key=lambda each: each.get("started") or "")
