@@ -1,6 +1,7 @@
 """An app that ends as it is told to."""
 
 import json
+import subprocess
 import time
 
 APP = """
@@ -73,3 +74,13 @@ def start_waiting(project, *arguments, then="wait()", env=None):
 
 def listed(project, *arguments):
     return json.loads(project.cfgkit("runs", "list", *arguments, "--format", "json").stdout)
+
+
+def doomed_in(output):
+    """The runs that `prune` lists for deletion."""
+    return [line.removeprefix("delete  ") for line in output.splitlines() if line.startswith("delete  ")]
+
+
+def git(project, *arguments):
+    identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
+    return subprocess.check_output(["git", *identity, *arguments], cwd=project.root, text=True).strip()

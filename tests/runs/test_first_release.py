@@ -1,0 +1,73 @@
+"""What the first release stored still lists, shows, resumes and prunes."""
+
+import json
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from tests.runs.first_release import unpack
+from tests.runs.tools import RUN, doomed_in, record_in, run_app, seen_in
+
+
+@pytest.fixture
+def old(project, cli):
+    """The runs' directories, in the order in which first_release.py starts them."""
+    unpack(project)
+    names = ("first", "second", "eval", "seed_1", "secret", "parallel", "job_0", "job_1")
+    return dict(zip(names, (row["dir"] for row in cli.rows()), strict=True))
+
+
+def test_they_list_and_show(old, cli):
+    assert "identities" not in record_in(old["first"])
+    table, shown = cli("list", "--column", "lr"), cli("show", "config_api_key-***_lr-2")
+    assert "config_api_key-***_lr-2" in table and "12345" not in table
+    assert "status     failed" in shown and "12345" not in shown.partition("\n")[2]
+    rows = cli.rows("--seeds", "--name", "config")
+    assert sorted((row["differs"], row["seeds"]) for row in rows) == [("app.py", 2), ("eval.py", 1)]
+    assert cli("diff", old["first"], old["eval"], code=1) == 'program: "app.py" -> "eval.py"\n'
+
+
+def test_they_resume(old, project, cli):
+    assert f"already completed, in {old['second']}" in project.python("app.py", RUN + "resume=auto").stdout
+    assert run_app(project, RUN + "resume=latest")["dir"] == old["second"]
+    assert doomed_in(cli("prune", "--keep-last", "1")) == []  # an old and a new record are never compared
+    assert run_app(project, "+api_key=sk-12345", "lr=2", RUN + "resume=auto")["dir"] == old["secret"]
+    assert "12345" not in cli("list")
+    [seen] = seen_in(subprocess.check_output(["sh", "-c", cli("resume", "config_lr-sweep")], text=True))
+    assert (seen["dir"], seen["resumed"]) == (old["job_1"], True)
+    output = project.python("app.py", "-m", "lr=2,1", RUN + "resume=auto").stdout
+    assert output.count("skipped") == 2 and "2 of 2 jobs completed" in output
+
+
+def test_they_prune(old, project, cli):
+    shutil.copytree(old["second"], project.root / "outputs/for-the-paper")
+    shutil.copytree(old["parallel"], project.root / "outputs/without-hydras-files")
+    assert doomed_in(cli("prune", "--keep-last", "1")) == [old["first"]]
+    assert doomed_in(cli("prune", "--status", "failed")) == [old["secret"], old["job_1"]]
+    (project.root / "outputs").rename(project.root / "moved")
+    assert cli("prune", "moved", "--keep-last", "0", "--yes").endswith("deleted 8 runs\n")
+    assert sorted(path.name for path in Path("moved").iterdir()) == ["for-the-paper", "without-hydras-files"]
+
+
+@pytest.mark.parametrize(
+    "doubt", ["edited", "no config", "no program", "environment", "resumed after an edit"]
+)
+def test_prune_keeps_what_it_cannot_take_for_a_repeat(old, cli, doubt):
+    first, second = Path(old["first"]), Path(old["second"])
+    if doubt == "edited":
+        (first / ".hydra/config.yaml").write_text("lr: 5\nseed: 0\ndata: x\nout: ${cfgkit.dir:models}\n")
+    for run in (first, second):
+        if doubt == "no config":
+            (run / ".hydra/config.yaml").unlink()
+            (run / "models/config.json").unlink()
+        elif doubt == "no program":
+            (run / "run.json").write_text(json.dumps({**record_in(run), "program": ["python", "-c", "..."]}))
+        elif doubt == "environment":
+            (run / ".hydra/config.yaml").write_text("lr: ${oc.env:LR}\n")
+        elif doubt == "resumed after an edit":
+            (run / "attempts/1").mkdir(parents=True)
+            (run / "attempts/1/config.json").write_text('{"lr": 5}')
+    output = cli("prune", "--keep-last", "1")
+    assert doomed_in(output) == [] and ("too old to tell" in output) == (doubt != "edited")
