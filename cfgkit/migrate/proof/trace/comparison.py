@@ -59,8 +59,9 @@ class UseComparison:
         self.lone: list[LoneUse] = []
         self.reads_compared = self.calls_compared = 0
         self._alignment = alignment
-        self._is_cut = new.exit_code != 0 or any(old.was_cut_short for old in olds)
-        self._has_same_jobs = all(len(old.jobs) == len(new.jobs) for old in olds)
+        self._is_partial = new.exit_code != 0 or any(
+            old.was_cut_short or len(old.jobs) != len(new.jobs) for old in olds
+        )
         self._crowded = {alignment.passage(place, False) for old in olds for place in old.crowded}
         self._crowded |= {alignment.passage(place, True) for place in new.crowded}
         before = [self._by_passage(old, is_new=False) for old in olds]
@@ -79,7 +80,7 @@ class UseComparison:
     def _compare_passage(self, passage: Passage, olds: list[Uses], new: Uses) -> None:
         shared = olds[0].keys() & new.keys()
         olds, new = [_pooled(run, shared) for run in olds], _pooled(new, shared)
-        is_partial = self._is_cut or passage in self._crowded
+        is_partial = self._is_partial or passage in self._crowded
         for key in olds[0]:
             if key in new:
                 self._compare_key(passage, [run[key] for run in olds if key in run], new[key], is_partial)
@@ -115,12 +116,14 @@ class UseComparison:
         )
         distinct = [list(dict.fromkeys(run)) for run in before]
         mismatches = OldValues(distinct, tolerance).compare(list(dict.fromkeys(after)), is_partial)
-        if not mismatches and not is_partial and self._has_same_jobs:
+        if not mismatches and not is_partial:
             counts = [_jobs_per_value(uses, values) for uses, values in zip(olds, before, strict=True)]
             mismatches = list(_moved_between_jobs(counts, _jobs_per_value(new, after), tolerance))
         mismatches = [each for each in mismatches if not _is_respelled_setting(first, each)]
         if mismatches:
             use = next((use for use in olds[0] if use.value == mismatches[0][1]), first)
+            if use.kind == "pickle":
+                use = use._replace(path=new[0].path)  # it may take more along than it did
             self.changed.append(ChangedUse(use, mismatches))
 
     def _value(self, use: ConfigUse, passage: Passage) -> Value:
@@ -139,7 +142,7 @@ class UseComparison:
                 keys = sorted(key for key in keys if not is_added_key(key) and key != "_target_")
             elif use.kind == "keys" or not plain_path(use.path):
                 keys.sort()  # the order counts in a loop over a section, such as a list of steps by name
-            return SequenceValue("list", tuple(map(Scalar.of, keys)))
+            return Scalar.of(keys)  # one value, so that a difference shows both lists whole
         return value
 
 

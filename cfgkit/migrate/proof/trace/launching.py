@@ -101,6 +101,7 @@ class TracedShell:
         variables["PYTHONPATH"] = os.pathsep.join(
             filter(None, [str(self._tracer), variables.get("PYTHONPATH")])
         )
+        variables.setdefault("PYTHONWARNINGS", "ignore")  # they would bury the error that a report quotes
         variables["PWD"] = str(self.copy.path)
         variables["GIT_OPTIONAL_LOCKS"] = "0"  # else `git status` writes to a linked .git
         return variables

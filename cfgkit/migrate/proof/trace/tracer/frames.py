@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 from types import FrameType
 
 from . import log
@@ -20,6 +21,8 @@ _STARTUP_MODULES = {
     "hydra._internal.callbacks",
     "hydra._internal.hydra",
 }
+# The file name that cloudpickle gives to a function that it sends to a worker, as launchers have it do.
+PICKLED_CODE = "<dynamic-code>"
 _STANDARD_LIBRARY = os.path.dirname(os.__file__)
 _owners: dict[str, tuple[str, str]] = {}
 
@@ -27,6 +30,8 @@ _owners: dict[str, tuple[str, str]] = {}
 def owner_of(frame: FrameType) -> tuple[str, str]:
     """Who owns the frame's code, and for the project's code its file."""
     filename = frame.f_code.co_filename
+    if filename == PICKLED_CODE:
+        filename = str(frame.f_globals.get("__file__", "<string>"))
     known = _owners.get(filename)
     if known is not None:
         return known
@@ -41,7 +46,13 @@ def owner_of(frame: FrameType) -> tuple[str, str]:
 def project_file(filename: str) -> str | None:
     if filename in _owners:  # a relative name means something else after Hydra changed the directory
         return _owners[filename][1] or None
-    return relative_to(SETTINGS["copy"], os.path.realpath(filename))
+    places = [filename]
+    if not os.path.isabs(filename):
+        # Before Python 3.9 a script's name is relative, also in a worker that runs in another directory.
+        places += [os.path.join(SETTINGS["copy"], filename)]
+        places += [os.path.join(folder, os.path.basename(filename)) for folder in sys.path[:1]]
+    found = next(filter(os.path.isfile, places), None)
+    return found and relative_to(SETTINGS["copy"], os.path.realpath(found))
 
 
 def _classify(filename: str, module: str) -> tuple[str, str]:
@@ -57,11 +68,11 @@ def _classify(filename: str, module: str) -> tuple[str, str]:
         return TRACER, ""
     if filename.startswith(("<", _STANDARD_LIBRARY)) and not is_installed:
         return STANDARD, ""
-    if not is_installed and os.path.isfile(filename):
+    if not is_installed:
         name = project_file(filename)
         if name is not None:
             return (HELPER if name in SETTINGS["added"] else PROJECT), name
-        if in_original(filename) is not None:
+        if os.path.isfile(filename) and in_original(filename) is not None:
             log.write("original", file=in_original(filename))
     return (HYDRA_STARTUP if package == "hydra_plugins" else LIBRARY), ""
 

@@ -76,9 +76,9 @@ def _run_directory(config: Any) -> str:
 
 
 def _definition(task: Any) -> tuple[str, int]:
-    code = getattr(inspect.unwrap(task), "__code__", None)
-    file = code and frames.project_file(code.co_filename)
-    return (file, code.co_firstlineno) if code and file else ("", 0)
+    function = inspect.unwrap(task)
+    file = frames.project_file(getattr(function, "__globals__", {}).get("__file__", ""))
+    return (file, function.__code__.co_firstlineno) if file else ("", 0)
 
 
 def _files_in(folder: str) -> list[str]:

@@ -51,7 +51,8 @@ def _on_call(frame: FrameType, _event: str, _argument: Any) -> Any:
     if function is None:
         owner, file = frames.owner_of(frame)
         if owner != frames.PROJECT or not file:
-            _other_files.add(code.co_filename)
+            if code.co_filename != frames.PICKLED_CODE:
+                _other_files.add(code.co_filename)
             return None
         function = _functions[id(code)] = _Function(code, file)
     return function.trace if function.patience > 0 else None

@@ -48,7 +48,12 @@ def _watch_0_11(module: Any) -> None:
 
 def _watch_1_0(module: Any) -> None:
     def with_stand_in(function: Callable[..., Any]) -> Callable[..., Any]:
-        return lambda *args, **kwargs: function(_stand_in(args[0]), *args[1:], **kwargs)
+        def call(*args: Any, **kwargs: Any) -> Any:
+            if not args:
+                return function(**kwargs)  # Hydra builds one of its plugins
+            return function(_stand_in(args[0]), *args[1:], **kwargs)
+
+        return call
 
     for name in ("_instantiate_class", "_call_callable"):
         if hasattr(module, name):

@@ -1,0 +1,47 @@
+import pytest
+
+from cfgkit import CfgkitError
+from cfgkit.migrate.changes import FileChange
+from cfgkit.migrate.proof.trace import copies
+from tests.migrate.tools import snapshot
+
+LARGE = "x" * 60
+
+
+def test_large_things_are_linked_unless_they_hold_code_or_a_change(project, tmp_path, monkeypatch):
+    monkeypatch.setattr(copies, "LINKED_BYTES", 100)
+    names = [
+        "data/a",
+        "data/deep/b",
+        "pkg/assets/a",
+        "pkg/assets/b",
+        "conf/a.yml",
+        "conf/b.yaml",
+        "small/a",
+        "pkg/m.py",
+    ]
+    root = project.write(
+        {**dict.fromkeys(names, LARGE), "weights": LARGE * 2, ".venv/pyvenv.cfg": "", ".venv/m.py": ""}
+    ).root
+    (root / "alias.py").symlink_to(root / "pkg/m.py")
+    (root / "outside").symlink_to("../elsewhere")
+    (root / "conf/a.yml").chmod(0o750)
+    before, linked = snapshot(root), copies.find_linked(root)
+    assert linked == [root / name for name in (".venv", "conf", "data", "pkg/assets", "weights")]
+    copy = copies.ProjectCopy(root, tmp_path / "scratch/copy", linked)
+    copy.renew(None)
+    (copy.path / "left over").touch()
+    copy.renew(
+        [
+            FileChange(root / "conf/a.yml", root / "conf/a.yaml", LARGE.encode(), b"renamed", ()),
+            FileChange(root / "alias.py", root / "alias.py", LARGE.encode(), b"edited", ()),
+        ]
+    )
+    assert snapshot(root) == before and not (copy.path / "left over").exists()
+    assert sorted(path.name for path in (copy.path / "conf").iterdir()) == ["a.yaml", "b.yaml"]
+    assert (copy.path / "conf/a.yaml").stat().st_mode & 0o777 == 0o750
+    assert (copy.path / "alias.py").read_text() == (copy.path / "pkg/m.py").read_text() == "edited"
+    assert (copy.path / "data").readlink() == root / "data"
+    assert (copy.path / "outside").readlink() == tmp_path / "elsewhere"
+    with pytest.raises(CfgkitError, match="leads outside"):
+        copy.renew([FileChange(root / "outside", root / "outside", b"", b"new", ())])
