@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import Any
 
-from omegaconf import Container, DictConfig
+from omegaconf import Container, DictConfig, OmegaConf
 
-from cfgkit._compat.omegaconf_internals import key_path
+from cfgkit._compat.omegaconf_internals import key_path, root_of
 from cfgkit._compat.omegaconf_nodes import replace_values
 from cfgkit.errors import CfgkitError, Finding
 from cfgkit.formats.checkpoints import layouts, search
@@ -41,7 +41,11 @@ def _take_in_configs(plain: DictConfig, rebuilder: Rebuilder) -> None:
     def replace(path: KeyPath, value: Any) -> Any:
         if not layouts.is_config(value):
             return value
-        config, findings = without_its_root(rebuilder.config(value), path)
+        section = rebuilder.config(value)
+        root: Any = root_of(section)
+        for resolver, results in OmegaConf.get_cache(root).items():
+            OmegaConf.get_cache(plain)[resolver].update(results)
+        config, findings = without_its_root(section, path)
         rebuilder.findings += findings
         return config
 

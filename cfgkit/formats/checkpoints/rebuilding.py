@@ -4,7 +4,7 @@ import re
 from functools import partial, reduce
 from typing import Any, NamedTuple
 
-from omegaconf import Container, OmegaConf
+from omegaconf import Container, DictConfig, OmegaConf
 from omegaconf.errors import GrammarParseError
 
 from cfgkit import limits
@@ -103,7 +103,7 @@ class Rebuilder:
 
         internals.attach(config, None)
         _restore_nodes(config, tree, place)
-        if layouts.is_config(top):
+        if layouts.is_config(top) and isinstance(config, DictConfig):
             OmegaConf.get_cache(config).update(_resolver_cache(top))
         self.findings += converted.findings
         for name, path in tree.named_enums.items():

@@ -8,7 +8,8 @@ from typing import Any, BinaryIO, NamedTuple
 
 from cfgkit.formats.checkpoints.files import TORCH_MAGIC_NUMBER, SavedObject, pickle_member
 
-_TORCH_FORMAT_VERSION = 1001
+# Of torch's older format: its magic number, its version, and facts about the machine that torch ignores.
+_HEADER = pickle.dumps(TORCH_MAGIC_NUMBER, 2) + pickle.dumps(1001, 2) + pickle.dumps({}, 2)
 
 
 class _Piece(NamedTuple):
@@ -23,8 +24,7 @@ def with_pickle(stream: BinaryIO, saved: SavedObject, new: bytes) -> BinaryIO:
         end = _new_end_of_archive(stream, size, new)
         pieces = [_Piece(stream, 0, size), _Piece(io.BytesIO(end), 0, len(end))]
     else:  # a plain pickle becomes a file of torch's older format, with no tensors
-        header = b"".join(pickle.dumps(each, 2) for each in (TORCH_MAGIC_NUMBER, _TORCH_FORMAT_VERSION, {}))
-        head = header + new + pickle.dumps(list(saved.tensor_keys), 2)
+        head = _HEADER + new + pickle.dumps(list(saved.tensor_keys), 2)
         tensors = _Piece(stream, saved.tensors_start, size - saved.tensors_start)
         pieces = [_Piece(io.BytesIO(head), 0, len(head)), tensors]
     return io.BufferedReader(_Spliced(pieces))

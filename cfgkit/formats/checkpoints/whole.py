@@ -103,7 +103,8 @@ def _load(stream: BinaryIO, saved: SavedObject, rebuilder: Rebuilder, map_locati
     fetch = (lambda number: taken.configs[number], class_name(taken.fetch))
     with sealed(taken.configs.values()), torch.serialization.safe_globals([fetch]):
         try:
-            checkpoint, built = torch.load(with_pickle(stream, saved, data), map_location, weights_only=True)
+            rest = with_pickle(stream, saved, data)
+            checkpoint, built = torch.load(rest, map_location, weights_only=True, mmap=False)
         except Exception as error:  # torch and the allowed classes may raise anything
             raise _refusal(error, data) from error
     taken.replace_objects(lambda _, value: built.get(id(value), value))

@@ -6,6 +6,7 @@ import pickle
 from pathlib import Path
 
 import pytest
+from hydra.core.utils import setup_globals
 from omegaconf import DictConfig, OmegaConf
 
 import cfgkit
@@ -22,7 +23,8 @@ MODEL = {"_target_": "nets.Net", "_recursive_": False, **ARGUMENTS}
 
 
 @pytest.fixture(autouse=True)
-def variables(monkeypatch):
+def as_in_the_run(monkeypatch):
+    setup_globals()  # registers ${now:…}
     monkeypatch.setenv("CKPT_HOME", "/h")
     monkeypatch.setenv("CKPT_WORKERS", "2")
 
@@ -33,9 +35,6 @@ def values(config):
 
 @pytest.mark.parametrize("release", RELEASES)
 def test_a_whole_config_means_what_it_did(saved_by, release):
-    from hydra.core.utils import setup_globals
-
-    setup_globals()  # registers ${now:…}
     folder = saved_by(release)
     read = json.loads((folder / "read.json").read_text())
     if release == "0.11.3":
@@ -82,6 +81,7 @@ def test_a_plain_dict_or_namespace(saved_by, release):
     assert cfgkit.load(file, key="args") == {"lr": 0.5, "layers": [1]}
     with pytest.warns(CfgkitWarning, match=r"act: is now \?\?\?.*__main__\.Trainer"):
         loaded = cfgkit.load(file, key="hyper_parameters")
+    assert loaded.cfg.started == json.loads(file.with_name("read.json").read_text())["started"]
     for config in (loaded, copy.deepcopy(loaded)):  # ${width} must not find the -1 beside `cfg`
         assert values(config.cfg.model) == values(config.model) == MODEL
         assert OmegaConf.is_missing(config, "act") and OmegaConf.is_readonly(config.cfg.data)
