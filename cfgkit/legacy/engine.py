@@ -9,10 +9,11 @@ from cfgkit.legacy import rewording
 from cfgkit.legacy.model.sites import META
 from cfgkit.legacy.model.slashes import StandIn
 from cfgkit.legacy.model.tree import Tree
-from cfgkit.legacy.rule import Change, NewFolder, Rename, active_rules
+from cfgkit.legacy.rule import Change, NewFolder, Rename, Rule, active_rules
 from cfgkit.legacy.scan.document import Document
-from cfgkit.syntax import yaml_edits, yaml_nodes
+from cfgkit.syntax import yaml_edits
 from cfgkit.syntax.edits import Edit, OverlappingEdits, apply_edits
+from cfgkit.syntax.yaml_data import parse_data
 from cfgkit.syntax.yaml_nodes import KeyPath, Node
 
 RULES = "cfgkit.legacy.rules"
@@ -59,8 +60,12 @@ def _run_rules(document: Document, tree: Tree) -> Conversion:
     edits: list[Edit] = []
     changes: dict[Node, list[tuple[int, int, str]]] = defaultdict(list)
     name, folders, findings, applied, stand_ins = document.name, [], [], {}, []
-    for rule in active_rules(RULES, tree.settings.era, tree.settings.skip):
+    for rule in _rules_for(document, tree):
         for output in rule.apply(document, tree):
+            if type(output) is Edit:  # by far the most common
+                applied[rule.name] = True
+                edits.append(output)
+                continue
             if isinstance(output, Finding):
                 findings.append(output._replace(rule=rule.name))
                 continue
@@ -74,11 +79,17 @@ def _run_rules(document: Document, tree: Tree) -> Conversion:
                 folders.append(output.name)
             elif isinstance(output, Rename):
                 name = output.name
-            else:
-                edits.append(output)
     findings = sorted(set(findings), key=lambda finding: (finding.line, finding))
     text = _edited(document, edits, changes)
     return Conversion(text, name, folders, findings, list(applied), stand_ins)
+
+
+def _rules_for(document: Document, tree: Tree) -> list[Rule]:
+    rules = active_rules(RULES, tree.settings.era, tree.settings.skip)
+    # A file in the folder or the package `hydra` need not spell that word.
+    text = " ".join((document.folder, *document.package, document.text))
+    present = {word for word in {rule.only_with for rule in rules} if word in text}
+    return [rule for rule in rules if rule.only_with in present]
 
 
 def _edited(document: Document, edits: list[Edit], changes: dict[Node, list[tuple[int, int, str]]]) -> str:
@@ -100,10 +111,10 @@ def _edited(document: Document, edits: list[Edit], changes: dict[Node, list[tupl
 def _faults(document: Document, tree: Tree, text: str) -> list[KeyPath]:
     """The paths at which `text` differs from the decided data. Interpolations count as alike."""
     try:
-        root = yaml_nodes.parse(text, document.shown_as)
+        actual = parse_data(text, document.shown_as)
     except CfgkitError:
         return [()]
-    layer, actual = document.layers[0], root.data if root else {}
+    layer, actual = document.layers[0], {} if actual is None else actual
     if layer in tree.model.sites.by_layer:
         expected = tree.model.reshape(layer, lambda _, value: value)
     else:
@@ -130,6 +141,7 @@ def _differences(expected: Any, actual: Any, path: KeyPath) -> Iterator[KeyPath]
             inner = (*path, str(key).removesuffix(META))
             yield from _differences(expected.get(key, ...), actual.get(key, ...), inner)
     elif expected is False:
-        yield from [path] * (actual != "false")
+        if actual != "false":
+            yield path
     elif not all(isinstance(each, str) and "${" in each for each in (expected, actual)):
         yield path

@@ -43,6 +43,7 @@ class Rule(NamedTuple):
     upstream: str
     part_of: str  # the rule that it is switched on and off with
     apply: Callable[..., Iterable[Any]]
+    only_with: str = ""  # a word without which a YAML file cannot concern the rule; it saves time
 
     def concerns(self, era: Era) -> bool:
         return (era.behaviour if self.kept_by_version_base else era.release) < self.changed_in
@@ -55,7 +56,8 @@ def rules_in(package: str) -> list[Rule]:
         module, name = import_module(f"{package}.{found.name}"), found.name.replace("_", "-")
         summary = (module.__doc__ or "").partition("\n")[0]
         kept, part_of = getattr(module, "KEPT_BY_VERSION_BASE", False), getattr(module, "PART_OF", name)
-        rules.append(Rule(name, summary, module.CHANGED_IN, kept, module.UPSTREAM, part_of, module.apply))
+        rule = Rule(name, summary, module.CHANGED_IN, kept, module.UPSTREAM, part_of, module.apply)
+        rules.append(rule._replace(only_with=getattr(module, "ONLY_WITH", "")))
     return rules
 
 

@@ -3,10 +3,10 @@
 import os
 from importlib import resources
 
-from hydra.core.config_search_path import ConfigSearchPath
+from hydra.core.config_search_path import ConfigSearchPath, SearchPathQuery
 from hydra.plugins.search_path_plugin import SearchPathPlugin
 
-from cfgkit.plugin.legacy_source import YML_PROVIDER
+from cfgkit.plugin.legacy_source import FRONT_PROVIDER
 from cfgkit.plugin.resolvers import register_resolvers
 
 
@@ -19,8 +19,7 @@ class CfgkitSearchPath(SearchPathPlugin):
                 os.environ.get("CFGKIT_LEGACY") or os.path.isfile(os.path.join(folder, ".cfgkit.yaml"))
             ):
                 element.path = f"legacy://{folder}"
-                # Hydra 1.4's own sources raise on a `.yml` name, so ours must be asked first.
-                search_path.prepend(YML_PROVIDER, element.path)
+                search_path.prepend(FRONT_PROVIDER, element.path, SearchPathQuery(provider="hydra"))
         search_path.append("cfgkit", "pkg://cfgkit.conf")
 
 

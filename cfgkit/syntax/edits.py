@@ -45,9 +45,7 @@ def apply_edits(text: str, edits: Iterable[Edit]) -> str:
 
     Any other overlap raises `OverlappingEdits`. An edit that is given twice counts once.
     """
-    ordered = sorted(
-        dict.fromkeys(edits), key=lambda e: (e.start, e.end > e.start, -e.end, e.leads, -_owner(e))
-    )
+    ordered = sorted(dict.fromkeys(edits), key=_order)
     if not ordered:
         return text
     starts = [edit.start for edit in ordered]
@@ -59,19 +57,21 @@ def apply_edits(text: str, edits: Iterable[Edit]) -> str:
     def render(span: Span, whole: bool = False) -> str:
         pieces, position, moved_away = [], span.start, Span(0, 0)
         for edit in ordered[bisect_left(starts, span.start) : bisect_left(starts, span.end + 1)]:
-            place, owner = edit[:2], _owner(edit)
-            removes_a_carried_span = place in carried and not edit.new
-            if not whole and (edit.end > span.end or not span.start <= owner < span.end):
+            start, end, new, _, _, _ = edit
+            if start < position:
                 continue
-            if edit.start < position or (not whole and place == span and removes_a_carried_span):
+            moves_a_span = not new and (start, end) in carried
+            if not whole and (end > span.end or not span.start <= _owner(edit) < span.end):
                 continue
-            if edit.start == edit.end and moved_away.start <= owner < moved_away.end:
+            if moves_a_span and not whole and (start, end) == span:
                 continue
-            pieces.append(text[position : edit.start])
-            pieces += [edit.new] if isinstance(edit.new, str) else map(render_piece, edit.new)
-            position = edit.end
-            if removes_a_carried_span:
-                moved_away = Span(*place)
+            if start == end and moved_away.start <= _owner(edit) < moved_away.end:
+                continue
+            pieces.append(text[position:start])
+            pieces.append(new if isinstance(new, str) else "".join(map(render_piece, new)))
+            position = end
+            if moves_a_span:
+                moved_away = Span(start, end)
         return "".join(pieces) + text[position : span.end]
 
     def render_piece(piece: Piece) -> str:
@@ -80,6 +80,12 @@ def apply_edits(text: str, edits: Iterable[Edit]) -> str:
         return render(piece) if isinstance(piece, Span) else piece
 
     return render(Span(0, len(text)), whole=True)
+
+
+def _order(edit: Edit) -> tuple[int, bool, int, bool, int]:
+    """At one place, insertions come first, and a longer edit before those inside it."""
+    start, end, _, owner, leads, _ = edit
+    return start, end > start, -end, leads, -(start if owner is None else owner)
 
 
 def _refuse_overlaps(ordered: list[Edit], carried: set[Span]) -> None:

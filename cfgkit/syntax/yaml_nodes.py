@@ -6,7 +6,7 @@ from itertools import accumulate
 from typing import Any, NamedTuple
 
 import yaml
-from yaml import events
+from yaml import ScalarEvent, events
 
 from cfgkit import limits
 from cfgkit.errors import CfgkitError
@@ -15,7 +15,7 @@ KeyPath = tuple[str, ...]
 SCALAR, MAPPING, SEQUENCE, ALIAS = "scalar", "mapping", "sequence", "alias"
 MERGE = "<<"
 _TOO_DEEP = f"deeper than the nesting limit of {limits.NESTING} levels"
-_NULLS = frozenset({"", "~", "null", "Null", "NULL"})
+NULLS = frozenset({"", "~", "null", "Null", "NULL"})
 
 
 class Node:
@@ -47,7 +47,11 @@ class Node:
 
     def entry(self, name: str) -> "Entry | None":
         """The entry written in this very mapping. Of duplicates, the last counts."""
-        return next((entry for entry in reversed(self.entries) if entry.name == name), None)
+        entry: Entry
+        for entry in reversed(self.entries):
+            if entry.name == name:
+                return entry
+        return None
 
     def merged(self) -> "dict[str, Entry]":
         """Every entry, those that come through `<<` included."""
@@ -152,24 +156,26 @@ def yaml_error(error: yaml.YAMLError, file: str) -> CfgkitError:
 def _compose(parser: Any, file: str) -> Node | None:
     anchors: dict[str, Node] = {}
     open_nodes: list[Node] = []
-    root, count = None, 0
+    roots: list[Node] = []
+    siblings, count = roots, 0  # `siblings` is where the next node goes
 
     def refuse(problem: str, remedy: str) -> CfgkitError:
         return CfgkitError(problem, remedy, file=file, line=event.start_mark.line + 1)
 
-    while event := parser.get_event():
+    for event in iter(parser.get_event, None):
         kind = type(event)
-        if kind is events.ScalarEvent:
+        if kind is ScalarEvent:
             node = Node(SCALAR, event)
             if event.style or event.tag or event.anchor:
                 node.style, node.tag, node.anchor = event.style or "", event.tag, event.anchor
                 anchors[event.anchor] = node
-            if event.value not in _NULLS or node.style or node.tag:
+            if event.value not in NULLS or node.style or node.tag:
                 node.data = event.value
+            count += 1
         elif kind is events.MappingStartEvent or kind is events.SequenceStartEvent:
             node = Node(MAPPING if kind is events.MappingStartEvent else SEQUENCE, event)
             node.style, node.tag, node.children = "flow" if event.flow_style else "", event.tag, []
-            node.anchor, node.size = event.anchor, count
+            node.anchor, node.size, siblings = event.anchor, count, node.children
             count += 1
             open_nodes.append(node)
             if len(open_nodes) > limits.NESTING:
@@ -177,9 +183,10 @@ def _compose(parser: Any, file: str) -> Node | None:
             continue
         elif kind is events.MappingEndEvent or kind is events.SequenceEndEvent:
             node = open_nodes.pop()
-            node.size, count = count - node.size, node.size
+            node.size = count - node.size
             # A block's own end mark lies behind the comments that follow it.
-            node.end = event.end_mark.index if node.flow else node.children[-1].end
+            node.end = event.end_mark.index if node.flow else siblings[-1].end
+            siblings = open_nodes[-1].children if open_nodes else roots
             _fill(node, file)
             if node.anchor:
                 anchors[node.anchor] = node
@@ -192,19 +199,16 @@ def _compose(parser: Any, file: str) -> Node | None:
             node.children, node.data, node.size = [target], target.data, target.size
             if len(open_nodes) + _depth(target.data, {}) > limits.NESTING:
                 raise refuse(f"aliases pass the nesting limit of {limits.NESTING} levels", "flatten it")
-        elif kind is events.DocumentStartEvent and root is not None:
+            count += node.size
+        elif kind is events.DocumentStartEvent and roots:
             raise refuse("a second YAML document starts here", "keep one document in a file")
         else:
             continue
-        count += node.size
         if count > limits.NODES:
             problem = f"expands past the limit of {limits.NODES:,} nodes"
             raise refuse(problem, "use fewer aliases, or split the file")
-        if open_nodes:
-            open_nodes[-1].children.append(node)
-        else:
-            root = node
-    return None if root is None or root.data is None else root
+        siblings.append(node)
+    return roots[0] if roots and roots[0].data is not None else None
 
 
 def _depth(data: Any, known: dict[int, int]) -> int:

@@ -3,6 +3,7 @@
 import pytest
 from hydra import compose, initialize_config_dir
 from hydra.core.config_store import ConfigStore
+from omegaconf import OmegaConf
 
 from cfgkit._compat.differences import HYDRA_1_4, initialize_options
 from cfgkit.legacy.app_mode import omits_version_base
@@ -86,3 +87,16 @@ def test_a_primary_in_a_subfolder_gets_chdir(project):
     project.write({".cfgkit.yaml": "from: hydra-1.1\n", "jobs/a.yaml": "# @package _global_\n", "b.yaml": ""})
     with initialize_config_dir(config_dir=str(project.root), **initialize_options()):
         assert all(compose(name, return_hydra_config=True).hydra.job.chdir for name in ("jobs/a", "b"))
+
+
+def test_hydras_own_configs_are_served_as_hydra_reads_them(project):
+    def own_settings():
+        with initialize_config_dir(config_dir=str(project.root), **initialize_options()):
+            lines = ([], ["hydra/job_logging=none", "hydra/hydra_logging=disabled"], [])
+            nodes = [OmegaConf.to_container(compose("config", line, True).hydra) for line in lines]
+        return [{**node, "runtime": node["runtime"]["choices"]} for node in nodes]
+
+    project.write({"config.yaml": "", "hydra/job_logging/default.yaml": "never: loaded\n"})
+    stock = own_settings()
+    project.write({".cfgkit.yaml": "from: hydra-1.4\n"})
+    assert own_settings() == stock

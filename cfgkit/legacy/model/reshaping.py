@@ -1,7 +1,7 @@
 """The decisions about a set of layers, and what they make of plain data."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from cfgkit.legacy.model.objects import Decisions
@@ -21,6 +21,7 @@ class Model:
         self.sites, self.paths, self._adds_recursive = sites, PathMap(sites), adds_recursive
         self._holding: dict[tuple[KeyPath, Slot], bool] = {}
         self._holds: dict[Site, bool] = {}
+        self._needs_recursive: dict[Site, bool] = {}
 
     @classmethod
     def decide(cls, layers: Iterable[Layer], settings: Settings) -> "Model":
@@ -34,8 +35,11 @@ class Model:
             return False
         if RECURSIVE in site.data:
             return False
-        others = (slot for slot in self.sites.by_path[site.path] if slot.meets(site.layer.slot))
-        return self._has_nested(site) or any(self._slot_has_nested(site.path, slot) for slot in others)
+        if site not in self._needs_recursive:
+            others = (slot for slot in self.sites.by_path[site.path] if slot.meets(site.layer.slot))
+            in_others = (self._slot_has_nested(site.path, slot) for slot in others)
+            self._needs_recursive[site] = self._has_nested(site) or any(in_others)
+        return self._needs_recursive[site]
 
     def _slot_has_nested(self, path: KeyPath, slot: Slot) -> bool:
         if (path, slot) not in self._holding:
@@ -60,11 +64,13 @@ class Model:
     def _holds_object(self, layer: Layer, path: KeyPath, value: Any, via: tuple[KeyPath, ...] = ()) -> bool:
         if isinstance(value, dict):
             site = self.sites.by_layer[layer][path]
+            if site.is_object or TARGET in value:
+                return True
             if site not in self._holds:
                 self._holds[site] = False  # what a cycle of aliases meets
                 inner = [(str(key), each) for key, each in value.items() if _can_nest(each)]
-                children = (self._holds_object(layer, (*path, key), each) for key, each in inner)
-                self._holds[site] = site.is_object or TARGET in value or any(children)
+                inner.sort(key=lambda item: isinstance(item[1], str))  # following a reference is slow
+                self._holds[site] = any(self._holds_object(layer, (*path, key), each) for key, each in inner)
             return self._holds[site]
         if isinstance(value, list):
             return any(self._holds_object(layer, (*path, str(i)), v, via) for i, v in enumerate(value))
@@ -130,34 +136,37 @@ class Model:
                 return self.spread_reference(layer, path) or text(path, old)
             return old
 
-        def entries(site: Site, keys: Iterable[Any]) -> Iterator[tuple[Any, Any]]:
-            for key in keys:
-                if not _can_nest(site.data[key]):
-                    yield key, site.data[key]
+        def entries(site: Site, items: Iterable[tuple[Any, Any]]) -> dict[Any, Any]:
+            new = {}
+            for key, old in items:
+                if not _can_nest(old):
+                    new[key] = old
                     continue
                 path = (*site.path, str(key))
                 child = sites.get(path)
                 if not (child and child.meta and child.is_emptied):
-                    yield key, value(path, site.data[key])
+                    new[key] = value(path, old)
                 if child and child.meta:
-                    yield f"{key}{META}", dict(entries(child, child.meta))
+                    new[f"{key}{META}"] = entries(child, ((name, child.data[name]) for name in child.meta))
                 elif path in aliases and (alias := self.paths.meta_alias(layer, path)):
-                    yield f"{key}{META}", alias
+                    new[f"{key}{META}"] = alias
+            return new
 
         def mapping(site: Site) -> dict[Any, Any]:
             if not site.is_object and not site.flatten:
-                return dict(entries(site, site.data))
+                return entries(site, site.data.items())
             new: dict[Any, Any] = {}
-            for key, item in entries(site, (key for key in site.data if key not in site.meta)):
+            for key, item in entries(site, [i for i in site.data.items() if i[0] not in site.meta]).items():
                 if key == site.class_key:
                     new[TARGET] = item
-                    new.update({RECURSIVE: False} if self.needs_recursive(site) else {})
-                elif key == PARAMS and site.flatten:
-                    new.update(
-                        self.spread_params(site) if site.spread else item if isinstance(item, dict) else {}
-                    )
-                else:
+                    if self.needs_recursive(site):
+                        new[RECURSIVE] = False
+                elif key != PARAMS or not site.flatten:
                     new[key] = item
+                elif site.spread:
+                    new.update(self.spread_params(site))
+                elif isinstance(item, dict):
+                    new.update(item)
             return new
 
         return mapping(sites[()])

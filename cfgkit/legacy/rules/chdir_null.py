@@ -11,10 +11,11 @@ from cfgkit.syntax.edits import Edit
 
 CHANGED_IN = Release.V1_4
 UPSTREAM = upgrade_note("1.3_to_1.4/breaking_changes.md")
+ONLY_WITH = "chdir"
 
 
 def apply(document: Document, tree: Tree) -> Iterator[Output]:
-    entry = document.entry_at("hydra", "job", "chdir") if "chdir" in document.text else None
+    entry = document.entry_at("hydra", "job", "chdir")
     if entry and entry.value.data is None:
         node = entry.value
         value = "true" if tree.behaviour < Release.V1_2 and changed_directory(document, tree) else "false"

@@ -12,6 +12,7 @@ from cfgkit.releases import Release, upgrade_note
 CHANGED_IN = Release.V1_2
 KEPT_BY_VERSION_BASE = True
 UPSTREAM = upgrade_note("1.0_to_1.1/defaults_list_interpolation_changes.md")
+ONLY_WITH = "defaults"
 
 
 def apply(document: Document, tree: Tree) -> Iterator[Output]:

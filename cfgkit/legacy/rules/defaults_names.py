@@ -15,6 +15,7 @@ from cfgkit.syntax.edits import Edit
 CHANGED_IN = Release.V1_2
 KEPT_BY_VERSION_BASE = True
 UPSTREAM = HYDRA_NEWS
+ONLY_WITH = "defaults"
 
 
 def apply(document: Document, tree: Tree) -> Iterator[Output]:

@@ -12,6 +12,7 @@ from cfgkit.syntax import yaml_edits
 CHANGED_IN = Release.V1_2
 KEPT_BY_VERSION_BASE = True
 UPSTREAM = HYDRA_NEWS
+ONLY_WITH = "defaults"
 
 
 def apply(document: Document, tree: Tree) -> Iterator[Output]:

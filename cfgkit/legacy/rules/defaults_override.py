@@ -13,6 +13,7 @@ from cfgkit.syntax.edits import Edit, Piece, Span
 CHANGED_IN = Release.V1_2
 KEPT_BY_VERSION_BASE = True
 UPSTREAM = upgrade_note("1.0_to_1.1/defaults_list_override.md")
+ONLY_WITH = "defaults"
 
 
 def apply(document: Document, tree: Tree) -> Iterator[Output]:

@@ -12,6 +12,7 @@ from cfgkit.syntax.edits import Edit
 
 CHANGED_IN = Release.V1_1
 UPSTREAM = HYDRA_NEWS
+ONLY_WITH = "defaults"
 
 
 def apply(document: Document, tree: Tree) -> Iterator[Output]:

@@ -11,6 +11,7 @@ from cfgkit.releases import HYDRA_NEWS, Release
 
 CHANGED_IN = Release.V1_4
 UPSTREAM = HYDRA_NEWS
+ONLY_WITH = "defaults"
 
 
 def apply(document: Document, tree: Tree) -> Iterator[Output]:

@@ -12,6 +12,7 @@ from cfgkit.syntax.edits import Edit, Span, line_end, line_start
 
 CHANGED_IN = Release.V1_1
 UPSTREAM = upgrade_note("1.0_to_1.1/changes_to_default_composition_order.md")
+ONLY_WITH = "defaults"
 
 
 def apply(document: Document, tree: Tree) -> Iterator[Output]:

@@ -14,6 +14,7 @@ from cfgkit.releases import OMEGACONF_NEWS, Release
 
 CHANGED_IN = Release.V1_2
 UPSTREAM = OMEGACONF_NEWS
+ONLY_WITH = "env"
 _CALL = re.compile(r"(?<!\\)\$\{\s*(env):(?:([^${},]*)(?:,([^${}]*))?\})?")
 # The last word says what a variable holds: DATA_DIR is a path, and DATA_FRACTION is not.
 _TEXT_NAME = re.compile(

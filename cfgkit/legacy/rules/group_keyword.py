@@ -10,6 +10,7 @@ from cfgkit.releases import Release, upgrade_note
 
 CHANGED_IN = Release.V1_4
 UPSTREAM = upgrade_note("1.3_to_1.4/breaking_changes.md")
+ONLY_WITH = "defaults"
 
 
 def apply(document: Document, tree: Tree) -> Iterator[Output]:

@@ -14,6 +14,7 @@ from cfgkit.syntax.yaml_nodes import KeyPath
 
 CHANGED_IN = Release.V1_1
 UPSTREAM = HYDRA_NEWS
+ONLY_WITH = "hydra"
 _KNOWN = {
     (
         "hydra",
@@ -26,8 +27,6 @@ _KNOWN = {
 
 
 def apply(document: Document, tree: Tree) -> Iterator[Output]:
-    if not document.touches_hydra:
-        return
     for path, known in _KNOWN.items():
         visit = document.mappings.get(path)
         if visit is None:

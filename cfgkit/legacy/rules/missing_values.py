@@ -10,11 +10,12 @@ from cfgkit.syntax.interpolations import MISSING
 
 CHANGED_IN = Release.V1_1
 UPSTREAM = OMEGACONF_NEWS
+ONLY_WITH = "???"
 
 
 def apply(document: Document, tree: Tree) -> Iterator[Output]:
     layer, sites = document.layers[0], tree.model.sites
-    if MISSING not in document.text or layer.slot.primary or layer not in sites.by_layer:
+    if layer.slot.primary or layer not in sites.by_layer:
         return
     for path, site in sites.by_layer[layer].items():
         for key in (key for key, value in site.data.items() if value == MISSING and site.is_merged):

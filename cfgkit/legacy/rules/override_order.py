@@ -13,6 +13,7 @@ from cfgkit.syntax.yaml_nodes import KeyPath, Node
 
 CHANGED_IN = Release.V1_4
 UPSTREAM = HYDRA_NEWS
+ONLY_WITH = "defaults"
 
 
 def apply(document: Document, tree: Tree) -> Iterator[Output]:

@@ -10,6 +10,7 @@ from cfgkit.releases import Release, upgrade_note
 
 CHANGED_IN = Release.V1_4
 UPSTREAM = upgrade_note("1.3_to_1.4/breaking_changes.md")
+ONLY_WITH = "hydra"
 # Hydra and its plugins store a schema under each of these names.
 _STORED = {
     "hydra/launcher": ("basic", "joblib", "ray", "ray_aws", "rq", "submitit_local", "submitit_slurm"),
@@ -18,8 +19,6 @@ _STORED = {
 
 
 def apply(document: Document, tree: Tree) -> Iterator[Output]:
-    if not document.touches_hydra and document.folder not in _STORED:
-        return
     if document.stem in _STORED.get(document.folder, ()) and tree.release >= Release.V1_0:
         problem = f"Hydra 1.4 no longer merges this file into the plugin's own `{document.stem}` settings"
         remedy = f"give the file another name, select that, and start it with `defaults: [{document.stem}]`"

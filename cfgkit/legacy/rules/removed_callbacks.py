@@ -10,6 +10,7 @@ from cfgkit.releases import HYDRA_NEWS, Release
 
 CHANGED_IN = Release.V1_4
 UPSTREAM = HYDRA_NEWS
+ONLY_WITH = "hydra"
 _MODULE = "hydra.experimental.callbacks."
 _PROBLEMS = {
     f"{_MODULE}PickleJobInfoCallback": (
@@ -24,7 +25,6 @@ _PROBLEMS = {
 
 
 def apply(document: Document, tree: Tree) -> Iterator[Output]:
-    if _MODULE in document.text:
-        for path, visit in document.mappings.items():
-            if (target := str(visit.node.data.get(TARGET))) in _PROBLEMS:
-                yield document.finding((*path, TARGET), *_PROBLEMS[target], path)
+    for path, visit in document.mappings.items():
+        if (target := str(visit.node.data.get(TARGET))) in _PROBLEMS:
+            yield document.finding((*path, TARGET), *_PROBLEMS[target], path)

@@ -10,10 +10,11 @@ from cfgkit.releases import HYDRA_NEWS, Release
 
 CHANGED_IN = Release.V1_4
 UPSTREAM = HYDRA_NEWS
+ONLY_WITH = "hydra"
 
 
 def apply(document: Document, tree: Tree) -> Iterator[Output]:
-    entry = document.entry_at("hydra", "mode") if document.touches_hydra else None
+    entry = document.entry_at("hydra", "mode")
     if entry is None or entry.value.data in (None, "RUN"):
         return
     if document.primary and not tree.layout.is_selected(document):

@@ -10,11 +10,10 @@ from cfgkit.syntax.yaml_nodes import KeyPath
 
 CHANGED_IN = Release.V1_1
 UPSTREAM = upgrade_note("0.11_to_1.0/object_instantiation_changes.md")
+ONLY_WITH = "override_dirname"
 
 
 def apply(document: Document, tree: Tree) -> Iterator[Output]:
-    if "override_dirname}" not in document.text:
-        return
     if tree.model.paths:
         example = "`params` goes from their keys"
     elif tree.release == Release.V0_11:

@@ -16,6 +16,7 @@ from cfgkit.syntax.yaml_nodes import Entry, Node, walk
 
 CHANGED_IN = Release.V1_4
 UPSTREAM = upgrade_note("1.1_to_1.2/changes_to_sweeper_config.md")
+ONLY_WITH = "search_space"
 _SWEEPER = ("hydra", "sweeper")
 _NUMBER = re.compile(r"[-+]?((0|[1-9]\d*)(\.\d*)?|\.\d+)([eE][-+]?\d+)?")
 _WORD = re.compile(r"[A-Za-z_/][\w./-]*")
@@ -23,7 +24,7 @@ _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False,
 
 
 def apply(document: Document, tree: Tree) -> Iterator[Output]:
-    if "search_space" not in document.text or _SWEEPER not in document.mappings:
+    if _SWEEPER not in document.mappings:
         return
     visit = document.mappings[_SWEEPER]
     space, params = visit.node.entry("search_space"), visit.node.entry("params")

@@ -10,10 +10,11 @@ from cfgkit.releases import HYDRA_NEWS, Release
 
 CHANGED_IN = Release.V1_4
 UPSTREAM = HYDRA_NEWS
+ONLY_WITH = "hydra"
 
 
 def apply(document: Document, tree: Tree) -> Iterator[Output]:
-    params = document.entry_at("hydra", "sweeper", "params") if document.touches_hydra else None
+    params = document.entry_at("hydra", "sweeper", "params")
     for entry in params.value.entries if params else ():
         if isinstance(value := entry.value.data, str):
             doubt = sweeps.swept_plugin_settings(entry.name.lstrip("+"), value, tree)

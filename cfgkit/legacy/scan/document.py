@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from cfgkit.errors import Finding
 from cfgkit.legacy.scan.discovery import SUFFIXES
 from cfgkit.syntax import yaml_nodes
-from cfgkit.syntax.yaml_nodes import MAPPING, SCALAR, SEQUENCE, Entry, KeyPath, Node, Visit
+from cfgkit.syntax.yaml_nodes import MAPPING, MERGE, SCALAR, SEQUENCE, Entry, KeyPath, Node, Visit
 
 if TYPE_CHECKING:
     from cfgkit.legacy.scan.layers import Layer
@@ -94,7 +94,7 @@ class Document:
         self.name = name  # relative to the config folder
         self.shown_as = shown_as or name
         self.lacks_final_newline = bool(text) and not text.endswith("\n")
-        self.text = text + "\n" * self.lacks_final_newline
+        self.text = text + "\n" if self.lacks_final_newline else text
         self.root = yaml_nodes.parse(self.text, self.shown_as)
         self.as_saved = text
         if self.lacks_final_newline and self.root:
@@ -155,8 +155,9 @@ class Document:
 
     @cached_property
     def with_repeated_keys(self) -> list[Visit]:
-        mappings = (visit for visit in self.visits if len(visit.node.entries) > 1)
-        return [v for v in mappings if len({entry.name for entry in v.node.entries}) < len(v.node.entries)]
+        if MERGE not in self.text:  # without a merge, a repeated key shows as data that is too short
+            return [v for v in self.mappings.values() if len(v.node.entries) > len(v.node.data)]
+        return [v for v in self.visits if len({entry.name for entry in v.node.entries}) < len(v.node.entries)]
 
     @cached_property
     def interpolated(self) -> list[Visit]:
@@ -171,11 +172,6 @@ class Document:
     @property
     def has_header_note(self) -> bool:
         return self.header is None and HEADER_NOTE in self.text
-
-    @property
-    def touches_hydra(self) -> bool:
-        """A quick test, false for most files: whether it can set or read anything in Hydra's own node."""
-        return "hydra" in self.text or self.package[:1] == ("hydra",)
 
     @property
     def search_path(self) -> list[str]:

@@ -1,5 +1,6 @@
 """The YAML files of a config folder, read and parsed."""
 
+import os
 from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 
@@ -29,9 +30,9 @@ class Scan:
     def _read(self, names: Iterable[str]) -> None:
         for name in names:
             if name not in self.documents:
-                path = self.root / name
+                path = os.path.join(self.root, name)
                 try:
                     text, self.spellings[name] = read_spelled(path)
-                    self.documents[name] = Document(name, text, str(path))
+                    self.documents[name] = Document(name, text, path)
                 except CfgkitError as error:
                     self.broken[name] = error
