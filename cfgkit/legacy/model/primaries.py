@@ -19,8 +19,6 @@ def role_of(document: Document, tree: Tree) -> Role:
     keys = _keys(document)
     if document.config_path in layout.named_primaries or document.defaults or "hydra" in keys:
         return Role.PRIMARY
-    if layout.is_selected(document):
-        return Role.OTHER
     named = [primary for name in layout.named_primaries if (primary := layout.find(name))]
     if document.header or not named:
         return Role.PRIMARY

@@ -32,6 +32,9 @@ def changed_range(value: str) -> Doubt | None:
         old, new = (_values(texts, read) for read in (lambda text: Decimal(float(text)), Decimal))
     except (KeyError, ValueError, InvalidOperation):
         return None  # the shell fills a number in, or Hydra refuses the range
+    if re.search(r"\bsort\(\s*range", value) and _is_sorted_wrongly(texts, "reverse=true" in value.lower()):
+        problem = f"sorting `{match[0]}` used to give values that are not in the range"
+        return Doubt(problem, "list the values, to get the same jobs on every release")
     if old == new:
         return None
     if len(old) != len(new):
@@ -40,6 +43,12 @@ def changed_range(value: str) -> Doubt | None:
         was, now = next((a, b) for a, b in zip(old, new, strict=True) if a != b)
         problem = f"`{match[0]}` gave {was}, where Hydra 1.4 gives {now}"
     return Doubt(problem, "list the values, to get the same jobs on every release")
+
+
+def _is_sorted_wrongly(texts: dict[str, str], reverse: bool) -> bool:
+    """1.3 turned a range around as if it ended exactly on `stop`."""
+    start, stop, step = (Decimal(texts[name]) for name in ("start", "stop", "step"))
+    return bool(step) and (step > 0) == reverse and (stop - start) % step != 0
 
 
 def _values(texts: dict[str, str], read: Callable[[str], Decimal]) -> list[float]:

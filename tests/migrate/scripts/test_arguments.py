@@ -51,6 +51,7 @@ def test_new_spellings_are_final(project):
         ("1.1", "a=${env:A}", "oc.env"),
         ("1.3", "-m a=range(0,0.9,0.3)", "gave 4 values, and gives 3"),
         ("1.3", "-m a=range(0.1,0.35,step=0.1)", "gave 0.30000000000000004"),
+        ("1.3", "-m a=sort(range(0,5,2),reverse=true)", "not in the range"),
         ("1.3", "-m +exp=one,two", "exp/one"),
         ("1.3", "-m db=glob(*)", "sql_c"),
         ("1.3", "db=../exp/two", "`..`"),
