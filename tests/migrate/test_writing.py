@@ -129,11 +129,13 @@ def test_rolling_back_undoes_every_kind_of_change(root, monkeypatch, way):
     assert snapshot(root) == before
 
 
-@pytest.mark.parametrize("left", [b"", b"new", b"old"])
+@pytest.mark.parametrize("left", [b"", b"new", b"old", None])
 def test_a_half_overwritten_file_is_restored(root, monkeypatch, left):
     monkeypatch.setattr(writing, "_copy_owner", lambda model, path: False)
     interrupt(root, monkeypatch)
-    (root / "a.py").write_bytes(left)
+    (root / "a.py").unlink()
+    if left is not None:
+        (root / "a.py").write_bytes(left)
     writing.roll_back(root)
     assert (root / "a.py").read_bytes() == b"old a\n"
 
@@ -148,12 +150,22 @@ def test_rolling_back_keeps_what_the_user_wrote_since(root, monkeypatch, way):
     assert (root / writing.STAGE / "4.old").read_text() == "old z\n"
 
 
+def test_rolling_back_keeps_a_new_file_under_a_renamed_files_old_name(root, monkeypatch):
+    interrupt(root, monkeypatch)
+    (root / "conf/b.yml").write_text("mine")
+    with pytest.raises(CfgkitError, match="was edited after"):
+        writing.roll_back(root)
+    assert (root / "conf/b.yml").read_text() == "mine"
+
+
 def test_a_journal_of_the_first_release_is_rolled_back(project):
     digest = writing._digest(b"new")
     journal = [{"path": "a.py", "new_path": "a.py", "new_folder": None, "digest": digest}]
     project.write(
         {"a.py": "new", f"{writing.STAGE}/0.old": "old", f"{writing.STAGE}/journal.json": json.dumps(journal)}
     )
+    added = {"path": "x/.gitkeep", "new_path": "x/.gitkeep", "new_folder": "x", "digest": digest}
+    project.write({"x/.gitkeep": "new", f"{writing.STAGE}/journal.json": json.dumps([*journal, added])})
     writing.roll_back(project.root)
     assert snapshot(project.root) == {Path("a.py"): b"old"}
 

@@ -1,6 +1,7 @@
 """Scratch copies of a project, in which its commands can run."""
 
 import os
+import re
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,6 +12,7 @@ from cfgkit.migrate.changes import FileChange
 
 LINKED_BYTES = 100 * 2**20
 _CODE_SUFFIXES = (".py", ".ipynb", ".sh")
+_MAY_NAME_PATHS = (".py", ".sh", ".yaml", ".yml", ".env", "Makefile")
 _LEFT_OUT = ("__pycache__", ".cfgkit-migration")
 
 
@@ -70,6 +72,23 @@ class ProjectCopy:
             remedy = "set TMPDIR to a folder with room for the project"
             raise CfgkitError(problem, remedy, file=error.filename or self.root) from None
 
+    def redirect(self, text: bytes) -> bytes:
+        """Absolute paths into the project lead into the copy, so that a run does not write to the project."""
+        pattern = rb"(?<![\w.})/-])" + re.escape(os.fsencode(self.root)) + rb"(?![\w.-])"
+        return re.sub(pattern, lambda _: os.fsencode(self.path), text)
+
+    def _redirected(self, path: Path, content: bytes) -> bytes:
+        # In a file, a short root such as /data is as likely to be the tail of some other path.
+        may_name_root = path.name.endswith(_MAY_NAME_PATHS) and len(self.root.parts) > 2
+        return self.redirect(content) if may_name_root else content
+
+    def _copy_file(self, path: Path) -> None:
+        if path.name.endswith(_MAY_NAME_PATHS):
+            self._twin(path).write_bytes(self._redirected(path, path.read_bytes()))
+        else:
+            shutil.copyfile(path, self._twin(path))
+        shutil.copystat(path, self._twin(path))
+
     def _real(self, path: Path) -> Path:
         real = Path(os.path.realpath(path))
         if not real.is_relative_to(self.root):
@@ -96,7 +115,7 @@ class ProjectCopy:
                 if not self.path.is_relative_to(path):  # TMPDIR may lie in the project
                     self._copy(path, linked, is_migrated)
             elif entry.is_file() and os.access(path, os.R_OK):
-                shutil.copy2(path, self._twin(path))
+                self._copy_file(path)
 
     def _apply(self, change: FileChange) -> None:
         old = self._twin(self._real(change.path))
@@ -105,6 +124,6 @@ class ProjectCopy:
         old.unlink(missing_ok=True)
         if new.name != MARKER:
             new.parent.mkdir(parents=True, exist_ok=True)
-            new.write_bytes(change.new)
+            new.write_bytes(self._redirected(new, change.new))
             if mode is not None:
                 new.chmod(mode)

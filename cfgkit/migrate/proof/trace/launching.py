@@ -3,7 +3,6 @@
 import contextlib
 import json
 import os
-import re
 import shlex
 import shutil
 import signal
@@ -88,9 +87,7 @@ class TracedShell:
         (self._tracer / "settings.json").write_text(json.dumps(settings))
 
     def _in_copy(self, text: str) -> str:
-        """Absolute paths into the project lead into the copy."""
-        pattern = rf"(?<![\w./-]){re.escape(str(self.copy.root))}(?![\w.-])"
-        return re.sub(pattern, lambda _: str(self.copy.path), text)
+        return os.fsdecode(self.copy.redirect(os.fsencode(text)))
 
     def _environment(self, python: str, is_new: bool) -> dict[str, str]:
         variables = {name: self._in_copy(value) for name, value in os.environ.items()}

@@ -12,7 +12,7 @@ from cfgkit.migrate.proof.trace.recording import Recording
 from cfgkit.migrate.proof.trace.tracer.nodes import ELSEWHERE, describe
 from cfgkit.migrate.proof.trace.wording import Wording
 
-SOURCE = b"one()\ntwo()\ngetattr(cfg, 'a', None)\nedited()\ntry:\n    six()\nexcept Old:\n    eight()\nexcept ImportError:\n    ten()\n"
+SOURCE = b"one()\ntwo()\ngetattr(cfg, 'a', None)\nedited()\ntry:\n    six()\nexcept Old:\n    eight()\nexcept ImportError:\n    ten()\ngetattr(cfg, 'a', 5)\nf(cfg.a, None)\n"
 EDITED = 4
 NODE, ERROR, NO_ATTRIBUTE = ["node", "DictConfig"], ["raises", "KeyError", False], ["raises", "E", True]
 OBJECT = {"name": "n", "class": "a.B", "params": {"w": 1}}
@@ -111,6 +111,10 @@ SAME = {
     "less is pickled": ([use("pickle", "", describe({"a": {}}))], [use("pickle", "a", describe({}))]),
     "a crowded line": ([get("a", 1), get("b", 1), event("crowded", 1)], [get("a", 1), get("a", 2), get("c", 1)]),
     "a line that is crowded now": ([get("a", 1), get("b", 1)], [get("a", 1), event("crowded", 1)]),
+    "Hydra's settings as a whole": ([keys("a", path="hydra.runtime.choices")], [keys("b", path="hydra.runtime.choices")]),
+    "a helper's own dump": ([dump({"a": 1})], [dump({}, by="helper")]),
+    "a loop that fails on both sides": ([use("loop", "a", ERROR)], [use("loop", "a", ERROR)]),
+    "a step that is gone": ([get("n.params", NODE)], []),
     "a new file": (job(files=["app.py", "__pycache__"]), job(files=["more"])),
     "a missing package": ([event("raised", 6), event("line", 10)], []),
     "a handler without a config": ([event("line", 8)], []),
@@ -157,6 +161,15 @@ DIFFERENT = {
     "1: the list of keys in `steps` was ['a', 'b'], and is now ['b', 'a']": ([keys("a b")], [keys("b a")]),
     "1: the list of keys in `steps` was ['a'], and is now ['b']": ([keys("a", by="library")], [keys("b", by="library")]),
     "4: the list of keys in `steps` was ['a'], and is now ['c']": ([keys("a", line=EDITED)], [keys("c _target_", line=EDITED)]),
+    "1: `hydra.job.num` was 0, and is now '0'": ([get("hydra.job.num", 0)], [get("hydra.job.num", "0")]),
+    "1: `a.params` was 1, and is now 2": ([get("a.params", 1), get("a.w", 2)], [get("a.params", 2), get("a.w", 2)]),
+    "1: `x` was 1, and is now 2": ([dump({"x": 1})], [dump({"x": 2}, "alias")]),
+    "2: only the original program comes to `a` (<Model>)": ([get("a", ["object", "Model"], 2)], []),
+    "2: only the original program comes to the test whether `a` exists (True)": ([use("in", "a", True, 2)], []),
+    "1: only the original program comes to a call of hydra ({})": ([call(1, "hydra")], []),
+    "1: this used a call of Net ({}), and now uses a call of Other ({})": ([call()], [call(1, "Other")]),
+    "11: `a` was None, and is now an error (E)": ([get("a", None, 11)], [get("a", NO_ATTRIBUTE, 11)]),
+    "12: `a` was None, and is now an error (E)": ([get("a", None, 12)], [get("a", NO_ATTRIBUTE, 12)]),
     "1: setting `a` now fails": ([use("set", "a", None)], [use("set", "a", ERROR)]),
     "1: this used `a` (1), and now uses `b` (1)": ([get("a", 1)], [get("b", 1)]),
     "2: only the original program comes to `a` (1)": ([get("a", 1, 2), get("b", 1, 3)], []),
@@ -199,6 +212,8 @@ def test_one_cause_gives_one_finding_and_two_give_two(compare):
         (6, "k", "run"),
     ]
     assert (result.uses.reads_compared, result.uses.calls_compared) == (3, 1)
+    later = compare([get("a", 1, EDITED), get("a", 2, EDITED)], [get("a", 1, EDITED), get("a", 3, EDITED)])
+    assert told(later) == ["4: `a` was 2, and is now 3"]
     assert len(compare([get("a.w", 1), get("b.w", 2)], [get("a.w", 2), get("b.w", 1)]).findings) == 2
 
 
@@ -235,6 +250,7 @@ def test_a_run_that_was_cut_short_compares_what_both_reached(compare, cut):
     long = [*job("0", files=["done"]), *job("1"), get("step", 0), get("step", 1), get("late", 1, 2)]
     assert told(compare(long, short, **{cut: None})) == told(compare(short, long, **{cut: None})) == []
     assert told(compare(long, [get("step", 5)], **{cut: None})) == ["1: `step` was 0, and is now 5"]
+    assert told(compare([get("a", 1), get("b", 1, 2)], [get("a", 1)], **{cut: None})) == []
     assert "this used `step`" in told(compare(short, [get("stop", 0)], **{cut: None}))[0]
 
 

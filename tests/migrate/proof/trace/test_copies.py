@@ -45,3 +45,17 @@ def test_large_things_are_linked_unless_they_hold_code_or_a_change(project, tmp_
     assert (copy.path / "outside").readlink() == tmp_path / "elsewhere"
     with pytest.raises(CfgkitError, match="leads outside"):
         copy.renew([FileChange(root / "outside", root / "outside", b"", b"new", ())])
+
+
+def test_absolute_paths_into_the_project_lead_into_the_copy(project, tmp_path):
+    root = project.root
+    text = f"out: {root}/out\nbeside: {root}-2\nbelow: ${{base}}{root}\n"
+    project.write({"a.yaml": text, "b.yaml": "", "data.txt": text})
+    copy = copies.ProjectCopy(root, tmp_path / "copy", [])
+    copy.renew([FileChange(root / "b.yaml", root / "b.yaml", b"", text.encode(), ())])
+    expected = text.replace(f"{root}/out", f"{copy.path}/out")
+    assert [(copy.path / name).read_text() for name in ("a.yaml", "b.yaml", "data.txt")] == [
+        expected,
+        expected,
+        text,
+    ]

@@ -251,7 +251,7 @@ def test_a_run_that_proves_nothing_is_refused(project, command, limit, message):
         {
             "app.py": f"import hydra\n{PLAIN}cfg.a",
             "c.yaml": "a: 1",
-            "absolute.sh": f"python '{project.root}/app.py'",
+            "absolute.sh": f"cd '{project.root.parent}' && python '{project.root.name}/app.py'",
         }
     )
     commands = [command.format(python=python)]
