@@ -43,6 +43,10 @@ def about_meaning(override: Override, arguments: Sequence[str], tree: Tree, chos
     if override.key.startswith("hydra.sweeper.search_space"):
         return "set `hydra.sweeper.params` instead, as in `lr=interval(0.01,0.1)`: 1.4 has no `search_space`"
     group, value = override.key.partition("@")[0], override.rest[1:]
+    if override.prefix == "~" and group in tree.slashes.computed_groups:
+        return (
+            f"choose an empty option instead: Hydra 1.4 cannot delete `{group}` when its option has a slash"
+        )
     if group in tree.layout.in_folder:
         return _about_options(group, value, tree)
     searches = sweeps.uses_a_search_sweeper(tree) or any("hydra/sweeper=" in each for each in arguments)

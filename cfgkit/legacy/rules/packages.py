@@ -46,6 +46,13 @@ def _header(document: Document, tree: Tree) -> Iterator[Output]:
         "_group_" in header[1] or "_name_" in header[1] or ("/" in header[1] and tree.release < Release.V1_1)
     ):
         yield Edit(*header.span(1), headers.spell_package(package))
+        if (
+            tree.release >= Release.V1_1
+            and len(found := tree.layout.keyword_packages(document, header[1])) > 1
+        ):
+            meant = " or ".join(f"`{headers.spell_package(each)}`" for each in found)
+            problem = f"this header meant {meant}, depending on the item that selected the file"
+            yield document.file_finding(problem, "give the items that need another package an `@package`")
 
 
 def _in_defaults(document: Document, tree: Tree, default: Default) -> Iterator[Output]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from cfgkit.legacy.model.defaults import live_defaults
+from cfgkit.legacy.model.slashes import goes_up
 from cfgkit.legacy.model.tree import Tree
 from cfgkit.legacy.rule import Output
 from cfgkit.legacy.scan.document import Document
@@ -27,5 +28,7 @@ def apply(document: Document, tree: Tree) -> Iterator[Output]:
                 )
     for default in live_defaults(document, tree):
         for group in re.findall(r"\$\{([\w/-]+)", " ".join(default.options)):
-            if group in slashes.computed_groups and (change := slashes.change_of_choice(group)):
-                yield document.finding(default.item, change, f"interpolate the groups that `{group}` follows")
+            # Stand-ins follow a renamed choice, but not one that leads into another folder.
+            leaves = any(owner == group and goes_up(option) for owner, option in slashes.stand_ins)
+            if (leaves or group in slashes.computed_groups) and (change := slashes.change_of_choice(group)):
+                yield document.finding(default.item, change, f"name this option without `${{{group}}}`")

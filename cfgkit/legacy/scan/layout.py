@@ -80,8 +80,15 @@ class Layout(Selections):
             return None
         if not self._had_keywords:
             return split_package(written)
-        group = document.folder if document.config_path in self.name_uses else self.group_of(document)
-        return self.with_keywords(written, group, document.config_path.removeprefix(f"{group}/"))
+        return self.keyword_packages(document, written)[0]
+
+    def keyword_packages(self, document: Document, header: str) -> list[KeyPath]:
+        """Since 1.1, `_group_` and `_name_` followed the item that selected the file."""
+        group = self.group_of(document)
+        ways = self.ways.get(document.config_path) or [
+            (group, document.config_path.removeprefix(f"{group}/"))
+        ]
+        return sorted({self.with_keywords(header, group, without_suffix(name)) for group, name in ways})
 
     def with_keywords(self, package: str, group: str, name: str) -> KeyPath:
         """The package, with `_group_` and `_name_` filled in where the old release did that."""

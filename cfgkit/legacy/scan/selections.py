@@ -47,6 +47,11 @@ class Selections:
     def _forget_uses(self) -> None:
         self.group_uses: dict[str, list[Use]] = defaultdict(list)
         self.name_uses: dict[str, list[Use]] = defaultdict(list)
+        # For a config path, each group and name that selects it. `db: sql/c` and `db/sql: c` are two ways.
+        self.ways: dict[str, set[tuple[str, str]]] = defaultdict(set)
+        for choice in self.typed:
+            for option in choice.options:
+                self.ways[joined(choice.group, option)].add((choice.group, option))
         # Groups whose options lie in subfolders.
         self._slashed = {choice.group for choice in self.typed if "/" in "".join(choice.options)}
 
@@ -68,6 +73,10 @@ class Selections:
     def record(self, document: Document) -> None:
         for default in document.defaults:
             use = Use(document, default, self.folder_of(document, default))
+            for path in self.paths_of(document, default):
+                folder, _, name = path.rpartition("/")
+                is_one_option = default.group and isinstance(default.value.data, str)
+                self.ways[path].add((use.group, default.options[0]) if is_one_option else (folder, name))
             if default.group is not None:
                 self.group_uses[use.group].append(use)
                 if any("/" in re.sub(r"\$\{.*?\}", "", option) for option in default.options):

@@ -37,6 +37,8 @@ def reports(files, **options):
         (listing("optional db: local/mine"), "2 slash-options"),
         (listing("db: other/x") + SEARCH_PATH, "2 slash-options"),
         (listing("db: sql/c") + "a: ${hydra:runtime.choices.db}\n", "3 slash-choices"),
+        (listing("db: ../db/sql/c", "x: ${db}"), "3 slash-choices"),
+        ("a: ???\nb: \\???\n", "2 escaped-missing"),
         (listing("override db: b"), "2 override-order"),
         ("a:\n  _target_: builtins.eval\n", "2 blocked-targets"),
         ("a: {_target_: hydra.utils.get_method, path: yaml.load}\n", "1 blocked-targets"),

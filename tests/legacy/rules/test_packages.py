@@ -1,7 +1,7 @@
 import pytest
 
 from cfgkit.legacy.scan.document import HEADER_NOTE
-from tests.legacy.tools import Rules
+from tests.legacy.tools import Rules, convert
 
 rules = Rules("packages")
 
@@ -38,6 +38,16 @@ def test_keywords_in_a_header_depend_on_the_mode():
     files = {"a/b.yaml": "# @package _group_._name_\nk: 1\n"}
     rules.change(files, {"a/b.yaml": "# @package a.b\nk: 1\n"}, dialect="hydra-1.3", in_1_1_mode=True)
     rules.leave(files, dialect="hydra-1.3")
+
+
+def test_keywords_follow_how_the_file_is_selected():
+    header = "# @package _group_.x\n"
+    for item, package in (("a: b/c", "a.x"), ("a: [b/c]", "a.b.x")):
+        files = {"config.yaml": f"defaults:\n  - {item}\n", "a/b/c.yaml": header}
+        rules.change(files, {"a/b/c.yaml": f"# @package {package}\n"}, dialect="hydra-1.1")
+    files["config.yaml"] += "  - a: b/c\n"
+    (finding,) = convert(files, "hydra-1.1", only=["packages"])["a/b/c.yaml"].findings
+    assert "`a.b.x` or `a.x`" in finding.problem
 
 
 def test_an_option_that_is_a_list():
