@@ -74,7 +74,7 @@ def instantiate(config, *args, **kwargs):
     config = copy.deepcopy(config)
     OmegaConf.resolve(config)
     print(list(config), OmegaConf.to_container(config))
-    return hydra.utils.instantiate(config, *args, **kwargs)
+    return hydra.utils.instantiate(config, _partial_=True)(*args, **kwargs)
 """
 REWRITES = {
     "import hydra\n": "import hydra\nimport helper\n# TODO(cfgkit): this shifts the lines\n",

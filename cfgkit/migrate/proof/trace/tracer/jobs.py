@@ -71,7 +71,7 @@ def _traced(task: Callable[[Any], Any], whole_config: Any) -> Callable[[Any], An
 def _run_directory(config: Any) -> str:
     runtime = nodes.content(nodes.content(nodes.content(config)["hydra"])["runtime"])
     if "output_dir" in runtime:
-        return os.path.realpath(nodes.describe(runtime["output_dir"]))
+        return os.path.realpath(str(nodes.describe(runtime["output_dir"])))
     return os.getcwd()  # before Hydra 1.2, a job always ran there
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import enum
+import functools
 import hashlib
 import pathlib
 from typing import Any
@@ -98,6 +99,8 @@ def _describe(value: Any, depth: int, parts_left: list[int]) -> Any:
         return ["object", f"{kind.__name__}.{value.name}"]
     if issubclass(kind, pathlib.PurePath):
         return ["sequence", "Path", [str(value)]]
+    if issubclass(kind, functools.partial):
+        return ["object", "partial"]  # each Hydra has another class for it
     if kind is bytes:
         return ["object", "bytes " + hashlib.sha256(value).hexdigest()[:8]]
     inner = value

@@ -8,25 +8,66 @@ from collections.abc import Callable
 from typing import Any
 
 from . import frames, log, nodes
+from .settings import SETTINGS
 
 
 def _call(call: Callable[[], Any], target: Any, args: Any, kwargs: dict[str, Any]) -> Any:
     site = frames.site_of(sys._getframe(), frames.PROJECT)
     if site is None:
         return call()  # Hydra builds a launcher or the like
-    # Without the modules in between, which a library may rename from one release to the next.
-    package = str(getattr(target, "__module__", None) or "").partition(".")[0].lstrip("_")
-    name = f"{package}.{getattr(target, '__qualname__', type(target).__name__)}"
-    if package in ("", "main__"):
-        name = name.partition(".")[2]
     arguments = {**{f"#{index}": value for index, value in enumerate(args, 1)}, **kwargs}
     pairs = [[str(key), nodes.describe(value)] for key, value in arguments.items()]
-    log.use("call", site, (name,), ["mapping", "arguments", pairs])
+    log.use("call", site, (_name_of(target),), ["mapping", "arguments", pairs])
     try:
         return call()
     except Exception:
         log.write("raised", place=site[:2])
         raise
+
+
+def _name_of(target: Any) -> str:
+    """Without the modules in between, which a library may rename from one release to the next."""
+    package = str(getattr(target, "__module__", None) or "").partition(".")[0]
+    name = str(getattr(target, "__qualname__", type(target).__name__))
+    return name if package in ("", "__main__", "__mp_main__") else f"{package.lstrip('_')}.{name}"
+
+
+def _watching_completion(call: Callable[..., Any]) -> Callable[..., Any]:
+    """A helper may ask Hydra for a partial, and call it at once. The two steps are then one call."""
+
+    def complete(*args: Any, **kwargs: Any) -> Any:
+        partial, caller = args[0], sys._getframe(1)
+        site = frames.site_of(caller) if frames.owner_of(caller)[0] == frames.HELPER else None
+        if site is None:
+            return call(*args, **kwargs)
+        log.write("completed", place=site[:2], target=_name_of(partial.func))
+        every = {**partial.keywords, **kwargs}
+        return _call(lambda: call(*args, **kwargs), partial.func, (*partial.args, *args[1:]), every)
+
+    return complete
+
+
+class _WatchedPartial(functools.partial):  # type: ignore[type-arg]
+    """Takes the place of Python's own class, which cannot be patched."""
+
+    __call__ = _watching_completion(functools.partial.__call__)
+
+    def __reduce__(self) -> Any:
+        return functools.partial(self.func, *self.args, **self.keywords).__reduce__()
+
+
+_WatchedPartial.__name__ = "partial"
+_watched_classes: set[type] = {_WatchedPartial}
+
+
+def _watched(partial: Any) -> Any:
+    kind: Any = type(partial)
+    if kind is functools.partial:
+        return _WatchedPartial(partial.func, *partial.args, **partial.keywords)
+    if kind not in _watched_classes:  # later releases have a class of their own
+        _watched_classes.add(kind)
+        kind.__call__ = _watching_completion(kind.__call__)
+    return partial
 
 
 def _stand_in(target: Any) -> Callable[..., Any]:
@@ -79,7 +120,9 @@ def _watch_1_1_and_later(module: Any) -> None:
             configured = nodes.content(configured)
         if not args and isinstance(configured, (list, tuple)):
             args = configured
-        return _call(lambda: call_target(*given, **named), target, args, kwargs)
+        result = _call(lambda: call_target(*given, **named), target, args, kwargs)
+        is_partial = "_partial_" in kwargs and isinstance(result, functools.partial)
+        return _watched(result) if is_partial and SETTINGS["added"] else result
 
     module._call_target = logged
 
