@@ -56,13 +56,13 @@ def _obstacles(root: Path, change: FileChange) -> Iterator[Finding]:
         )
         return
     for folder in (root, next(folder for folder in path.parents if folder.exists())):
-        if not (folder.is_dir() and _is_writable(folder)):
+        if not (folder.is_dir() and _is_writable(folder, root)):
             yield _obstacle(folder, "is not a folder that can be written to", "make it writable (chmod u+w)")
     if (change.old is None or new_path != path) and os.path.lexists(new_path):
         yield _obstacle(new_path, "is in the way of a file that the migration writes", "rename it")
     if change.old is None or not path.exists():
         return
-    if not _is_writable(path):
+    if not _is_writable(path, root):
         yield _obstacle(path, "is read-only, and has to change", "make it writable (chmod u+w)")
     if path.stat().st_nlink > 1:
         problem = "has to change, but has another name too (a hard link), which would keep the old content"
@@ -72,9 +72,13 @@ def _obstacles(root: Path, change: FileChange) -> Iterator[Finding]:
         yield _obstacle(path, problem, "let its owner run the migration, or make it your own")
 
 
-def _is_writable(path: Path) -> bool:
-    """Root may write to anything, but a file was made read-only for a reason."""
-    return os.access(path, os.W_OK) and bool(path.stat().st_mode & _ANY_WRITE_BIT)
+def _is_writable(path: Path, project: Path) -> bool:
+    """The superuser may write to anything, but a file was made read-only for a reason.
+
+    Not so if the project's own folder is read-only too, as in a copy from a read-only disk.
+    """
+    is_protected = project.stat().st_mode & _ANY_WRITE_BIT and not path.stat().st_mode & _ANY_WRITE_BIT
+    return os.access(path, os.W_OK) and not is_protected
 
 
 def _can_keep_owner(path: Path) -> bool:

@@ -231,8 +231,15 @@ def test_obstacles_are_told_before_anything_is_written(root, tmp_path):
     with pytest.raises(CfgkitError, match="read-only"):
         writing.write(root, changes(root))
     assert snapshot(root) == before
-    root.chmod(0o555)  # the staging folder goes here
-    assert str(root) in [each.file for each in writing.write_obstacles(root, changes(root)[4:])]
+
+
+def test_a_project_that_is_read_only_as_a_whole_stops_only_those_who_cannot_write(root, monkeypatch):
+    for path in (*root.rglob("*"), root):
+        path.chmod(0o555)
+    monkeypatch.setattr(os, "access", lambda path, mode: True)
+    assert writing.write_obstacles(root, changes(root)) == []
+    monkeypatch.setattr(os, "access", lambda path, mode: path != root)  # the staging folder goes there
+    assert [each.file for each in writing.write_obstacles(root, changes(root)[4:])] == [str(root)]
 
 
 def test_owner_and_group_stay(root):
