@@ -80,6 +80,12 @@ def test_every_kind_of_result(install, project):
     assert not {"skthing", "single", "cloud"} & set(sys.modules)
 
 
+def test_the_remedy_names_a_package_whose_metadata_is_damaged(install, project):
+    install("some-lib", "1", ["somelib/__init__.py"])
+    project.write({"some_lib-0.dist-info/METADATA": ""})
+    assert check_versions("somelib>=1.17")[0].message.endswith("run: pip install 'somelib>=1.17'")
+
+
 def test_require_lists_every_failure():
     require("python>=3", "omegaconf")
     with pytest.raises(CfgkitError, match=r"2 requirements are not met:\n  absent: .*\n  python<3: "):

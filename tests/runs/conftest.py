@@ -3,12 +3,18 @@ import json
 import pytest
 
 from cfgkit.cli import main
+from tests.runs.stored import Store
 from tests.runs.tools import make_app
 
 
 @pytest.fixture
 def app(project):
     return make_app(project)
+
+
+@pytest.fixture
+def store(project):
+    return Store(project.root / "outputs")
 
 
 @pytest.fixture

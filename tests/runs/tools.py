@@ -5,6 +5,7 @@ import subprocess
 import time
 
 APP = """
+import gc; gc.disable()  # a tenth of the time of a short process
 import json, logging, multiprocessing, os, pathlib, signal, subprocess, sys, time
 import hydra, cfgkit
 
