@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.runs.tools import RUN, listed, make_app, record_in, seen_in, start_waiting
+from tests.runs.tools import RUN, listed, make_app, record_in, run_app, seen_in, start_waiting
 
 for module in ("lightning", "matplotlib", "sklearn"):
     pytest.importorskip(module)
@@ -107,7 +107,7 @@ def test_a_restart_on_two_nodes_leaves_an_older_run_of_the_same_id_alone(project
         return [[(job["dir"], job["resumed"]) for job in seen_in(node.communicate()[0])] for node in nodes]
 
     make_app(project)
-    [(older, _)], _ = launch("")
+    older = run_app(project, env={"TORCHELASTIC_RUN_ID": "none", "TORCHELASTIC_MAX_RESTARTS": "1"})["dir"]
     # Each rank waits for the other, as it would in a process group.
     meet = "n = os.environ['TORCHELASTIC_RESTART_COUNT']; open(f'at-{n}-{os.getpid()}', 'w').close()\nwhile len(list(pathlib.Path().glob(f'at-{n}-*'))) < 2: time.sleep(0.02)\n"
     first, second = launch(meet + "assert n == '1'")
@@ -123,6 +123,7 @@ def test_a_node_that_joins_and_becomes_rank_0_continues_the_run(project):
             f"--rdzv-conf=last_call_timeout=1,is_host={is_host}",
         ]
         env = {"THEN": "if os.environ['WORLD_SIZE'] == '1': wait()", **LOOPBACK}
+        env["TORCH_DISABLE_SHARE_RDZV_TCP_STORE"] = "1"  # else torchrun itself hangs when rank 0 moves
         return project.start(
             "-m",
             "torch.distributed.run",
@@ -140,7 +141,7 @@ def test_a_node_that_joins_and_becomes_rank_0_continues_the_run(project):
         assert first.poll() is None, first.communicate()[0]
         time.sleep(0.05)
     joined = node("127.0.0.1", 0)  # torchrun ranks its nodes by their address
-    seen = [seen_in(each.communicate(timeout=200)[0]) for each in (first, joined)]
+    seen = [seen_in(each.communicate(timeout=120)[0]) for each in (first, joined)]
     [run] = listed(project)
     assert [[(job["dir"], job["resumed"]) for job in jobs] for jobs in seen] == [
         [(run["dir"], False), (run["dir"], True)],
