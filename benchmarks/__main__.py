@@ -23,7 +23,7 @@ from benchmarks.timing import Work, peak_bytes, ratio
 from cfgkit.cli import main as command
 from cfgkit.legacy.settings import Settings
 from cfgkit.migrate.plan import Plan
-from cfgkit.migrate.project import Options, Project
+from cfgkit.migrate.project import MigrateOptions, Project
 
 _scratch = tempfile.TemporaryDirectory()
 # Distributions, and the modules that they are imported as.
@@ -87,7 +87,7 @@ def callbacks() -> float:
 
 def planning(files: int, keys: int = 20) -> Work:
     root = inputs.write(folder(), inputs.old_tree(files, keys))
-    return lambda: Plan(Project(root, Options(Settings("hydra-0.11"))))
+    return lambda: Plan(Project(root, MigrateOptions(Settings("hydra-0.11"))))
 
 
 def planning_speedup() -> float:

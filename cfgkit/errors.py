@@ -33,6 +33,9 @@ class CfgkitError(Exception):
         message = ": ".join(filter(None, (_place(self.file, line), key, problem)))
         super().__init__(printable(f"{message}; {remedy}" if remedy else message))
 
+    def as_finding(self, rule: str) -> "Finding":
+        return Finding(self.file or "", self.line or 1, self.key or "", rule, self.problem, self.remedy)
+
 
 class CfgkitWarning(UserWarning):
     """Something was left as it was, or left out, and the work went on."""

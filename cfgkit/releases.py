@@ -1,6 +1,6 @@
 """Hydra's releases, in order."""
 
-from enum import IntEnum
+from enum import Enum, IntEnum
 from typing import NamedTuple
 
 HYDRA_NEWS = "https://github.com/facebookresearch/hydra/blob/main/NEWS.md"
@@ -29,6 +29,14 @@ class Release(IntEnum):
 
 
 RELEASE_OF_DIALECT = {release.dialect: release for release in Release}
+
+
+class Target(Enum):
+    """What `migrate --to` can name."""
+
+    V1_3 = "1.3"
+    V1_4 = "1.4"
+    V1_4_ONLY = "1.4-only"
 
 
 class Era(NamedTuple):

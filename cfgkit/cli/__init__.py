@@ -11,7 +11,7 @@ from cfgkit import __version__
 from cfgkit.errors import CfgkitError, printable
 
 _COMMANDS = {
-    "migrate": "move a project from Hydra 0.11, 1.0 or 1.1 to today's Hydra",
+    "migrate": "move a project from any Hydra since 0.11 to Hydra 1.4",
     "convert": "write a PaddleSeg, template JSON, RETURNN or old Hydra file as Hydra YAML",
     "check": "check installed library versions",
     "runs": "list, compare, resume and prune runs",

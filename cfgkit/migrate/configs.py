@@ -1,22 +1,18 @@
 """One config folder of the project, and what the code may ask about it."""
 
 import re
-from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from fnmatch import fnmatchcase
-from functools import cached_property
 from pathlib import Path
 
-from cfgkit.legacy.model.sites import CLASS_KEYS, PARAMS
+from cfgkit.legacy.model.sites import PARAMS
 from cfgkit.legacy.model.tree import Tree
 from cfgkit.legacy.scan.document import Document, without_suffix
 from cfgkit.legacy.scan.folder import Scan
 from cfgkit.legacy.scan.layers import Chosen
 from cfgkit.legacy.scan.search_paths import surroundings
 from cfgkit.legacy.settings import Settings
-from cfgkit.migrate.python.flow import ANY, ConfigPlace
 from cfgkit.syntax.interpolations import split_key
-from cfgkit.syntax.yaml_nodes import KeyPath
 
 _SIGNS_OF_HYDRA = re.compile(
     r"(?m)\$\{[\w.]|^(defaults|hydra):|^\s*# *@package|\b(_target_|cls|class|target): *[\w\"']+\.\w"
@@ -86,40 +82,3 @@ class Configs:
         document = self.tree.layout.find(primary or "")
         layers = document.layers[:1] if document else []
         return {layer.slot: layer for layer in layers if layer in self.sites.by_layer}
-
-    @cached_property
-    def _children(self) -> dict[KeyPath, set[str]]:
-        children = defaultdict(set)
-        for path in (*self.sites.by_path, *self.sites.aliases):
-            for size in range(len(path)):
-                children[path[:size]].add(path[size])
-        return children
-
-    def spell_out(self, place: ConfigPlace) -> list[KeyPath]:
-        """The paths that one with computed keys may mean."""
-        paths: list[KeyPath] = [()]
-        for key in place.path:
-            if key != ANY:
-                paths = [(*path, key) for path in paths]
-                continue
-            paths = [(*path, name) for path in paths for name in self._names_in(path) or [ANY]][:1000]
-        return paths
-
-    def _names_in(self, path: KeyPath) -> list[str]:
-        names = {name for each in self.sites.resolve(path, {}) for name in self._children.get(each, ())}
-        return sorted(names - {"hydra"})
-
-    def nodes(self, place: ConfigPlace) -> set[KeyPath]:
-        """Where the mappings that `place` may hold are written."""
-        chosen = self.chosen(place.primary)
-        found = {each for path in self.spell_out(place) for each in self.sites.resolve(path, chosen)}
-        return found & self.sites.by_path.keys()
-
-    def constructors(self) -> Iterator[tuple[str, ConfigPlace]]:
-        """Each class or function that a config names, and the place of its arguments."""
-        for sites in self.sites.by_layer.values():
-            for site in sites.values():
-                for name in (site.data.get(key) for key in CLASS_KEYS):
-                    if isinstance(name, str) and "." in name:
-                        path = (*site.path, PARAMS) if PARAMS in site.data else site.path
-                        yield name.rpartition(".")[2], ConfigPlace(self.root, None, path)

@@ -1,65 +1,71 @@
-"""What the code tells about the configs: which nodes Hydra builds, and which the app reads itself."""
+"""What the code tells about old configs: which nodes Hydra builds, and which the app reads itself."""
 
-import ast
 import glob
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from cfgkit.errors import Finding
-from cfgkit.legacy.model.sites import CLASS_KEYS, PARAMS
+from cfgkit.legacy.model.sites import CLASS_KEYS, PARAMS, TARGET
 from cfgkit.migrate.configs import Configs
-from cfgkit.migrate.python.chains import KeyChain
-from cfgkit.migrate.python.module import Module, argument
+from cfgkit.migrate.python.flow.chains import KeyChain
+from cfgkit.migrate.python.flow.places import Shapes
+from cfgkit.migrate.python.flow.syntax import instantiate_calls
+from cfgkit.migrate.python.module import argument
+from cfgkit.releases import Release
 from cfgkit.syntax.yaml_nodes import KeyPath
 
 if TYPE_CHECKING:
     from cfgkit.migrate.project import Project
 
-INSTANTIATE = ("hydra.utils.instantiate", "hydra.utils.call")
 REGISTER_OLD, REGISTER_NEW = (f"omegaconf.OmegaConf.register_{kind}resolver" for kind in ("", "new_"))
 
 
-def apply_evidence(project: "Project", configs: Configs) -> list[Finding]:
+def apply_evidence(project: "Project") -> list[Finding]:
+    """Decides the old folders again, with what the code says."""
+    findings: list[Finding] = []
+    settings = {}
+    for configs in (each for each in project.configs.values() if each.tree.release < Release.V1_1):
+        old = configs.tree.settings
+        kept, objects = _kept_and_built(project, configs)
+        findings += kept.values()
+        resolvers = frozenset() if "python-resolvers" in old.skip else _text_resolvers(project)
+        if kept or objects or resolvers:
+            keep, built = (*old.keep, *_patterns(kept)), (*old.objects, *_patterns(objects))
+            settings[configs] = old._replace(keep=keep, objects=built, text_resolvers=resolvers)
+    for configs, new in settings.items():
+        configs.decide(new)
+    if settings:
+        del project.reading  # it was made with the earlier decisions
+    return findings
+
+
+def _text_resolvers(project: "Project") -> frozenset[str]:
+    return frozenset(
+        project.program.constants.text(module, argument(call, "name", 0)) or ""
+        for module, call in project.program.codebase.calls_to(REGISTER_OLD, REGISTER_NEW)
+        if module.qualified(call.func) == REGISTER_OLD or "map(str," in module.code(call)
+    )
+
+
+def _kept_and_built(project: "Project", configs: Configs) -> tuple[dict[KeyPath, Finding], list[KeyPath]]:
+    reading, settings = project.reading, configs.tree.settings
     built: set[KeyPath] = set()
+    for module, call in instantiate_calls(project.program.codebase):
+        if node := argument(call, "config", 0):
+            places = (place for place in reading.flow.places(module, node) if place.folder == configs.root)
+            built.update(*map(reading.shapes.nodes, places))
     read: dict[KeyPath, Finding] = {}
-    resolvers = set()
-    for module in project.modules:
-        for call in module.calls_to(*INSTANTIATE):
-            if node := argument(call, "config", 0):
-                places = project.flow.value(module, node).places
-                built.update(*(configs.nodes(place) for place in places if place.folder == configs.root))
-        for chain in project.chains[module]:
-            read = _read_by_app(module, chain, configs) | read
-        for call in module.calls_to(REGISTER_OLD, REGISTER_NEW):
-            if module.qualified(call.func) == REGISTER_OLD or "map(str," in module.code(call):
-                resolvers.add(module.text_of(argument(call, "name", 0)) or "")
-    settings = configs.tree.settings
+    for chain in reading.chains if configs.paths else ():
+        read = _read_by_app(chain, configs, reading.shapes) | read
     kept = {
-        path: finding
-        for path, finding in read.items()
-        if path not in built and ".".join(path) not in settings.objects
+        p: finding for p, finding in read.items() if p not in built and ".".join(p) not in settings.objects
     }
-    objects = [
-        path for path in built if _is_undecided(configs, path) or any(path[: len(k)] == k for k in kept)
-    ]
-    objects = [
-        path for path in objects if not any(f"{'.'.join(path)}.".startswith(f"{k}.") for k in settings.keep)
-    ]
-    if "python-resolvers" in settings.skip:
-        resolvers.clear()
-    if kept or objects or resolvers:
-        configs.decide(
-            settings._replace(
-                keep=(*settings.keep, *_patterns(kept)),
-                objects=(*settings.objects, *_patterns(objects)),
-                text_resolvers=frozenset(resolvers),
-            )
-        )
-    return list(kept.values())
+    objects = [p for p in built if _is_undecided(configs, p) or any(p[: len(k)] == k for k in kept)]
+    return kept, [p for p in objects if not any(f"{'.'.join(p)}.".startswith(f"{k}.") for k in settings.keep)]
 
 
 def _patterns(paths: Iterable[KeyPath]) -> list[str]:
-    return [".".join(map(glob.escape, path)) for path in paths]
+    return [".".join(map(glob.escape, path)) for path in sorted(paths)]
 
 
 def _is_undecided(configs: Configs, path: KeyPath) -> bool:
@@ -68,20 +74,17 @@ def _is_undecided(configs: Configs, path: KeyPath) -> bool:
     )
 
 
-def _read_by_app(module: Module, chain: KeyChain, configs: Configs) -> dict[KeyPath, Finding]:
+def _read_by_app(chain: KeyChain, configs: Configs, shapes: Shapes) -> dict[KeyPath, Finding]:
     key = chain.keys[-1]
-    if key not in (*CLASS_KEYS, PARAMS) or isinstance(getattr(chain.end, "ctx", None), ast.Store):
+    if key not in (*CLASS_KEYS, PARAMS) or chain.is_write:
         return {}
     found = {}
-    for place in (place for place in chain.start.places if place.folder == configs.root):
-        for path in configs.nodes(place._replace(path=place.path + chain.keys[:-1])):
-            sites = list(configs.sites.at(path, {}))
-            moves = any(
-                site.flatten if key == PARAMS else site.class_key == key != "_target_" for site in sites
-            )
-            if moves:
+    for place in (place for place in chain.places if place.folder == configs.root):
+        for path in shapes.nodes(place.child(*chain.keys[:-1])):
+            sites = configs.sites.at(path, {})
+            if any(site.flatten if key == PARAMS else site.class_key == key != TARGET for site in sites):
                 name = ".".join(path)
                 problem = f"the app reads `{key}` of `{name}` by itself, so the node stays as it is"
                 remedy = f"pass --object {name} if Hydra's instantiate gets it, or --keep {name} if not"
-                found[path] = module.finding(chain.end, problem, remedy, name)._replace(rule="objects")
+                found[path] = chain.module.finding(chain.end, problem, remedy, name)._replace(rule="objects")
     return found

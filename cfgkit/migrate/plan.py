@@ -1,93 +1,90 @@
 """Run every rule, and collect what would be written. Nothing is written here."""
 
-from collections.abc import Iterable
+import os
+from collections import defaultdict
 from functools import cache
 from pathlib import Path
 
 from cfgkit.errors import CfgkitError, Finding
 from cfgkit.legacy import engine
-from cfgkit.legacy.rule import Rule, active_rules, rules_in
+from cfgkit.legacy.rule import Rule, rules_in
 from cfgkit.legacy.scan.folder import Track
-from cfgkit.legacy.settings import Settings
-from cfgkit.migrate.changes import FileChange
-from cfgkit.migrate.configs import Configs
-from cfgkit.migrate.project import Project, unreadable
+from cfgkit.migrate.changes import FileChange, Patch
+from cfgkit.migrate.config_changes import plan_configs
+from cfgkit.migrate.files.text_file import TextFile
+from cfgkit.migrate.project import Project
+from cfgkit.migrate.python.arguments import Listing, NewArgument, NoArgument, argument_patches
 from cfgkit.migrate.python.module import Module
-from cfgkit.migrate.sources import TextFile
-from cfgkit.syntax.edits import Edit, apply_edits
+from cfgkit.migrate.scope import Scope
+from cfgkit.syntax.edits import Edit, OverlappingEdits
 
 RULES = "cfgkit.migrate.rules"
-_SCRIPT_RULES = ("command-lines",)
 
 
 class Plan:
     def __init__(self, project: Project, track: Track = iter) -> None:
         self.project = project
         self.changes: list[FileChange] = []
-        self.findings = list(project.findings) if project.configs or project.dialect != "modern" else []
-        self.obstacles: list[Finding] = []  # with one of these, writing would leave the project broken
+        self.findings = list(project.findings)
+        self.obstacles: list[Finding] = []  # with one of these, writing would leave half a migration
         self.passed_over: list[Path] = []  # YAML files that are not taken for configs
         self._by_real_path: dict[Path, FileChange] = {}
         self._real_folder = cache(Path.resolve)
+        self._edits: dict[TextFile, dict[Edit, str]] = defaultdict(dict)  # each with its rule
+        self._arguments: dict[tuple[Module, Listing], dict[NewArgument | NoArgument, str]] = defaultdict(dict)
+        self._parsed = {module.source for module in project.sources.modules}
         for configs in project.configs.values():
-            self._plan_configs(configs, track)
-        rules = active_rules(RULES, Settings(project.dialect).era, project.skip) if project.configs else []
-        for module in project.modules if rules else ():
-            try:
-                self._plan_text(module.source, module, [r for r in rules if r.name not in _SCRIPT_RULES])
-            except RecursionError:
-                problem, remedy = "an expression is nested too deeply to follow", "migrate the file by hand"
-                self.findings.append(unreadable(CfgkitError(problem, remedy, file=module.path)))
-        for script in project.scripts:
-            self._plan_text(script, script, [rule for rule in rules if rule.name in _SCRIPT_RULES])
+            planned = plan_configs(configs, track)
+            self.findings += planned.findings
+            self.obstacles += planned.obstacles
+            self.passed_over += planned.passed_over
+            for change in planned.changes:
+                self._add(change)
+        config_changes = list(self.changes)
+        for rule in rules_in(RULES):
+            if rule.part_of not in project.skip and any(map(rule.concerns, project.all_eras)):
+                self._run(rule, Scope(project, rule, config_changes))
+        for source in project.sources.files:
+            self._edit(source)
+        self.commands = [os.fsdecode(each.edited(self._edits.get(each, ()))) for each in project.commands]
 
-    def _plan_configs(self, configs: Configs, track: Track) -> None:
-        self.findings += [
-            unreadable(error) for name, error in configs.scan.broken.items() if configs.owns(name)
-        ]
-        folders: set[str] = set()
-        for name in track(list(configs.tree.documents)):
-            document, path = configs.tree.documents[name], configs.root / name
-            if not configs.is_config(document):
-                self.passed_over.append(path)
-                continue
-            try:
-                conversion = engine.convert(document, configs.tree)
-            except CfgkitError as error:
-                self.obstacles.append(unreadable(error)._replace(rule="objects"))
-                continue
-            self.findings += conversion.findings
-            folders.update(conversion.folders)
-            old, new = (
-                configs.scan.spellings[name].restore(t).encode() for t in (document.as_saved, conversion.text)
-            )
-            self._add(FileChange(path, configs.root / conversion.name, old, new, tuple(conversion.rules)))
-        for path in (configs.root / folder / ".gitkeep" for folder in sorted(folders)):
-            self._add(FileChange(path, path, None, b"", ("defaults-folder",)))
+    def _run(self, rule: Rule, scope: Scope) -> None:
+        for output in rule.apply(scope):
+            if isinstance(output, Finding):
+                self.findings.append(output._replace(rule=rule.name))
+            elif isinstance(output, Patch):
+                self._edits[output.source][output.edit] = rule.name
+            elif isinstance(output, FileChange):
+                self._add(output._replace(rules=(rule.name,)))
+            else:
+                self._arguments[output.module, output.call][output] = rule.name
 
-    def _plan_text(self, source: TextFile, subject: Module | TextFile, rules: Iterable[Rule]) -> None:
-        edits: dict[Edit, str] = {}
-        for rule in rules:
-            for output in rule.apply(subject, self.project):
-                if isinstance(output, Finding):
-                    self.findings.append(output._replace(rule=rule.name))
-                else:
-                    edits[output] = rule.name
+    def _edit(self, source: TextFile) -> None:
+        edits = dict(self._edits.get(source, {}))
+        rules = list(edits.values())
+        for (module, call), changes in self._arguments.items():
+            if module.source is source:
+                added = [each.code for each in changes if isinstance(each, NewArgument)]
+                removed = [each.value for each in changes if isinstance(each, NoArgument)]
+                edits.update((patch.edit, "") for patch in argument_patches(module, call, added, removed))
+                rules += changes.values()
         if not edits:
             return
-        text = apply_edits(source.text, edits)
-        if isinstance(subject, Module):
-            try:
-                Module(source._replace(text=text))
-            except CfgkitError as error:
-                problem, remedy = (
-                    "the edits here would break the code, so the file is left",
-                    "migrate it by hand",
-                )
-                self.findings.append(unreadable(error)._replace(problem=problem, remedy=remedy))
-                return
-        old, new = (source.spelling.restore(each).encode() for each in (source.text, text))
-        self._add(FileChange(source.path, source.path, old, new, tuple(dict.fromkeys(edits.values()))))
+        try:
+            new = source.edited(edits)
+            if source.python is not None and source in self._parsed:
+                Module(TextFile(source.path, source.kind, new))
+        except OverlappingEdits as overlap:
+            problem = "two edits overlap here, so the file is left as it is"
+            remedy = "make one of the two changes by hand, or leave its rule out with --skip"
+            self.obstacles.append(source.finding(overlap.position, problem, remedy)._replace(rule="edits"))
+        except CfgkitError as error:
+            problem = f"the edited file would be broken, so it is left as it is: {error.problem}"
+            self.obstacles.append(
+                error.as_finding("edits")._replace(problem=problem, remedy="migrate it by hand")
+            )
+        else:
+            self._add(FileChange(source.path, source.path, source.raw, new, tuple(dict.fromkeys(rules))))
 
     def _add(self, change: FileChange) -> None:
         renames = change.new_path != change.path
@@ -97,23 +94,17 @@ class Plan:
         real = change.path.resolve() if is_link else self._real_folder(change.path.parent) / change.path.name
         twin = self._by_real_path.get(real)
         if not real.is_relative_to(self.project.root):
-            problem, remedy = (
-                f"it needs changes, but a link leads outside PATH, to {real}",
-                "put a copy here instead",
-            )
+            problem = f"it needs changes, but a link leads outside PATH, to {real}"
         elif renames and is_link:
-            problem, remedy = "it needs another name, but is a link", "put a copy here instead"
+            problem = "it needs another name, but is a link"
         elif twin and twin.new != change.new:
-            problem, remedy = (
-                f"it is the same file as {twin.path}, but needs other changes",
-                "put a copy here instead",
-            )
+            problem = f"it is the same file as {twin.path}, but needs other changes"
         else:
             if twin is None:
                 self._by_real_path[real] = change
                 self.changes.append(change)
             return
-        self.findings.append(Finding(str(change.path), 1, "", "links", problem, remedy))
+        self.obstacles.append(Finding(str(change.path), 1, "", "links", problem, "put a copy here instead"))
 
 
 def all_rules() -> list[Rule]:

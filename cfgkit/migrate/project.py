@@ -2,144 +2,152 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 from cfgkit.errors import CfgkitError, Finding
-from cfgkit.legacy import dialects
 from cfgkit.legacy.scan import discovery
-from cfgkit.legacy.scan.folder import Scan, Track
-from cfgkit.legacy.settings import MARKER, Settings, read_marker
-from cfgkit.migrate import detect, sources
+from cfgkit.legacy.scan.document import without_suffix
+from cfgkit.legacy.scan.folder import Track
+from cfgkit.legacy.settings import CommandLine, Settings, read_marker
 from cfgkit.migrate.configs import Configs
+from cfgkit.migrate.detection.eras import Eras, oldest
 from cfgkit.migrate.evidence import apply_evidence
+from cfgkit.migrate.files.text_file import Kind, TextFile
+from cfgkit.migrate.folders import Folders, named_folder
 from cfgkit.migrate.python.apps import App, find_apps
-from cfgkit.migrate.python.chains import KeyChain, find_chains
-from cfgkit.migrate.python.flow import ConfigPlace, Flow
+from cfgkit.migrate.python.flow.reading import Reading
 from cfgkit.migrate.python.module import Module
-from cfgkit.migrate.sources import TextFile
-from cfgkit.releases import RELEASE_OF_DIALECT, Release
-from cfgkit.syntax.files import read_spelled
+from cfgkit.migrate.python.program import Program
+from cfgkit.migrate.python.stores import find_stores
+from cfgkit.migrate.schemas import find_matches, schema_name
+from cfgkit.migrate.scripts.launches import Launch, find_launches
+from cfgkit.migrate.scripts.pins import find_pins
+from cfgkit.migrate.sources import Sources
+from cfgkit.releases import Era, Release, Target
 
 
-class Options(NamedTuple):
+class MigrateOptions(NamedTuple):
     settings: Settings = Settings("")  # an empty dialect is detected
-    target: str = "1.3"
-
-
-def unreadable(error: CfgkitError) -> Finding:
-    return Finding(
-        error.file or "", error.line or 1, error.key or "", "unreadable", error.problem, error.remedy
-    )
+    target: Target = Target.V1_3
+    configs: tuple[Path, ...] = ()
+    commands: tuple[str, ...] = ()  # those of --run
 
 
 class Project:
-    def __init__(self, root: Path, options: Options, track: Track = iter) -> None:
+    def __init__(self, root: Path, options: MigrateOptions, track: Track = iter) -> None:
         if not root.is_dir():
             raise CfgkitError("not a folder", "pass a project's root or its config folder", file=root)
         self.root, self.target, self.skip = root.resolve(), options.target, options.settings.skip
-        self.findings: list[Finding] = []
-        self.modules: list[Module] = []
-        self.scripts: list[TextFile] = []
-        self.pins: list[detect.Clue] = []
-        self._read_sources(track)
-        self.apps = [app for module in self.modules for app in find_apps(module, self.root)]
-        scans = [Scan(folder, also=self._nested_primaries(folder), track=track) for folder in self._folders()]
-        markers = {scan.root: read_marker(scan.root) or Settings("") for scan in scans}
-        self.dialect, self.reasons = self._dialect(options.settings.dialect, markers, scans)
-        self.release = RELEASE_OF_DIALECT.get(self.dialect, Release.V1_4)
-        self.configs: dict[Path, Configs] = {}
-        if self.dialect != detect.MODERN:
-            self.configs = {scan.root: self._configs(scan, markers, options.settings) for scan in scans}
-            for configs in self.configs.values():
-                self.findings += apply_evidence(self, configs)
-            for key in (*options.settings.keep, *options.settings.objects):
-                if not any(configs.has_mapping(key) for configs in self.configs.values()):
-                    remedy = "give --keep and --object a node's whole old path, as in model.params.encoder"
-                    raise CfgkitError("no config has such a mapping", remedy, key=key)
+        self.sources = Sources(self.root, track)
+        self.program = Program(self.root, self.sources.modules)
+        self.apps = find_apps(self.program)
+        if self.sources.modules and not (
+            self.apps or options.configs or discovery.top_level_files(self.root)
+        ):
+            problem = "has no @hydra.main or initialize call, and no config at its top"
+            raise CfgkitError(problem, "name its config folder with --configs DIR", file=self.root)
+        programs = {app.module.path for app in self.apps if app.runs_jobs}
+        self.commands = [
+            TextFile(self.root / "--run", Kind.SHELL, os.fsencode(each)) for each in options.commands
+        ]
+        self.launches = find_launches([*self.sources.files, *self.commands], self.root, programs)
+        named = [named_folder(self.root, folder) for folder in options.configs]
+        self.folders = Folders(self.root, {app: self.launches_of(app) for app in self.apps}, named, track)
+        self.pins = [pin for source in self.sources.files for pin in find_pins(source)]
+        self._markers = {folder: read_marker(folder) or Settings("") for folder in self.folders.scans}
+        self.eras = Eras(
+            self.root, self.apps, self.folders, self._markers, self.pins, options.settings.dialect
+        )
+        self.era_of = cache(self._era_of)
+        self.stores = list(find_stores(self.program))
+        self.schema_matches = list(find_matches(self.program, self.apps, self.folders, self.stores))
+        self.configs = {folder: self._configs(folder, options.settings) for folder in self.folders.scans}
+        self.findings: list[Finding] = [*self.sources.unreadable, *self.folders.findings()]
+        self.findings += apply_evidence(self)
+        for key in (*options.settings.keep, *options.settings.objects):
+            if not any(configs.has_mapping(key) for configs in self.configs.values()):
+                remedy = "give --keep and --object a node's whole old path, as in model.params.encoder"
+                raise CfgkitError("no config has such a mapping", remedy, key=key)
 
-    def _read_sources(self, track: Track) -> None:
-        kinds = {str(path): kind for path, kind in sources.find_sources(self.root)}
-        for name in track(list(kinds)):
-            try:
-                source = TextFile(Path(name), kinds[name], *read_spelled(name))
-                if source.kind == sources.REQUIREMENTS or source.path.name == "setup.py":
-                    self.pins += detect.pinned(source, os.path.relpath(name, self.root))
-                if source.kind == sources.PYTHON:
-                    self.modules.append(Module(source))
-                elif source.kind != sources.REQUIREMENTS:
-                    self.scripts.append(source)
-            except CfgkitError as error:
-                self.findings.append(unreadable(error))
+    @cached_property
+    def reading(self) -> Reading:
+        return Reading(self.program, self.apps, self.configs)
 
-    def _folders(self) -> list[Path]:
-        folders = []
-        for app in self.apps:
-            if app.folder and app.folder.is_dir() and app.folder.is_relative_to(self.root):
-                folders.append(app.folder)
-                continue
-            state = (
-                "lies outside PATH"
-                if app.folder and app.folder.is_dir()
-                else "cannot be found without running the code"
-            )
-            finding = app.module.finding(
-                app.call, f"the config folder {state}", "run cfgkit migrate on that folder too"
-            )
-            self.findings.append(finding._replace(rule="config-path"))
-        if not self.apps:
-            if not discovery.top_level_files(self.root) and self.modules:
-                problem = "has no @hydra.main or initialize call, and no config at its top"
-                raise CfgkitError(problem, "pass the config folder", file=self.root)
-            folders.append(self.root)
-        return sorted(set(folders))
+    @cached_property
+    def _launches_by_program(self) -> dict[Path | None, list[Launch]]:
+        found = defaultdict(list)
+        for launch in self.launches:
+            found[launch.program].append(launch)
+        return found
 
-    def primaries(self, folder: Path) -> list[str]:
-        return [name for app in self.apps if app.folder == folder for name in app.primaries]
+    def launches_of(self, app: App) -> list[Launch]:
+        return self._launches_by_program.get(app.module.path, []) if app.runs_jobs else []
 
-    def _nested_primaries(self, folder: Path) -> list[str]:
-        files = (name + suffix for name in self.primaries(folder) for suffix in discovery.SUFFIXES)
-        return [file for file in files if "/" in file and (folder / file).is_file()]
+    def configs_of(self, app: App, launch: Launch | None = None) -> Configs | None:
+        """The folder that has the primary config of this command line."""
+        folders = [launch.config_path or app.folder, *launch.config_dirs] if launch else app.folders
+        found = [self.configs[folder] for folder in folders if folder in self.configs]
+        names = [without_suffix(launch.config_name)] if launch and launch.config_name else app.primaries
+        having = (each for each in found if any(name in each.tree.layout.by_path for name in names))
+        return next(having, found[0] if found else None)
 
-    def _dialect(self, given: str, markers: dict[Path, Settings], scans: list[Scan]) -> tuple[str, list[str]]:
-        if given:
-            return given, ["--from says so"]
-        named = {settings.dialect for settings in markers.values()} - {""}
-        if len(named) == 1 and named <= set(dialects.HYDRA):
-            return named.pop(), [f"{MARKER} says so"]
-        if named:
-            remedy = "pass --from; for a format other than Hydra's, use cfgkit convert"
-            raise CfgkitError(f"{MARKER} says {' and '.join(sorted(named))}", remedy, file=self.root)
-        documents = [document for scan in scans for document in scan.documents.values()]
-        dialect, clues = detect.detect(self.apps, self.pins, documents)
-        return dialect, list(map(str, clues))
+    @cached_property
+    def all_eras(self) -> list[Era]:
+        return list({*(app.era for app in self.apps), *map(self.eras.of_folder, self.folders.scans)})
 
-    def _configs(self, scan: Scan, markers: dict[Path, Settings], given: Settings) -> Configs:
-        marker = markers[scan.root]
+    def apps_using(self, module: Module) -> list[App]:
+        """The apps in the file; or else those that import it; or else the nearest ones."""
+        own = [app for app in self.apps if app.module is module]
+        apps = own or [app for app in self.apps if module in self.program.codebase.loaded_by(app.module)]
+        if apps or not self.apps:
+            return apps
+        shared = {
+            app: len(Path(os.path.commonpath([app.module.path, module.path])).parts) for app in self.apps
+        }
+        return [app for app in self.apps if shared[app] == max(shared.values())]
+
+    def _era_of(self, module: Module) -> Era:
+        if len(self.all_eras) == 1:
+            return self.all_eras[0]
+        return oldest([app.era for app in self.apps_using(module)] or self.all_eras)
+
+    def yaml_sets_chdir(self, folder: Path, primary: str) -> bool:
+        """Whether the primary config gets `chdir`. Where its apps disagree, it follows the most of them."""
+        jobs = [app for app in self.folders.primaries[folder].get(primary, ()) if app.runs_jobs]
+        return not jobs or 2 * sum(app.era.behaviour < Release.V1_2 for app in jobs) >= len(jobs)
+
+    def _configs(self, folder: Path, given: Settings) -> Configs:
+        marker, era, users = self._markers[folder], self.eras.of_folder(folder), self.folders.users(folder)
+        primaries = self.folders.primaries[folder]
+        changes_directory = any(app.runs_jobs and app.era.behaviour < Release.V1_2 for app in users)
+        matches = [each for each in self.schema_matches if each.folder == folder and each.reaches_all]
+        schemas = {each.document.config_path: schema_name(each.document) for each in matches}
         settings = given._replace(
-            dialect=self.dialect,
+            dialect=era.release.dialect,
+            in_1_1_mode=era.in_1_1_mode,
             objects=(*given.objects, *(key for key in marker.objects if key not in given.keep)),
             keep=(*given.keep, *(key for key in marker.keep if key not in given.objects)),
-            primary=(*marker.primary, *self.primaries(scan.root)),
+            primary=(*marker.primary, *primaries),
+            skip=given.skip if changes_directory or not users else given.skip | {"chdir"},
+            command_lines=tuple(dict.fromkeys([*self._command_lines(users), *given.command_lines])),
+            schemas=() if "schemas" in given.skip else tuple(schemas.items()),
+            stored=frozenset(path for store in self.stores for path in store.paths),
+            without_chdir=frozenset(name for name in primaries if not self.yaml_sets_chdir(folder, name)),
         )
-        inner = [folder for folder in markers if folder != scan.root and folder.is_relative_to(scan.root)]
-        holds_code = any(m.path.parent == scan.root and m.path.stem != "__init__" for m in self.modules)
-        return Configs(scan, settings, inner, holds_code)
+        scans = self.folders.scans
+        inner = [other for other in scans if folder in other.parents]
+        holds_code = any(m.path.parent == folder and m.path.stem != "__init__" for m in self.sources.modules)
+        beside = [scans[other] for other in self.folders.beside[folder] if other in scans]
+        return Configs(scans[folder], settings, inner, holds_code, beside)
 
-    @cached_property
-    def flow(self) -> Flow:
-        built_at: dict[str, list[ConfigPlace]] = defaultdict(list)
-        for configs in self.configs.values():
-            for name, place in dict.fromkeys(configs.constructors()):
-                built_at[name].append(place)
-        apps = [app if app.folder in self.configs else app._replace(folder=None) for app in self.apps]
-        return Flow(self.modules, apps, built_at)
-
-    @cached_property
-    def chains(self) -> dict[Module, list[KeyChain]]:
-        return {module: list(find_chains(module, self.flow)) for module in self.modules}
-
-    def apps_in(self, module: Module) -> Iterable[App]:
-        return (app for app in self.apps if app.module is module)
+    def _command_lines(self, apps: list[App]) -> list[CommandLine]:
+        return [
+            CommandLine(
+                without_suffix(launch.config_name) if launch.config_name else next(iter(app.primaries), None),
+                tuple(word.value for word in launch.arguments),
+            )
+            for app in apps
+            for launch in self.launches_of(app)
+        ]

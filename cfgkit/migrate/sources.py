@@ -1,50 +1,35 @@
-"""The project's files other than configs: code, scripts, documents and requirements."""
+"""The project's code, scripts, documents and requirements, read and parsed."""
 
-import os
-import re
-from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
 
-from cfgkit.errors import Finding
-from cfgkit.legacy.scan.discovery import is_no_source
-from cfgkit.syntax.files import Spelling
+from cfgkit.errors import CfgkitError, Finding
+from cfgkit.legacy.scan.folder import Track
+from cfgkit.migrate.files.finding_files import find_sources
+from cfgkit.migrate.files.text_file import TextFile, read_source
+from cfgkit.migrate.python.module import Module
 
-PYTHON, SHELL, MARKDOWN, REQUIREMENTS = "python", "shell", "markdown", "requirements"
-_KINDS = {".py": PYTHON, ".md": MARKDOWN, ".markdown": MARKDOWN}
-_KINDS |= dict.fromkeys((".sh", ".bash", ".zsh", ".slurm", ".sbatch", ".pbs"), SHELL)
-_REQUIREMENTS = re.compile(
-    r".*(requirements|constraints).*\.(txt|in)|pyproject\.toml|setup\.cfg|Pipfile|(conda|env).*\.ya?ml"
-)
+_SIGNS_OF_CONFIGS = ("hydra", "omegaconf", "cfg", "OmegaConf")
 
 
-class TextFile(NamedTuple):
-    path: Path
-    kind: str
-    text: str
-    spelling: Spelling
+class Sources:
+    def __init__(self, root: Path, track: Track = iter) -> None:
+        self.files: list[TextFile] = []
+        self.modules: list[Module] = []
+        self.unreadable: list[Finding] = []
+        kinds = {str(path): kind for path, kind in find_sources(root)}
+        for name in track(list(kinds)):
+            try:
+                self._add(read_source(Path(name), kinds[name]))
+            except CfgkitError as error:
+                self.unreadable.append(error.as_finding("unreadable"))
 
-    def finding(self, position: int, problem: str, remedy: str, key: str = "") -> Finding:
-        return Finding(str(self.path), self.text.count("\n", 0, position) + 1, key, "", problem, remedy)
-
-
-def find_sources(root: Path) -> Iterator[tuple[Path, str]]:
-    for folder, folders, names in os.walk(root):
-        if folder != str(root) and is_no_source({*folders, *names}):
-            folders.clear()
-            continue
-        folders[:] = sorted(name for name in folders if name[0] != "." and name != "node_modules")
-        for name in sorted(names):
-            suffix = os.path.splitext(name)[1]
-            kind = REQUIREMENTS if _REQUIREMENTS.fullmatch(name) else _KINDS.get(suffix)
-            if kind or not suffix:
-                path = Path(folder, name)
-                if path.is_file() and (kind or _is_shell_script(path)):
-                    yield path, kind or SHELL
-
-
-def _is_shell_script(path: Path) -> bool:
-    if not os.access(path, os.R_OK):
-        return False
-    with open(path, "rb") as stream:
-        return bool(re.match(rb"#!.*\b(ba|z|k|da)?sh\b", stream.readline(100)))
+    def _add(self, source: TextFile) -> None:
+        self.files.append(source)
+        if source.python is not None:
+            self.modules.append(Module(source))
+        for start, end in source.unread_cells:
+            if any(sign in source.text[start:end] for sign in _SIGNS_OF_CONFIGS):
+                finding = source.finding(
+                    start, "a cell is not valid Python", "correct it, or migrate it by hand"
+                )
+                self.unreadable.append(finding._replace(rule="unreadable"))

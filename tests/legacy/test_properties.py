@@ -9,7 +9,7 @@ from cfgkit._compat.differences import initialize_options
 from cfgkit.legacy.settings import Settings
 from cfgkit.migrate import writing
 from cfgkit.migrate.plan import Plan
-from cfgkit.migrate.project import Options, Project
+from cfgkit.migrate.project import MigrateOptions, Project
 from tests.legacy.tools import convert
 from tests.legacy.trees import Generator
 
@@ -80,5 +80,5 @@ def test_live_equals_written(project, monkeypatch, seed):
     with monkeypatch.context() as patch:
         patch.setenv("CFGKIT_LEGACY", "hydra-1.0")
         live = composed()
-    writing.write(project.root, Plan(Project(project.root, Options(Settings("hydra-1.0")))).changes)
+    writing.write(project.root, Plan(Project(project.root, MigrateOptions(Settings("hydra-1.0")))).changes)
     assert composed() == live

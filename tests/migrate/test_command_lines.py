@@ -39,7 +39,7 @@ def test_1_0_had_the_plus_already(project):
 
 def test_doubtful_lines_are_reported(project):
     text = 'python other.py agent.params.lr=1\nARGS="seed=1 agent.params.lr=1"\n# python app.py new=1\n'
-    text += "python other.py new=1\npython app.py \"seed=($A b\"\n"
+    text += 'python other.py new=1\npython app.py "seed=($A b"\n'
     assert migrated(project, text) == (text, [1, 2, 5])
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from cfgkit import CfgkitError
-from cfgkit.migrate.project import Options, Project
+from cfgkit.migrate.project import MigrateOptions, Project
 
 APP = "import hydra\n@hydra.main({})\ndef main(cfg): pass\n"
 NAMED = {"app.py": APP.format("'conf', config_name='config'"), "conf/config.yaml": "defaults:\n  - g: a\n"}
@@ -32,7 +32,7 @@ OBJECT = "m:\n  {}: a.B\n  params: {{}}\n"
     ],
 )
 def test_release_and_reason(project, files, dialect, reason):
-    found = Project(project.write(files).root, Options())
+    found = Project(project.write(files).root, MigrateOptions())
     assert found.dialect == dialect and reason in "\n".join(found.reasons)
 
 
@@ -46,4 +46,4 @@ def test_release_and_reason(project, files, dialect, reason):
 )
 def test_it_asks(project, files, problem):
     with pytest.raises(CfgkitError, match=rf"(?s){problem}.*--from"):
-        Project(project.write(files).root, Options())
+        Project(project.write(files).root, MigrateOptions())

@@ -7,7 +7,7 @@ import pytest
 
 from cfgkit.legacy.settings import Settings
 from cfgkit.migrate.plan import Plan, all_rules, skipped_rules
-from cfgkit.migrate.project import Options, Project
+from cfgkit.migrate.project import MigrateOptions, Project
 
 PAGE = (Path(__file__).parents[2] / "docs" / "rules.md").read_text(encoding="utf-8")
 SECTIONS = dict(re.findall(r"(?ms)^### (\S+)\n(.*?)(?=^##|\Z)", PAGE))
@@ -35,7 +35,9 @@ def test_diff(project, name):
     around = {path: text for path, text in AROUND.items() if not path.startswith(file.removesuffix("yml"))}
     project.write({**around, file: before.encode()})
     dialect = "hydra-0.11" if name in ("duplicate-keys", "command-lines") else "hydra-1.0"
-    plan = Plan(Project(project.root, Options(Settings(dialect, skip=skipped_rules([name, "objects"], [])))))
+    plan = Plan(
+        Project(project.root, MigrateOptions(Settings(dialect, skip=skipped_rules([name, "objects"], []))))
+    )
     changed = {change.path: change.new.decode() for change in plan.changes}
     assert changed.get(project.root / file, before) == after
     assert name in {rule for change in plan.changes for rule in change.rules} | {

@@ -2,7 +2,8 @@ from cfgkit.cli import main
 from cfgkit.legacy.settings import Settings
 from cfgkit.migrate import writing
 from cfgkit.migrate.plan import Plan
-from cfgkit.migrate.project import Options, Project
+from cfgkit.migrate.project import MigrateOptions, Project
+from cfgkit.releases import Target
 
 CONFIG = {
     "conf/config.yaml": "defaults:\n  - agent: a\nseed: 1\nopt:\n  class: lib.Opt\n  params:\n    lr: 1\n",
@@ -14,7 +15,7 @@ APP = 'import hydra\n\n@hydra.main(config_path="conf/config.yaml")\ndef main(cfg
 
 def migrate(project, dialect="hydra-0.11", target="1.3"):
     """Write, check that a second run would change nothing, and give the findings."""
-    options = Options(Settings(dialect), target)
+    options = MigrateOptions(Settings(dialect), Target(target))
     plan = Plan(Project(project.root, options))
     writing.write(project.root, plan.changes)
     assert Plan(Project(project.root, options)).changes == []

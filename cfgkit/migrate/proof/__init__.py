@@ -1,1 +1,1 @@
-"""Compose the project before and after, and compare."""
+"""Evidence that a migration keeps the meaning: by composing, and by running."""

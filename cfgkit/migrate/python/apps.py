@@ -3,40 +3,94 @@
 import ast
 import os
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
 
 from cfgkit.legacy.scan.discovery import SUFFIXES
 from cfgkit.legacy.scan.document import without_suffix
-from cfgkit.migrate.python.module import Function, Module, argument
+from cfgkit.migrate.python.calls import Caller, default_of
+from cfgkit.migrate.python.codebase import Definition, Variable
+from cfgkit.migrate.python.constants import UNKNOWN, Arguments, Constant, Options
+from cfgkit.migrate.python.module import Expression, Function, Module, argument, last_name
+from cfgkit.migrate.python.program import Program
+from cfgkit.releases import Era, Release
 
-MAIN, WRAPPER = "main", "wrapper"
-_INITIALIZERS = {
-    "initialize": "config_path",
-    "initialize_config_dir": "config_dir",
-    "initialize_config_module": "config_module",
+MAIN = "main"
+FOREIGN = "foreign"  # a decorator with Hydra's options, in which no call of `hydra.main` can be seen
+# For each way to start Hydra, the names of its first arguments.
+_POSITIONS = {
+    MAIN: ("config_path", "config_name"),
+    "initialize": ("config_path",),
+    "initialize_config_dir": ("config_dir",),
+    "initialize_config_module": ("config_module",),
 }
-COMPOSE = ("hydra.compose", "hydra.experimental.compose")
+_STARTS = {f"{home}.{kind}": kind for kind in _POSITIONS for home in ("hydra", "hydra.experimental")}
+_STARTS |= {f"hydra.initialize.{kind}": kind for kind in _POSITIONS if kind != MAIN} | {
+    "hydra.main.main": MAIN
+}
+COMPOSE = ("hydra.compose", "hydra.experimental.compose", "hydra.compose.compose")
+_DEEPEST_WRAPPER = 3
+_UNTIL_DETECTED = Era(Release.V1_3)
 
 
-class App(NamedTuple):
+@dataclass(eq=False)
+class App:
     module: Module
-    call: ast.Call
-    kind: str  # MAIN, WRAPPER (the project's own decorator) or the initializer's name
-    location: ast.expr | None  # the argument that says where the configs are
-    folder: Path | None  # None where only running the code would tell
-    primaries: tuple[str, ...]
+    call: ast.Call  # the decorator, or the call of `initialize`
+    kind: str
+    start: tuple[Module, ast.Call]  # the call of Hydra itself, which may stand in a wrapper
+    options: Options  # the arguments of that call
+    values: dict[str, Constant]  # and what they hold for this app
     function: Function | None  # the task function
+    folder: Path | None = None  # None where it has none, or only running the code would tell
+    wanted_folder: Path | None = None  # what its code names, where that is absent or outside the project
+    primaries: tuple[str, ...] = ()
+    other_folders: list[Path] = field(default_factory=list)  # the rest of its search path
+    era: Era = _UNTIL_DETECTED
+
+    @property
+    def runs_jobs(self) -> bool:
+        return self.kind in (MAIN, FOREIGN)
+
+    @property
+    def location_name(self) -> str | None:
+        """The argument that says where the configs are."""
+        return next(
+            (name for name in ("config_path", "config_dir", "config_module") if name in self.options), None
+        )
+
+    @property
+    def location(self) -> object:
+        return self.values[self.location_name].value if self.location_name else None
 
     @property
     def config_file(self) -> str | None:
         """The location, where it names a file as in Hydra 0.11."""
-        location = self.module.text_of(self.location)
-        return location if location and location.endswith(SUFFIXES) else None
+        location = str(self.location) if isinstance(self.location, str | Path) else ""
+        return location if location.endswith(SUFFIXES) else None
 
     @property
     def strict(self) -> ast.expr | None:
-        return strict_argument(self.call, first=1)
+        return strict_argument(self.start[1], first=1)
+
+    @property
+    def folders(self) -> list[Path]:
+        return [*filter(None, [self.folder]), *self.other_folders]
+
+    @property
+    def uses_hydra_options(self) -> bool:
+        spreads = (each.value for each in self.start[1].keywords if each.arg is None)
+        return any(isinstance(each, ast.Call) and last_name(each.func) == "hydra_options" for each in spreads)
+
+    @property
+    def options_call(self) -> tuple[Module, ast.Call]:
+        """Where one more option goes: with the app's own, if a wrapper hands those on with `**`."""
+        hands_on = any(each.arg is None for each in self.start[1].keywords)
+        return (self.module, self.call) if hands_on else self.start
+
+    def place(self, root: Path) -> str:
+        line = self.module.source.line_in_file(self.call.lineno)
+        return f"{self.module.path.relative_to(root).as_posix()}:{line}"
 
 
 def strict_argument(call: ast.Call, first: int) -> ast.expr | None:
@@ -45,50 +99,126 @@ def strict_argument(call: ast.Call, first: int) -> ast.expr | None:
     return argument(call, "strict") or next(flags, None)
 
 
-def find_apps(module: Module, root: Path) -> Iterator[App]:
-    for call in module.calls:
-        name = module.qualified(call.func).replace("hydra.experimental.", "hydra.").removeprefix("hydra.")
-        is_hydras = module.qualified(call.func).startswith("hydra.")
-        if is_hydras and name in _INITIALIZERS:
-            location = argument(call, _INITIALIZERS[name], 0) or argument(call, "config_dir")
-            names = (composed_name(module, each) for each in module.calls_to(*COMPOSE))
-            folder = _folder(module, location, name, root)
-            yield App(module, call, name, location, folder, tuple(filter(None, names)), None)
-            continue
-        function = _task_function(module, call) if is_hydras or argument(call, "config_path") else None
-        if (is_hydras and name == MAIN) or (function and argument(call, "config_name")):
-            location = argument(call, "config_path", 0)
-            path, primary = module.text_of(location), module.text_of(argument(call, "config_name", 1))
-            if path and path.endswith(SUFFIXES):
-                primary = os.path.basename(path)
-            primaries = (without_suffix(primary),) if primary else ()
-            folder = _folder(module, location, MAIN, root)
-            yield App(module, call, MAIN if is_hydras else WRAPPER, location, folder, primaries, function)
+def find_apps(program: Program) -> list[App]:
+    apps = []
+    for module, call in program.codebase.calls_to(*_STARTS):
+        kind = _STARTS[module.qualified(call.func)]
+        apps += _started(program, kind, (module, call), Caller(module, call), {}, 0)
+    known = {app.call for app in apps}
+    for module in program.codebase.mentioning("config_path"):
+        for function in (node for node in module.statements if isinstance(node, Function)):
+            for call in (each for each in function.decorator_list if isinstance(each, ast.Call)):
+                if call not in known and _has_hydras_options(module, call):
+                    apps.append(_app(program, FOREIGN, (module, call), (module, call), {}))
+    return sorted(apps, key=lambda app: (app.module.path, app.call.lineno))
 
 
-def composed_name(module: Module, call: ast.Call) -> str | None:
-    name = module.text_of(argument(call, "config_name", 0) or argument(call, "config_file"))
-    return without_suffix(name) if name else None
+def _has_hydras_options(module: Module, call: ast.Call) -> bool:
+    if not argument(call, "config_path"):
+        return False
+    return bool(argument(call, "config_name")) or "hydra" in last_name(call.func).lower()
 
 
-def _folder(module: Module, location: ast.expr | None, kind: str, root: Path) -> Path | None:
-    is_none = isinstance(location, ast.Constant) and location.value is None
-    path = "." if location is None or is_none else module.text_of(location)
-    if path is None:
+def _started(
+    program: Program, kind: str, start: tuple[Module, ast.Call], at: Caller, given: Arguments, depth: int
+) -> Iterator[App]:
+    """The app at this call, or one for each use of the project's own wrapper that the call stands in."""
+    assert at.call is not None
+    wrapper = _wrapper_around(at.module, at.call) if kind == MAIN and depth < _DEEPEST_WRAPPER else None
+    callers = [each for each in program.calls.callers(wrapper) if each.call] if wrapper else []
+    for caller in callers:
+        assert wrapper is not None
+        yield from _started(
+            program, kind, start, caller, {**given, **_bound(program, wrapper, caller)}, depth + 1
+        )
+    if not callers:
+        yield _app(program, kind, start, (at.module, at.call), given)
+
+
+def _wrapper_around(module: Module, call: ast.Call) -> Definition | None:
+    functions = [each for each in module.index.scopes(call) if isinstance(each, Function)]
+    if not functions or not any(isinstance(node, ast.Return) for node in functions[-1].body):
         return None
-    if kind == "initialize_config_module":
-        bases = [base for base in (*module.path.parents, root / "src") if base.is_relative_to(root)]
-        return next((f for base in bases if (f := base / path.replace(".", "/")).is_dir()), None)
-    return Path(
-        os.path.normpath(module.path.parent / (os.path.dirname(path) if path.endswith(SUFFIXES) else path))
-    )
+    task = _task_function(module, call)
+    is_outside = task is not None and functions[-1] not in module.ancestors(task)
+    takes_a_task = bool(ast.unparse(functions[-1].args)) or len(functions) > 1 or task is None
+    return Definition(module, functions[-1]) if takes_a_task and not is_outside else None
+
+
+def _bound(program: Program, wrapper: Definition, caller: Caller) -> Arguments:
+    assert caller.call is not None and isinstance(wrapper.node, Function)
+    keywords = program.constants.keywords(caller.module, caller.call)
+    positional, by_keyword = program.calls.parameters(wrapper)
+    given: dict[str, Expression | Options | None] = {}
+    for name in (*positional, *by_keyword):
+        default = default_of(wrapper.node, name)
+        given[name] = keywords.pop(name, None) or (default and Expression(wrapper.module, default))
+    for name, value in zip(positional, caller.call.args, strict=False):
+        given[name] = Expression(caller.module, value)
+    if wrapper.node.args.kwarg:
+        given[wrapper.node.args.kwarg.arg] = keywords
+    return {Variable(wrapper.module, wrapper.node, name): value for name, value in given.items()}
+
+
+def _app(
+    program: Program, kind: str, start: tuple[Module, ast.Call], at: tuple[Module, ast.Call], given: Arguments
+) -> App:
+    options = program.constants.keywords(*start, given)
+    spreads = any(isinstance(each, ast.Starred) for each in start[1].args)
+    positional = Expression(at[0], at[1]) if spreads else Expression(*start)  # `*args`, handed on
+    assert isinstance(positional.node, ast.Call)
+    for name, node in zip(_POSITIONS.get(kind, ()), positional.node.args, strict=False):
+        if node is not strict_argument(positional.node, first=1):
+            options[name] = Expression(positional.module, node)
+    if kind == MAIN and len(start[1].args) > 2 and not strict_argument(start[1], first=1):
+        options["version_base"] = Expression(start[0], start[1].args[2])
+    values = {name: program.constants.only(where, given) for name, where in options.items()}
+    app = App(*at, kind, start, options, values, _task_function(*at))
+    app.folder = _folder(program, app)
+    if not app.runs_jobs:
+        names = [name for call in at[0].calls_to(*COMPOSE) for name in composed_names(program, at[0], call)]
+    elif app.config_file:
+        names = [os.path.basename(app.config_file)]
+    else:
+        found = program.constants.of(options.get("config_name"), given)
+        names = [each.value for each in found if isinstance(each.value, str) and "\0" not in each.value]
+    app.primaries = tuple(dict.fromkeys(map(without_suffix, names)))
+    return app
+
+
+def composed_names(program: Program, module: Module, call: ast.Call) -> list[str]:
+    name = argument(call, "config_name", 0) or argument(call, "config_file")
+    values = (each.value for each in program.constants.of(name and Expression(module, name)))
+    return [without_suffix(value) for value in values if isinstance(value, str) and "\0" not in value]
+
+
+def _folder(program: Program, app: App) -> Path | None:
+    location = app.location
+    if location is None:
+        return app.module.path.parent if app.options.is_complete else None
+    if location is UNKNOWN or not isinstance(location, str | Path):
+        return None
+    path = os.path.dirname(location) if app.config_file else str(location)
+    if app.kind == "initialize_config_module" or path.startswith("pkg://"):
+        return package_folder(program.root, app.module.path.parent, path.removeprefix("pkg://"))
+    bases = [app.module.path.parent, app.start[0].path.parent]
+    folders = [Path(os.path.normpath(base / path)) for base in bases]
+    return next((folder for folder in folders if folder.is_dir()), folders[0])
+
+
+def package_folder(root: Path, near: Path, package: str) -> Path | None:
+    bases = [base for base in (near, *near.parents, root / "src") if base.is_relative_to(root.parent)]
+    folders = (base / package.replace(".", "/") for base in bases)
+    return next((folder for folder in folders if folder.is_dir()), None)
 
 
 def _task_function(module: Module, call: ast.Call) -> Function | None:
-    parent = module.parents[call]
+    parent = module.parent(call)
     if isinstance(parent, Function) and call in parent.decorator_list:
         return parent
-    if isinstance(parent, ast.Call) and parent.func is call and parent.args:  # hydra.main(...)(function)
-        name = getattr(parent.args[0], "id", None)
-        return next((node for node in module.nodes if isinstance(node, Function) and node.name == name), None)
+    applied = module.call_of(call)  # hydra.main(...)(function)
+    if applied and applied.args and isinstance(applied.args[0], ast.Name):
+        scope = module.index.scope_of(applied.args[0])
+        bindings = module.index.bindings(applied.args[0].id).get(scope, []) if scope else []
+        return next((node for node in bindings if isinstance(node, Function)), None)
     return None

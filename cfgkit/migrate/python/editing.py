@@ -1,50 +1,12 @@
-"""Small edits to Python text."""
+"""Small edits to Python text: strings, imports and whole statements."""
 
 import ast
 import re
-from collections.abc import Collection
 
+from cfgkit.migrate.changes import Patch
+from cfgkit.migrate.python.index import Import
 from cfgkit.migrate.python.module import Module
-from cfgkit.syntax.edits import Edit, line_end, line_start
-
-
-def _arguments(call: ast.Call) -> list[ast.expr | ast.keyword]:
-    return sorted([*call.args, *call.keywords], key=lambda node: (node.lineno, node.col_offset))
-
-
-def _end_of(module: Module, call: ast.Call, node: ast.expr | ast.keyword) -> int:
-    """Behind an argument, and the brackets that it stands in."""
-    end, closing = module.span(node).end, module.span(call).end - 1
-    brackets = re.match(r"(\s*\))*", module.text[end:closing])
-    return end + (brackets.end() if brackets else 0)
-
-
-def add_argument(module: Module, call: ast.Call, code: str, after: ast.expr | None = None) -> Edit:
-    """After the last argument; or after the keyword whose value is `after`."""
-    arguments = _arguments(call)
-    if not arguments:
-        position = module.span(call).end - 1
-        return Edit(position, position, code)
-    last = next((keyword for keyword in call.keywords if keyword.value is after), arguments[-1])
-    start, end = module.span(last).start, _end_of(module, call, last)
-    margin = module.text[line_start(module.text, start) : start]
-    rest = module.text[end : line_end(module.text, end)]
-    if not margin.strip() and re.fullmatch(r",\s*(#.*)?\n", rest):
-        return Edit(end + len(rest), end + len(rest), f"{margin}{code},\n")
-    return Edit(end, end, f", {code}")
-
-
-def remove_argument(module: Module, call: ast.Call, value: ast.expr) -> Edit:
-    text, arguments = module.text, _arguments(call)
-    index = next(i for i, node in enumerate(arguments) if value in (node, getattr(node, "value", None)))
-    start, end = module.span(arguments[index]).start, _end_of(module, call, arguments[index])
-    comma = re.match(r"\s*,[ \t]*", text[end:])
-    if comma and not text[line_start(text, start) : start].strip() and text[end + comma.end()] in "\r\n":
-        return Edit(line_start(text, start), line_end(text, end))
-    if comma or index == 0:
-        return Edit(start, end + (comma.end() if comma else 0))
-    previous = _end_of(module, call, arguments[index - 1])
-    return Edit(start if "#" in text[previous:start] else previous, end)
+from cfgkit.syntax.edits import line_end, line_start
 
 
 def string_like(module: Module, model: ast.expr | None, value: str) -> str:
@@ -53,40 +15,85 @@ def string_like(module: Module, model: ast.expr | None, value: str) -> str:
     return f"{quote}{value}{quote}" if re.fullmatch(r"[^\\'\"\n]*", value) else repr(value)
 
 
-def omegaconf_name(module: Module) -> tuple[str, list[Edit]]:
-    """How this file can say `OmegaConf`, and the edit that imports it if need be."""
-    top_level = [node for node in module.tree.body if isinstance(node, ast.Import | ast.ImportFrom)]
-    for node in top_level:
-        for alias in node.names:
-            if (
-                isinstance(node, ast.ImportFrom)
-                and node.module == "omegaconf"
-                and alias.name in ("OmegaConf", "*")
-            ):
-                return alias.asname or "OmegaConf", []
-    for node in top_level:
-        if isinstance(node, ast.Import) and (found := [a for a in node.names if a.name == "omegaconf"]):
-            return f"{found[0].asname or 'omegaconf'}.OmegaConf", []
-        if isinstance(node, ast.ImportFrom) and node.module == "omegaconf":
-            end = module.span(node.names[-1]).end
-            return "OmegaConf", [Edit(end, end, ", OmegaConf")]
-    position = _import_position(module, top_level)
-    return "OmegaConf", [Edit(position, position, "from omegaconf import OmegaConf\n")]
+def imported(module: Module, package: str, name: str) -> tuple[str, list[Patch]]:
+    """How this file can say `package.name`, and the edit that imports it if need be."""
+    top_level = [
+        each for every in module.imports.values() for each in every if each.statement in module.tree.body
+    ]
+    for each in top_level:
+        if each.target == f"{package}.{name}":
+            return each.name, []
+        if each.target == f"{package}.*":
+            return name, []
+    for each in top_level:
+        if each.target == package:
+            return f"{each.name}.{name}", []
+        if isinstance(each.statement, ast.ImportFrom) and each.target.rpartition(".")[0] == package:
+            end = module.span(each.statement.names[-1]).end
+            return name, [module.edit(end, end, f", {name}")]
+    return name, [new_import(module, f"from {package} import {name}")]
 
 
-def _import_position(module: Module, imports: Collection[ast.stmt]) -> int:
+def new_import(module: Module, statement: str) -> Patch:
     """Below the imports at the top, or those of Hydra among them; else below the docstring."""
     body = module.tree.body
-    has_docstring = ast.get_docstring(module.tree) is not None
-    leading: list[ast.stmt] = body[:has_docstring]
-    for node in body[has_docstring:]:
-        if node not in imports:
+    skipped = int(ast.get_docstring(module.tree) is not None)
+    leading: list[ast.stmt] = body[:skipped]
+    for node in body[skipped:]:
+        if not isinstance(node, ast.Import | ast.ImportFrom):
             break
         leading.append(node)
-    hydras = [
-        node for node in leading[has_docstring:] if re.match(r"(from|import) hydra\b", module.code(node))
-    ]
+    hydras = [node for node in leading[skipped:] if re.match(r"(from|import) hydra\b", module.code(node))]
     if leading:
-        return line_end(module.text, module.span((hydras or leading)[-1]).end - 1)
-    first = min([body[0], *getattr(body[0], "decorator_list", ())], key=lambda node: node.lineno)
-    return line_start(module.text, module.span(first).start)
+        return _below(module, (hydras or leading)[-1], statement, "")
+    position = line_start(module.text, _start(module, body[0]))
+    return module.edit(position, position, f"{statement}\n", owner=len(module.text))
+
+
+def without_import(module: Module, unused: Import) -> list[Patch]:
+    """Only where the name has a line of its own, outside any block."""
+    statement = unused.statement
+    if len(statement.names) > 1 or statement not in module.tree.body or margin_of(module, statement) is None:
+        return []
+    start, end = module.span(statement)
+    return [module.edit(start, line_end(module.text, end - 1))]
+
+
+def _start(module: Module, statement: ast.stmt) -> int:
+    decorators = getattr(statement, "decorator_list", ())
+    return (
+        module.text.rindex("@", 0, module.span(decorators[0]).start)
+        if decorators
+        else module.span(statement).start
+    )
+
+
+def margin_of(module: Module, statement: ast.stmt) -> str | None:
+    """Its indentation. None where it shares a line with another statement."""
+    text, start, end = module.text, _start(module, statement), module.span(statement).end
+    margin, rest = text[line_start(text, start) : start], text[end : line_end(text, end - 1)].strip()
+    return None if margin.strip() or (rest and not rest.startswith("#")) else margin
+
+
+def insert_above(module: Module, statement: ast.stmt, *lines: str) -> Patch | None:
+    """Above the statement and its comments."""
+    margin, text = margin_of(module, statement), module.text
+    if margin is None:
+        return None
+    position = line_start(text, _start(module, statement))
+    while position and text[(above := line_start(text, position - 1)) : position].startswith(f"{margin}# "):
+        position = above
+    return module.edit(
+        position, position, "".join(f"{margin}{line}\n" if line else "\n" for line in lines), owner=-1
+    )
+
+
+def insert_below(module: Module, statement: ast.stmt, code: str) -> Patch | None:
+    margin = margin_of(module, statement)
+    return None if margin is None else _below(module, statement, code, margin)
+
+
+def _below(module: Module, statement: ast.stmt, code: str, margin: str) -> Patch:
+    position = line_end(module.text, module.span(statement).end - 1)
+    ends_the_line = module.text[:position].endswith("\n")
+    return module.edit(position, position, f"{margin}{code}\n" if ends_the_line else f"\n{margin}{code}")

@@ -1,46 +1,100 @@
-"""One parsed Python file: positions in its text, and what its names refer to."""
+"""One parsed Python file: positions in its text, and where its names are bound and used."""
 
 import ast
 import re
 import warnings
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
+from typing import NamedTuple
 
 from cfgkit.errors import CfgkitError, Finding
-from cfgkit.migrate.sources import TextFile
-from cfgkit.syntax.edits import Span
+from cfgkit.migrate.changes import Patch
+from cfgkit.migrate.files.text_file import TextFile
+from cfgkit.migrate.python.index import Import, Index, imports_in, statements_in
+from cfgkit.syntax.edits import Edit, Piece, Span
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
-Located = ast.expr | ast.stmt | ast.keyword | ast.alias
+Located = ast.expr | ast.stmt | ast.keyword | ast.alias | ast.arg | ast.ExceptHandler
+_LONGEST_QUOTE = 80
 
 
 class Module:
+    """Most files never touch a config, so everything but the parse waits until it is asked for."""
+
     def __init__(self, source: TextFile) -> None:
         self.source, self.path, self.text = source, source.path, source.text
         try:
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore")  # about the user's escapes, which are not our business
-                self.tree = ast.parse(self.text)
+                self.tree = ast.parse(source.python or "")
         except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
             problem = f"not valid Python ({getattr(error, 'msg', None) or type(error).__name__})"
-            line = getattr(error, "lineno", None)
-            raise CfgkitError(
-                problem, "correct it, or migrate it by hand", file=self.path, line=line
-            ) from None
-        self.nodes = list(ast.walk(self.tree))
-        self.parents = {child: node for node in self.nodes for child in ast.iter_child_nodes(node)}
-        self.calls = [node for node in self.nodes if isinstance(node, ast.Call)]
-        self.imports: dict[str, str] = {}
-        for node in self.nodes:
-            if isinstance(node, ast.Import):
-                for alias in node.names:
-                    top = alias.name.partition(".")[0]
-                    self.imports[alias.asname or top] = alias.name if alias.asname else top
-            elif isinstance(node, ast.ImportFrom):
-                for alias in node.names:
-                    self.imports[alias.asname or alias.name] = (
-                        f"{'.' * node.level}{node.module or ''}.{alias.name}"
-                    )
+            line = source.line_in_file(getattr(error, "lineno", None) or 1)
+            remedy = "correct it, or migrate it by hand"
+            raise CfgkitError(problem, remedy, file=self.path, line=line) from None
+
+    @cached_property
+    def statements(self) -> list[ast.stmt]:
+        return statements_in(self.tree)
+
+    @cached_property
+    def imports(self) -> dict[str, list[Import]]:
+        """By the name that each import binds."""
+        found = defaultdict(list)
+        for each in imports_in(self.statements):
+            found[each.name].append(each)
+        return dict(found)
+
+    @cached_property
+    def index(self) -> Index:
+        return Index(self.tree)
+
+    def parent(self, node: ast.AST) -> ast.AST:
+        return self.index.parents[node]
+
+    def ancestors(self, node: ast.AST) -> Iterator[ast.AST]:
+        parents = self.index.parents
+        while node in parents:
+            node = parents[node]
+            yield node
+
+    def statement_of(self, node: ast.AST) -> ast.stmt:
+        return next(each for each in (node, *self.ancestors(node)) if isinstance(each, ast.stmt))
+
+    def call_of(self, function: ast.AST) -> ast.Call | None:
+        """The call, if the node is what gets called."""
+        parent = self.parent(function)
+        return parent if isinstance(parent, ast.Call) and parent.func is function else None
+
+    def call_taking(self, value: ast.AST) -> ast.Call | None:
+        """The call, if the node is one of its arguments."""
+        parent = self.parent(value)
+        if isinstance(parent, ast.keyword):
+            parent = self.parent(parent)
+        return parent if isinstance(parent, ast.Call) and parent.func is not value else None
+
+    def qualified(self, node: ast.AST) -> str:
+        """`hydra.main` for `hydra.main`, and for `main` after `from hydra import main`."""
+        if isinstance(node, ast.Attribute):
+            base = self.qualified(node.value)
+            return f"{base}.{node.attr}" if base else ""
+        if not isinstance(node, ast.Name):
+            return ""
+        if node.id in self.imports:
+            return self.imports[node.id][-1].target if self.index.is_imported(node) else ""
+        stars = (each.target for each in self.imports.get("*", ()))
+        if node.id in ("OmegaConf", "DictConfig", "open_dict") and "omegaconf.*" in stars:
+            return f"omegaconf.{node.id}"
+        return ""
+
+    def calls_to(self, *names: str) -> list[ast.Call]:
+        if not any(name.rpartition(".")[2] in self.text for name in names):
+            return []
+        packages = {name.partition(".")[0] for name in names}
+        if not any(each.packages & packages for found in self.imports.values() for each in found):
+            return []
+        return [call for call in self.index.calls if self.qualified(call.func) in names]
 
     @cached_property
     def _line_starts(self) -> list[int]:
@@ -58,45 +112,56 @@ class Module:
     def code(self, node: Located) -> str:
         return self.text[slice(*self.span(node))]
 
+    def quote(self, node: Located) -> str:
+        """The code on one line, for a message."""
+        code = " ".join(self.code(node).split())
+        return f"`{code}`" if len(code) <= _LONGEST_QUOTE else f"`{code[:_LONGEST_QUOTE]}…`"
+
     def is_placed(self, node: ast.expr) -> bool:
         """Before Python 3.12, positions inside some f-strings are wrong."""
         try:
             return ast.unparse(ast.parse(f"({self.code(node)})", mode="eval")) == ast.unparse(node)
-        except SyntaxError:
+        except (SyntaxError, RecursionError):
             return False
 
-    def qualified(self, node: ast.AST) -> str:
-        """`hydra.main` for `hydra.main`, and for `main` after `from hydra import main`."""
-        if isinstance(node, ast.Attribute):
-            base = self.qualified(node.value)
-            return f"{base}.{node.attr}" if base else ""
-        return self.imports.get(node.id, "") if isinstance(node, ast.Name) else ""
+    def edit(
+        self, start: int, end: int, new: str | tuple[Piece, ...] = "", owner: int | None = None
+    ) -> Patch:
+        return Patch(self.source, Edit(start, end, new, owner))
 
-    def calls_to(self, *names: str) -> list[ast.Call]:
-        return [call for call in self.calls if self.qualified(call.func) in names]
+    def replace(self, node: Located, new: str) -> Patch:
+        return self.edit(*self.span(node), new)
 
-    def ancestors(self, node: ast.AST) -> Iterator[ast.AST]:
-        while node in self.parents:
-            node = self.parents[node]
-            yield node
-
-    def text_of(self, node: ast.expr | None) -> str | None:
-        """A string literal, or a name that is set to one exactly once."""
-        if isinstance(node, ast.Name):
-            stores = [
-                n
-                for n in self.nodes
-                if isinstance(n, ast.Name) and n.id == node.id and isinstance(n.ctx, ast.Store)
-            ]
-            statement = self.parents[stores[0]] if len(stores) == 1 else None
-            node = statement.value if isinstance(statement, ast.Assign | ast.AnnAssign) else None
-        return node.value if isinstance(node, ast.Constant) and isinstance(node.value, str) else None
+    def wrap(self, node: ast.expr, before: str, after: str) -> list[Patch]:
+        start, end = self.span(node)
+        # The owners keep this text outside that of any wrapped node within.
+        return [self.edit(start, start, before, owner=end), self.edit(end, end, after, owner=start)]
 
     def finding(self, node: Located, problem: str, remedy: str, key: str = "") -> Finding:
-        return Finding(str(self.path), node.lineno, key, "", problem, remedy)
+        return Finding(str(self.path), self.source.line_in_file(node.lineno), key, "", problem, remedy)
+
+
+class Expression(NamedTuple):
+    module: Module
+    node: ast.expr
 
 
 def argument(call: ast.Call, name: str, position: int | None = None) -> ast.expr | None:
     if position is not None and position < len(call.args):
         return call.args[position]
     return next((keyword.value for keyword in call.keywords if keyword.arg == name), None)
+
+
+def last_name(node: ast.AST) -> str:
+    """`c` for `a.b.c`, and for `c`."""
+    if isinstance(node, ast.Attribute):
+        return node.attr
+    return node.id if isinstance(node, ast.Name) else ""
+
+
+def literal_text(node: ast.AST | None) -> str | None:
+    return node.value if isinstance(node, ast.Constant) and isinstance(node.value, str) else None
+
+
+def is_constant(node: ast.AST | None, value: object) -> bool:
+    return isinstance(node, ast.Constant) and node.value is value

@@ -4,76 +4,85 @@ import ast
 import os
 from collections.abc import Iterator
 
-from cfgkit.errors import Finding
 from cfgkit.legacy.scan.document import without_suffix
-from cfgkit.migrate.project import Project
+from cfgkit.migrate.changes import Patch
 from cfgkit.migrate.python import editing
 from cfgkit.migrate.python.apps import COMPOSE, MAIN, App
-from cfgkit.migrate.python.module import Module, argument
+from cfgkit.migrate.python.arguments import NewArgument
+from cfgkit.migrate.python.module import (
+    Expression,
+    Module,
+    argument,
+    literal_text,
+)
+from cfgkit.migrate.scope import CodeOutput, Scope
 from cfgkit.releases import Release, upgrade_note
-from cfgkit.syntax.edits import Edit
 
 CHANGED_IN = Release.V1_2
 KEPT_BY_VERSION_BASE = True
 UPSTREAM = upgrade_note("1.1_to_1.2/hydra_main_config_path.md")
 
 
-def apply(module: Module, project: Project) -> Iterator[Edit | Finding]:
-    for app in project.apps_in(module):
+def apply(scope: Scope) -> Iterator[CodeOutput]:
+    constants = scope.project.program.constants
+    for app in scope.apps:
         if app.kind in (MAIN, "initialize"):
-            yield from _location(module, app, project)
-        name = argument(app.call, "config_name", 1) if app.function else None
-        yield from _without_yml(module, name)
-        configs = project.configs.get(app.folder) if app.folder else None
-        if (
-            app.kind == MAIN
-            and configs
-            and not any(name in configs.tree.layout.by_path for name in app.primaries)
-        ):
-            problem = (
-                "the job used to run in its output directory, and it has no primary config file to say so"
-            )
-            yield module.finding(
-                app.call, problem, "set hydra.job.chdir=true in its config or on the command line"
-            )
-    for call in module.calls_to(*COMPOSE):
+            yield from _location(app)
+        if "config_name" in app.values:
+            yield from _without_yml(app.values["config_name"].literal)
+    for module, call in scope.calls_to(*COMPOSE):
         yield from _rename_keyword(module, call, "config_file", "config_name")
-        yield from _without_yml(module, argument(call, "config_name", 0) or argument(call, "config_file"))
+        if name := argument(call, "config_name", 0) or argument(call, "config_file"):
+            yield from _without_yml(constants.only(Expression(module, name)).literal)
 
 
-def _location(module: Module, app: App, project: Project) -> Iterator[Edit | Finding]:
-    call, location = app.call, app.location
-    yield from _rename_keyword(module, call, "config_dir", "config_path")
-    if location is None:
-        if any(keyword.arg is None for keyword in call.keywords):
+def _location(app: App) -> Iterator[CodeOutput]:
+    yield from _rename_keyword(*app.start, "config_dir", "config_path")
+    if app.location_name is None:
+        module, call = app.options_call
+        if not app.options.is_complete or app.folder is None:
             return
-        if call.keywords:
-            start = module.span(call.keywords[0]).start
-            yield Edit(
-                start, start, f"config_path={editing.string_like(module, call.keywords[0].value, '.')}, "
-            )
+        if name := next((each for each in call.keywords if each.arg == "config_name"), None):
+            start = module.span(name).start
+            yield module.edit(start, start, f"config_path={editing.string_like(module, name.value, '.')}, ")
         else:
-            yield editing.add_argument(module, call, 'config_path="."')
-    elif isinstance(location, ast.Constant) and location.value is None and project.release < Release.V1_1:
-        yield Edit(*module.span(location), '"."')
+            yield NewArgument(module, call, 'config_path="."')
+    elif app.location is None and app.era.release < Release.V1_1 and app.folder:
+        module, node = app.values[app.location_name].literal or app.options[app.location_name]
+        yield module.replace(node, '"."')
     elif app.config_file:
-        folder, file = os.path.split(app.config_file)
-        yield Edit(*module.span(location), editing.string_like(module, location, folder or "."))
-        name = f"config_name={editing.string_like(module, location, without_suffix(file))}"
-        if location in call.args:
-            end = module.span(location).end
-            yield Edit(end, end, f", {name}", owner=end + 1)
-        else:
-            yield editing.add_argument(module, call, name, after=location)._replace(owner=len(module.text))
+        yield from _split(app, app.config_file, app.options[app.location_name])
 
 
-def _rename_keyword(module: Module, call: ast.Call, old: str, new: str) -> Iterator[Edit]:
+def _split(app: App, path: str, written: Expression) -> Iterator[CodeOutput]:
+    folder, file = os.path.split(path)
+    module, node = written
+    if app.call is not app.start[1] or module.call_taking(node) is not app.call:
+        problem = "`config_path` names a file, and today it takes only a folder"
+        yield app.module.finding(
+            app.call, problem, f'pass the folder, and config_name="{without_suffix(file)}"'
+        )
+        return
+    name = f", config_name={editing.string_like(module, node, without_suffix(file))}"
+    margin = module.text[: module.span(module.parent(node) if node not in app.call.args else node).start]
+    margin = margin.rpartition("\n")[2]
+    if os.path.isabs(folder):  # the code builds it from `__file__`
+        folder = os.path.relpath(folder, module.path.parent)
+    yield module.replace(node, editing.string_like(module, node, folder or "."))
+    if node in app.call.args or margin.strip():
+        end = module.span(node).end
+        yield module.edit(end, end, name)
+    else:
+        yield NewArgument(module, app.call, name.removeprefix(", "))
+
+
+def _rename_keyword(module: Module, call: ast.Call, old: str, new: str) -> Iterator[Patch]:
     for keyword in (keyword for keyword in call.keywords if keyword.arg == old):
         start = module.span(keyword).start
-        yield Edit(start, start + len(old), new)
+        yield module.edit(start, start + len(old), new)
 
 
-def _without_yml(module: Module, node: ast.expr | None) -> Iterator[Edit]:
-    name = module.text_of(node)
-    if node and name and name.endswith(".yml"):
-        yield Edit(*module.span(node), editing.string_like(module, node, without_suffix(name)))
+def _without_yml(literal: Expression | None) -> Iterator[Patch]:
+    name = literal_text(literal.node) if literal else None
+    if literal and name and name.endswith(".yml"):
+        yield literal.module.replace(literal.node, editing.string_like(*literal, without_suffix(name)))

@@ -4,37 +4,57 @@ import ast
 from collections.abc import Iterator
 
 from cfgkit.errors import Finding
-from cfgkit.migrate.evidence import INSTANTIATE
-from cfgkit.migrate.project import Project
-from cfgkit.migrate.python import editing
-from cfgkit.migrate.python.module import Module, argument
+from cfgkit.migrate.instantiation.needs import Needs
+from cfgkit.migrate.python.arguments import NewArgument
+from cfgkit.migrate.python.flow.syntax import COMPAT_MODULE, instantiate_calls
+from cfgkit.migrate.python.module import (
+    Module,
+    argument,
+)
+from cfgkit.migrate.scope import CodeOutput, Scope
 from cfgkit.releases import HYDRA_NEWS, Release
-from cfgkit.syntax.edits import Edit
 
 CHANGED_IN = Release.V1_1
-UPSTREAM = HYDRA_NEWS
 PART_OF = "objects"
+UPSTREAM = HYDRA_NEWS
 
 
-def apply(module: Module, project: Project) -> Iterator[Edit | Finding]:
-    for call in module.calls_to(*INSTANTIATE):
-        passed = [*call.args[1:], *(keyword for keyword in call.keywords if keyword.arg != "config")]
-        if not argument(call, "_recursive_") and any(_may_hold_object(module, n, project) for n in passed):
-            yield editing.add_argument(module, call, "_recursive_=False")._replace(owner=-1)
+def apply(scope: Scope) -> Iterator[CodeOutput]:
+    needs = Needs(scope.project)
+    for module, call in instantiate_calls(scope.project.program.codebase):
+        release = needs.release(module, call)
+        if release >= Release.V1_1 or COMPAT_MODULE in module.qualified(call.func):
+            continue
+        is_replaced = (
+            release == Release.V1_0
+            and "instantiate" not in scope.project.skip
+            and needs.old_instantiate(module, call)
+        )
+        if needs.passes_an_object(module, call) and not argument(call, "_recursive_") and not is_replaced:
+            yield NewArgument(module, call, "_recursive_=False")
+        if release == Release.V0_11:
+            yield from _report_stored_keywords(module, call, needs, scope)
 
 
-def _may_hold_object(module: Module, node: ast.AST, project: Project) -> bool:
-    if isinstance(node, ast.keyword | ast.Starred):
-        is_spread = getattr(node, "arg", None) is None
-        if is_spread and not project.flow.value(module, node.value).places:
-            return True  # a wrapper passes on whatever its callers give it
-        return _may_hold_object(module, node.value, project)
-    if isinstance(node, ast.List | ast.Tuple | ast.Dict):
-        items = node.values if isinstance(node, ast.Dict) else node.elts
-        return any(_may_hold_object(module, item, project) for item in items)
-    return any(
-        configs.tree.model.holds_object(path, configs.chosen(place.primary))
-        for place in project.flow.value(module, node).places
-        for configs in [project.configs[place.folder]]
-        for path in configs.spell_out(place)
-    )
+def _report_stored_keywords(module: Module, call: ast.Call, needs: Needs, scope: Scope) -> Iterator[Finding]:
+    reading, places = scope.project.reading, needs.places(module, call)
+    for name in filter(
+        None, (each.arg for each in call.keywords if each.arg not in ("config", "_recursive_"))
+    ):
+        paths = {(*path, "params", name) for place in places for path in reading.shapes.nodes(place)}
+        is_read = any(
+            place.path + chain.keys in paths
+            for chain in reading.chains
+            for place in chain.places
+            if not chain.is_write
+        )
+        texts = (document.text for configs in scope.configs for document in configs.tree.documents.values())
+        is_referred_to = any("${" + ".".join(path) + "}" in text for text in texts for path in paths)
+        others = (each for each in instantiate_calls(scope.project.program.codebase) if each[1] is not call)
+        is_built_again = any(needs.places(*each) & places and not argument(each[1], name) for each in others)
+        if is_read or is_referred_to or is_built_again:
+            problem = (
+                f"0.11's instantiate also stored `{name}` in the config, "
+                "which is used later, and today's does not"
+            )
+            yield module.finding(call, problem, f"assign `{name}` to the config before this call")

@@ -1,53 +1,56 @@
-"""Key paths in strings follow moved keys in `compose` and `OmegaConf` calls; others are reported."""
+"""Reports text in the code that looks like a path through a moved key."""
 
 import ast
 from collections.abc import Iterator
 
 from cfgkit.errors import Finding
 from cfgkit.legacy.model.overrides import Override, parse_override, respell
-from cfgkit.migrate.project import Project
-from cfgkit.migrate.python import editing
+from cfgkit.migrate.configs import Configs
 from cfgkit.migrate.python.apps import COMPOSE
-from cfgkit.migrate.python.module import Module
+from cfgkit.migrate.python.flow.syntax import SELECT, UPDATE
+from cfgkit.migrate.python.module import (
+    Module,
+    argument,
+    literal_text,
+)
+from cfgkit.migrate.python.override_texts import override_texts
+from cfgkit.migrate.scope import CodeOutput, Scope
 from cfgkit.releases import Release, upgrade_note
-from cfgkit.syntax.edits import Edit
+from cfgkit.syntax.interpolations import REFERENCE
 
 CHANGED_IN = Release.V1_1
-UPSTREAM = upgrade_note("0.11_to_1.0/object_instantiation_changes.md")
 PART_OF = "objects"
-_TAKE_KEYS = ("omegaconf.OmegaConf.select", "omegaconf.OmegaConf.update")
+UPSTREAM = upgrade_note("0.11_to_1.0/object_instantiation_changes.md")
 
 
-def apply(module: Module, project: Project) -> Iterator[Edit | Finding]:
-    for configs in (configs for configs in project.configs.values() if configs.paths):
-        for node in module.nodes:
-            if not (isinstance(node, ast.Constant) and isinstance(node.value, str) and "." in node.value):
-                continue
-            old = parse_override(node.value) or (
-                parse_override(f"{node.value}=") and Override("", node.value, "")
-            )
-            new, doubt = respell(old, configs.tree, {}) if old else (old, "")
-            if new == old:
-                continue
-            parent = module.parents[node]
-            call = module.parents[parent] if isinstance(parent, ast.List) else parent
-            call = module.parents[call] if isinstance(call, ast.keyword) else call
-            name = module.qualified(call.func) if isinstance(call, ast.Call) else ""
-            source = (
-                call
-                if name in COMPOSE
-                else call.args[0]
-                if isinstance(call, ast.Call) and name in _TAKE_KEYS
-                else None
-            )
-            value = project.flow.value(module, source) if source else None
-            if (
-                new
-                and value
-                and value.certain
-                and {(p.folder, p.path) for p in value.places} == {(configs.root, ())}
-            ):
-                yield Edit(*module.span(node), editing.string_like(module, node, str(new)))
-            else:
-                problem = f"the text `{node.value}` looks like a path through a moved key"
-                yield module.finding(node, problem, f"if so, write `{new}`" if new else doubt)
+def apply(scope: Scope) -> Iterator[CodeOutput]:
+    program = scope.project.program
+    composed = {text.node for each in scope.calls_to(*COMPOSE) for text in override_texts(program, *each)}
+    for configs in (configs for configs in scope.configs if configs.paths):
+        for module in scope.modules(*(f".{name}" for name in configs.paths.moved_names)):
+            for node in module.index.of_type(ast.Constant):
+                text = literal_text(node)
+                if not text or "." not in text or composed.intersection((node, *module.ancestors(node))):
+                    continue
+                if not _is_followed(module, node, scope):
+                    yield from _report(module, node, text, configs)
+
+
+def _is_followed(module: Module, node: ast.expr, scope: Scope) -> bool:
+    """Whether it is the key of a `select` or `update` on a known config, which `moved-keys` rewrites."""
+    call = module.call_taking(node)
+    if not (call and call.args and module.qualified(call.func) in (SELECT, UPDATE)):
+        return False
+    return argument(call, "key", 1) is node and bool(scope.project.reading.flow.places(module, call.args[0]))
+
+
+def _report(module: Module, node: ast.expr, text: str, configs: Configs) -> Iterator[Finding]:
+    old = parse_override(text) or (
+        parse_override(f"{text.rstrip('.')}=") and Override("", text.rstrip("."), "")
+    )
+    candidates = [old] if old else [Override("", each["key"], "") for each in REFERENCE.finditer(text)]
+    for each in candidates:
+        new, doubt = respell(each, configs.tree, {})
+        if new != each:
+            problem = f"the text `{each}` looks like a path through a moved key"
+            yield module.finding(node, problem, f"if so, write `{new}`" if new else doubt)

@@ -3,78 +3,79 @@
 import ast
 from collections.abc import Iterator
 
-from cfgkit.errors import Finding
-from cfgkit.legacy.model.sites import Site
-from cfgkit.migrate.configs import Configs
-from cfgkit.migrate.project import Project
-from cfgkit.migrate.python.chains import KeyChain
-from cfgkit.migrate.python.flow import ANY, ConfigPlace
-from cfgkit.migrate.python.module import Module, argument
+from cfgkit.migrate.python.apps import COMPOSE, strict_argument
+from cfgkit.migrate.python.flow.places import ANY, ConfigPlace, Shapes
+from cfgkit.migrate.python.flow.syntax import in_open_dict
+from cfgkit.migrate.python.module import (
+    Module,
+    argument,
+    is_constant,
+    last_name,
+)
+from cfgkit.migrate.scope import CodeOutput, Scope
 from cfgkit.releases import OMEGACONF_NEWS, Release
-from cfgkit.syntax.edits import Edit
 
 CHANGED_IN = Release.V1_1
 UPSTREAM = OMEGACONF_NEWS
 
 
-def apply(module: Module, project: Project) -> Iterator[Edit | Finding]:
-    chains = [chain for chain in project.chains[module] if chain.start.places and chain.start.certain]
-    if not chains:
-        return
-    written = {
-        c.keys[-1] for each in project.chains.values() for c in each if not _is_read(c) and c.start.places
-    }
-    openings = (argument(call, "value", 1) for call in module.calls_to("omegaconf.OmegaConf.set_struct"))
-    flags = (*(app.strict for app in project.apps), *openings)
-    is_lenient = any(isinstance(flag, ast.Constant) and flag.value is False for flag in flags)
-    for chain in chains:
-        if _has_default(chain.end) and any(_is_null(chain, place, project) for place in chain.start.places):
-            problem = f"`{ast.unparse(chain.end)}` gave its default for a null value, and today it gives None"
+def apply(scope: Scope) -> Iterator[CodeOutput]:
+    reading = scope.project.reading
+    written = {chain.keys[-1] for chain in reading.chains if not chain.is_read}
+    is_open = _opens_its_config(scope)
+    for chain in scope.chains():
+        module, key = chain.module, chain.keys[-1]
+        holders = [place.child(*chain.keys[:-1]) for place in chain.places if not place.is_plain]
+        sites = [site for place in holders for site in reading.shapes.sites(place)]
+        if _has_default(chain.end) and any(site.data.get(key, "") is None for site in sites):
+            problem = "`.get(key, default)` gave the default for a null value, and today it gives None"
             yield module.finding(chain.end, problem, "test for None, or take the null out of the config")
-        if not _is_read(chain) or chain.keys[-1] in (*written, ANY):
+        if not chain.is_read or key == ANY or not holders:
             continue
-        states = {_presence(chain, place, project.configs[place.folder]) for place in chain.start.places}
+        states = {_presence(place, key, reading.shapes) for place in holders}
         is_tested = _is_tested(module, chain.end)
-        if (states == {"never"} and (is_tested or is_lenient)) or (
-            "sometimes" in states and is_tested and is_lenient
-        ):
-            problem = f"`{ast.unparse(chain.end)}` read as None where no config sets it, and today it raises"
+        is_lenient = (
+            is_open or any(place.is_handed_on for place in holders) or in_open_dict(module, chain.end)
+        )
+        if key in written:  # it may be set before it is read
+            was_none = states == {"never"} and is_tested and is_lenient
+        elif states == {"never"}:
+            was_none = is_tested or is_lenient
+        else:
+            was_none = "sometimes" in states and is_tested and is_lenient
+        if was_none and reading.is_certain(module, chain.base):
+            problem = "a key that no config sets used to read as None, and today that raises"
             yield module.finding(
-                chain.end, problem, f'write .get("{chain.keys[-1]}"), or set the key to null'
+                chain.end, problem, "read it with .get(key), or set it to null in the config", key
             )
 
 
-def _is_read(chain: KeyChain) -> bool:
-    return isinstance(getattr(chain.end, "ctx", None), ast.Load)
+def _opens_its_config(scope: Scope) -> bool:
+    flags = [app.strict for app in scope.apps]
+    flags += [strict_argument(call, first=2) for _, call in scope.calls_to(*COMPOSE)]
+    flags += [argument(call, "value", 1) for _, call in scope.calls_to("omegaconf.OmegaConf.set_struct")]
+    return any(is_constant(flag, False) for flag in flags)
 
 
 def _has_default(node: ast.expr) -> bool:
-    if not (isinstance(node, ast.Call) and getattr(node.func, "attr", None) == "get"):
+    if not (isinstance(node, ast.Call) and last_name(node.func) == "get"):
         return False
     default = argument(node, "default_value", 1)
-    return default is not None and ast.unparse(default) != "None"
-
-
-def _is_null(chain: KeyChain, place: ConfigPlace, project: Project) -> bool:
-    sites = _holders(chain, place, project.configs[place.folder])
-    return any(site.data.get(chain.keys[-1], "") is None for site in sites)
+    return default is not None and not is_constant(default, None)
 
 
 def _is_tested(module: Module, node: ast.expr) -> bool:
-    parent = module.parents[node]
+    parent = module.parent(node)
     if isinstance(parent, ast.Compare):
-        return any(isinstance(side, ast.Constant) and side.value is None for side in parent.comparators)
+        return any(is_constant(side, None) for side in parent.comparators)
     return isinstance(parent, ast.BoolOp | ast.UnaryOp) or getattr(parent, "test", None) is node
 
 
-def _holders(chain: KeyChain, place: ConfigPlace, configs: Configs) -> list[Site]:
-    nodes = configs.nodes(place._replace(path=place.path + chain.keys[:-1]))
-    return [site for path in nodes for site in configs.sites.at(path, configs.chosen(place.primary))]
-
-
-def _presence(chain: KeyChain, place: ConfigPlace, configs: Configs) -> str:
-    sites = _holders(chain, place, configs)
-    having = [site.layer.slot for site in sites if chain.keys[-1] in map(str, site.data)]
-    if not sites or any(having.count(slot) >= slot.size or slot.primary for slot in set(having)):
+def _presence(place: ConfigPlace, key: str, shapes: Shapes) -> str:
+    sites = shapes.sites(place)
+    having = [site.layer.slot for site in sites if key in map(str, site.data)]
+    if not sites or shapes.configs[place.folder].tree.settings.stored:  # a schema may have the key
+        return "always"
+    if any(having.count(slot) >= slot.size or slot.primary for slot in set(having)):
         return "always"
     return "sometimes" if having else "never"

@@ -4,61 +4,64 @@ import ast
 import re
 from collections.abc import Iterator
 
-from cfgkit.errors import Finding
-from cfgkit.migrate.project import Project
 from cfgkit.migrate.python import editing
-from cfgkit.migrate.python.flow import step_of
-from cfgkit.migrate.python.module import Function, Module
+from cfgkit.migrate.python.classes import Unnamed
+from cfgkit.migrate.python.codebase import assigned_value
+from cfgkit.migrate.python.flow.syntax import step_of
+from cfgkit.migrate.python.module import (
+    Module,
+)
+from cfgkit.migrate.scope import CodeOutput, Scope
 from cfgkit.releases import OMEGACONF_NEWS, Release
-from cfgkit.syntax.edits import Edit
 
-CHANGED_IN = Release.V1_2
+CHANGED_IN = Release.V1_1
 UPSTREAM = OMEGACONF_NEWS
-_CONFIG_NAME = re.compile(r"(?i)(^|_)(cfg|conf|config)$")
 
 
-def apply(module: Module, project: Project) -> Iterator[Edit | Finding]:
-    for call in module.calls:
-        if not (isinstance(call.func, ast.Attribute) and call.func.attr == "pretty"):
-            continue
-        receiver = call.func.value
-        if module.qualified(receiver):
-            continue  # a function of some library
-        opening = re.search(r"\s*\.\s*pretty\s*\($", module.text[: _opening(module, call)][-200:])
-        if not (
-            _is_config(module, receiver, project)
-            and opening
-            and len(call.args) < 2
-            and module.is_placed(call)
-        ):
-            problem = "`.pretty()` is gone from configs, and this may be one"
-            yield module.finding(call, problem, "if so, write OmegaConf.to_yaml(...)")
-            continue
-        name, importing = editing.omegaconf_name(module)
-        yield from importing
-        start, end = module.span(call).start, _opening(module, call)
-        yield Edit(start, start, f"{name}.to_yaml(")
-        yield Edit(
-            end - len(opening[0]), end, ", " * bool(call.args or call.keywords) + "resolve=" * len(call.args)
-        )
+def apply(scope: Scope) -> Iterator[CodeOutput]:
+    for module in scope.modules("pretty"):
+        for method in module.index.attributes.get("pretty", ()):
+            call = module.call_of(method)
+            if call is None or module.qualified(method.value):
+                continue  # a function of some library
+            bracket = module.text.find("(", module.span(method).end) + 1
+            opening = re.search(r"\s*\.\s*pretty\s*\($", module.text[:bracket][-200:])
+            if (
+                _is_config(module, method.value, scope)
+                and opening
+                and len(call.args) < 2
+                and module.is_placed(call)
+            ):
+                name, importing = editing.imported(module, "omegaconf", "OmegaConf")
+                start, end = module.span(call)
+                yield from importing
+                yield module.edit(start, start, f"{name}.to_yaml(", owner=end)
+                yield module.edit(
+                    bracket - len(opening[0]),
+                    bracket,
+                    ", resolve=" if call.args else ", " if call.keywords else "",
+                )
+            elif scope.project.program.classes.class_of(module, method.value) is Unnamed.UNKNOWN:
+                problem = "`.pretty()` is gone from configs, and this may be one"
+                yield module.finding(call, problem, "if so, write OmegaConf.to_yaml(...)")
 
 
-def _opening(module: Module, call: ast.Call) -> int:
-    return module.text.find("(", module.span(call.func).end) + 1
-
-
-def _is_config(module: Module, node: ast.expr, project: Project) -> bool:
-    if project.flow.value(module, node).places:
-        return True
+def _is_config(module: Module, node: ast.expr, scope: Scope) -> bool:
+    program, reading = scope.project.program, scope.project.reading
+    if reading.flow.places(module, node):
+        return not program.classes.methods_named("pretty") or reading.is_certain(module, node)
     if isinstance(node, ast.Call) and module.qualified(node.func).startswith("omegaconf."):
         return True
-    if _CONFIG_NAME.search(getattr(node, "id", None) or getattr(node, "attr", "")):
-        return True
-    for function in (each for each in module.ancestors(node) if isinstance(each, Function)):
-        annotations = (
-            a.annotation for a in function.args.args if a.annotation and a.arg == getattr(node, "id", None)
-        )
-        if any(module.qualified(annotation).startswith("omegaconf.") for annotation in annotations):
-            return True
+    variable = program.codebase.variable(module, node)
+    if variable and variable.bindings:
+        kinds = [
+            getattr(each, "annotation", None) or _called(variable.module, each) for each in variable.bindings
+        ]
+        return all(kind and variable.module.qualified(kind).startswith("omegaconf.") for kind in kinds)
     step = step_of(node, module)
-    return step is not None and _is_config(module, step[0], project)
+    return step is not None and _is_config(module, step[0], scope)
+
+
+def _called(module: Module, target: ast.AST) -> ast.expr | None:
+    value = assigned_value(module, target)
+    return value.func if isinstance(value, ast.Call) else None

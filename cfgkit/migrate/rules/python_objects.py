@@ -1,39 +1,45 @@
 """Reports an old-style object that is written in Python, as a dict or a dataclass."""
 
 import ast
+import re
 from collections.abc import Iterator
 
-from cfgkit.errors import Finding
 from cfgkit.legacy.model.objects import is_import_path
 from cfgkit.legacy.model.sites import CLASS_KEYS, PARAMS, TARGET
-from cfgkit.migrate.project import Project
-from cfgkit.migrate.python.module import Module
+from cfgkit.migrate.python.classes import own_fields
+from cfgkit.migrate.python.module import (
+    last_name,
+    literal_text,
+)
+from cfgkit.migrate.scope import CodeOutput, Scope
 from cfgkit.releases import Release, upgrade_note
-from cfgkit.syntax.edits import Edit
 
 CHANGED_IN = Release.V1_1
-UPSTREAM = upgrade_note("0.11_to_1.0/object_instantiation_changes.md")
 PART_OF = "objects"
+UPSTREAM = upgrade_note("0.11_to_1.0/object_instantiation_changes.md")
 
 
-def apply(module: Module, project: Project) -> Iterator[Edit | Finding]:
-    for node in module.nodes:
-        if not isinstance(node, ast.Dict | ast.Call | ast.ClassDef):
-            continue
-        fields = _fields(module, node)
-        if PARAMS in fields and (
-            TARGET in fields or any(is_import_path(module.text_of(fields.get(key))) for key in CLASS_KEYS)
+def apply(scope: Scope) -> Iterator[CodeOutput]:
+    constants = scope.project.program.constants
+    for module in scope.modules(PARAMS):
+        if not re.search(
+            r"""_target_|\b(class|cls|target)["']?\s*[:=]\s*(str\s*=\s*)?["'A-Z]""", module.text
         ):
-            problem = "this looks like an object with `params`, which today's instantiate does not unpack"
-            yield module.finding(
-                node, problem, f"if it is one, write `{TARGET}` with the arguments beside it"
-            )
+            continue
+        index = module.index
+        for node in (*index.of_type(ast.Dict), *index.calls, *index.of_type(ast.ClassDef)):
+            fields = _fields(node)
+            names = (constants.text(module, fields.get(key)) for key in CLASS_KEYS)
+            if PARAMS in fields and (TARGET in fields or any(map(is_import_path, names))):
+                problem = "this looks like an object with `params`, which today's instantiate does not unpack"
+                yield module.finding(
+                    node, problem, f"if it is one, write `{TARGET}` with the arguments beside it"
+                )
 
 
-def _fields(module: Module, node: ast.Dict | ast.Call | ast.ClassDef) -> dict[str | None, ast.expr | None]:
+def _fields(node: ast.Dict | ast.Call | ast.ClassDef) -> dict[str | None, ast.expr | None]:
     if isinstance(node, ast.Dict):
-        keys = (key.value if isinstance(key, ast.Constant) else None for key in node.keys)
-        return {str(key): value for key, value in zip(keys, node.values, strict=True)}
+        return dict(zip(map(literal_text, node.keys), node.values, strict=True))
     if isinstance(node, ast.Call):
-        return {each.arg: each.value for each in node.keywords if getattr(node.func, "id", None) == "dict"}
-    return {module.code(each.target): each.value for each in node.body if isinstance(each, ast.AnnAssign)}
+        return {each.arg: each.value for each in node.keywords if last_name(node.func) == "dict"}
+    return {name: each.value for name, each in own_fields(node).items()}

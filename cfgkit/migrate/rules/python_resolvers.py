@@ -1,47 +1,78 @@
-"""`OmegaConf.register_resolver` becomes `register_new_resolver`, still cached and still given text."""
+"""A resolver from `OmegaConf.register_resolver` is still cached, and still given text."""
 
 import ast
 from collections.abc import Iterator
 
-from cfgkit.errors import Finding
-from cfgkit.migrate.evidence import REGISTER_OLD
-from cfgkit.migrate.project import Project
-from cfgkit.migrate.python import editing
-from cfgkit.migrate.python.module import Function, Module, argument
-from cfgkit.releases import OMEGACONF_NEWS, Release
-from cfgkit.syntax.edits import Edit
+from cfgkit.migrate.changes import Patch
+from cfgkit.migrate.evidence import REGISTER_NEW, REGISTER_OLD
+from cfgkit.migrate.python.arguments import NewArgument
+from cfgkit.migrate.python.module import (
+    Function,
+    Module,
+    argument,
+    last_name,
+)
+from cfgkit.migrate.scope import CodeOutput, Scope
+from cfgkit.releases import OMEGACONF_NEWS, Release, Target
 
 CHANGED_IN = Release.V1_4
 UPSTREAM = OMEGACONF_NEWS
+_LEGACY = "omegaconf.OmegaConf.legacy_register_resolver"
 
 
-def apply(module: Module, project: Project) -> Iterator[Edit | Finding]:
-    for call in module.calls_to(REGISTER_OLD):
-        resolver = argument(call, "resolver", 1)
-        if len(call.args) + len(call.keywords) > 2:
+def apply(scope: Scope) -> Iterator[CodeOutput]:
+    leaves_1_3 = scope.project.target is Target.V1_4_ONLY
+    for module, call in scope.calls_to(REGISTER_OLD, REGISTER_NEW, _LEGACY):
+        name, resolver = module.qualified(call.func), argument(call, "resolver", 1)
+        if name == REGISTER_OLD and len(call.args) + len(call.keywords) > 2:
             continue  # with options, it is OmegaConf 2.4's function of that name
-        if resolver is None or isinstance(resolver, ast.Starred) or not isinstance(call.func, ast.Attribute):
+        if name == REGISTER_NEW:
+            yield from _todays_function(module, call) if leaves_1_3 else ()
+        elif (
+            resolver is None or isinstance(resolver, ast.Starred) or not isinstance(call.func, ast.Attribute)
+        ):
             problem = "this resolver got its arguments as text, and was cached"
             yield module.finding(
                 call, problem, "use register_new_resolver(..., use_cache=True), and apply str()"
             )
-            continue
-        end = module.span(call.func).end
-        yield Edit(end - len("register_resolver"), end, "register_new_resolver")
-        if not (isinstance(resolver, ast.Lambda) and not ast.unparse(resolver.args)):
+        elif name == REGISTER_OLD and scope.project.era_of(module).release < Release.V1_1:
+            # The rule `resolver-arguments` has quoted whatever would not come back as the same text.
+            yield from (
+                _todays_function(module, call)
+                if leaves_1_3
+                else [_rename(module, call, "register_new_resolver")]
+            )
             yield from _give_text(module, resolver)
-        yield editing.add_argument(module, call, "use_cache=True")._replace(owner=-1)
+            yield NewArgument(module, call, "use_cache=True")
+        else:
+            yield _rename(module, call, "legacy_register_resolver")
+            if leaves_1_3:
+                problem = "this resolver gets its arguments as text, and OmegaConf 2.4 warns about that"
+                yield module.finding(call, problem, "make it take typed values, and use register_resolver")
 
 
-def _give_text(module: Module, resolver: ast.expr) -> Iterator[Edit]:
-    start, end = module.span(resolver)
-    if isinstance(resolver, ast.Name) and not any(
-        isinstance(n, ast.For | Function) for n in module.ancestors(resolver)
-    ):
-        before, after = "lambda *args: ", "(*map(str, args))"
-    else:  # evaluated once, now, as it used to be
-        before, after = "lambda *args, _call=", ": _call(*map(str, args))"
-        if isinstance(resolver, ast.Lambda):
-            before, after = f"{before}(", f"){after}"
-    yield Edit(start, start, before)
-    yield Edit(end, end, after)
+def _rename(module: Module, call: ast.Call, new: str) -> Patch:
+    end = module.span(call.func).end
+    return module.edit(end - len(last_name(call.func)), end, new)
+
+
+def _todays_function(module: Module, call: ast.Call) -> Iterator[CodeOutput]:
+    yield _rename(module, call, "register_resolver")
+    yield NewArgument(module, call, 'annotation_validation="off"')
+
+
+def _give_text(module: Module, resolver: ast.expr) -> list[Patch]:
+    if isinstance(resolver, ast.Lambda) and not ast.unparse(resolver.args):
+        return []
+    may_be_rebound = any(isinstance(node, ast.For | Function) for node in module.ancestors(resolver))
+    if isinstance(resolver, ast.Name) and not may_be_rebound:
+        return module.wrap(resolver, "lambda *args: ", "(*map(str, args))")
+    before, after = (
+        "lambda *args, _call=",
+        ": _call(*map(str, args))",
+    )  # evaluated once, now, as it used to be
+    return (
+        module.wrap(resolver, f"{before}(", f"){after}")
+        if isinstance(resolver, ast.Lambda)
+        else module.wrap(resolver, before, after)
+    )

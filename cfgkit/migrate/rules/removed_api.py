@@ -1,46 +1,65 @@
-"""Reports `hydra._internal`, and other names that Hydra and OmegaConf have dropped."""
+"""Reports names that Hydra and OmegaConf have dropped, and private ones that may have changed."""
 
 import ast
+import re
 from collections.abc import Iterator
 
+from cfgkit._compat.private_names import PRIVATE_MODULES, UNCHANGED_PRIVATE_NAMES
 from cfgkit.errors import Finding
-from cfgkit.migrate.project import Project
-from cfgkit.migrate.python.module import Module
+from cfgkit.migrate.python.module import (
+    Module,
+)
+from cfgkit.migrate.scope import CodeOutput, Scope
 from cfgkit.releases import Release, upgrade_note
-from cfgkit.syntax.edits import Edit
 
 CHANGED_IN = Release.V1_4
 UPSTREAM = upgrade_note("1.3_to_1.4/breaking_changes.md")
 _GONE = {
-    "hydra._internal": "it is private and has changed, so use the public API",
-    "hydra.plugins.common": "use hydra.core.hydra_config.HydraConfig.get()",
+    "hydra.plugins.common": "use hydra.core.utils, or hydra.core.hydra_config",
     "hydra.types.ObjectConf": "use a dataclass with a `_target_` field",
     "hydra.types.TargetConf": "use a dataclass with a `_target_` field",
+    "hydra.experimental.callbacks.PickleJobInfoCallback": "save what you need in a callback of your own",
     "omegaconf.OmegaConf.is_none": "compare the value with None",
+    "omegaconf.OmegaConf.is_optional": "look at the dataclass's annotation",
+    "omegaconf.Config": "use omegaconf.Container",
 }
 _METHODS = ("select", "save", "to_container", "is_missing", "update_node", "is_empty")
 
 
-def apply(module: Module, project: Project) -> Iterator[Edit | Finding]:
-    for node in module.nodes:
-        if isinstance(node, ast.ImportFrom):
-            names = [f"{node.module}.{alias.name}" for alias in node.names]
-        elif isinstance(node, ast.Import):
-            names = [alias.name for alias in node.names]
-        elif isinstance(node, ast.Attribute) and module.qualified(node) in _GONE:
-            names = [module.qualified(node)]
-        else:
-            continue
-        for gone, remedy in _GONE.items():
-            if any(f"{name}.".startswith(f"{gone}.") for name in names):
-                yield module.finding(node, f"the code relies on `{gone}`", remedy)
-    for call in module.calls:
-        method = call.func
-        if (
-            isinstance(method, ast.Attribute)
-            and method.attr in _METHODS
-            and project.flow.value(module, method.value).places
-        ):
+def apply(scope: Scope) -> Iterator[CodeOutput]:
+    for module in scope.modules("_internal", "omegaconf", "hydra.types", "hydra.plugins", "PickleJobInfo"):
+        for node, name in _used_names(module):
+            for gone, remedy in _GONE.items():
+                if f"{name}.".startswith(f"{gone}.") and not name.endswith("HydraConfig"):
+                    yield module.finding(node, f"`{gone}` is gone", remedy)
+            is_private = any(name.startswith(f"{each}.") for each in PRIVATE_MODULES)
+            if is_private and not any(f"{name}.".startswith(f"{each}.") for each in UNCHANGED_PRIVATE_NAMES):
+                problem = "this uses a private part of Hydra or OmegaConf, which may be gone or changed"
+                yield module.finding(
+                    node, problem, "check it against the new release, or use the public API", name
+                )
+    if any(configs.tree.release < Release.V1_1 for configs in scope.configs):
+        yield from _report_methods(scope)
+
+
+def _used_names(module: Module) -> Iterator[tuple[ast.stmt | ast.expr, str]]:
+    has_modules = False  # whose members are reached with a dot
+    for each in (each for every in module.imports.values() for each in every):
+        if each.packages & {"hydra", "omegaconf"}:
+            yield each.statement, each.loads
+            has_modules = True
+    if has_modules and re.search(
+        r"\._(internal|utils)\.|\b_utils\.|\.(is_none|is_optional|\w+Conf)\b(?<!OmegaConf)", module.text
+    ):
+        for node in module.index.of_type(ast.Attribute):
+            if not isinstance(module.parent(node), ast.Attribute):
+                yield node, module.qualified(node)
+
+
+def _report_methods(scope: Scope) -> Iterator[Finding]:
+    for module, node, _, _ in scope.project.reading.exits():
+        method = module.parent(node)
+        if isinstance(method, ast.Attribute) and method.attr in _METHODS and module.call_of(method):
             yield module.finding(
-                call, f"configs no longer have `.{method.attr}()`", "use OmegaConf's function for it"
+                node, f"configs no longer have `.{method.attr}()`", "use OmegaConf's function for it"
             )

@@ -1,33 +1,101 @@
-"""Reports a stored schema that Hydra used to apply to the file of the same name."""
+"""A schema that applied to the file of the same name is stored as `NAME_schema`, which the file lists."""
 
+import ast
+from collections import defaultdict
 from collections.abc import Iterator
 
-from cfgkit.errors import Finding
-from cfgkit.legacy.scan.document import without_suffix
-from cfgkit.migrate.project import Project
-from cfgkit.migrate.python.module import Module, argument
-from cfgkit.releases import Release, upgrade_note
-from cfgkit.syntax.edits import Edit
+from cfgkit.migrate.python import editing
+from cfgkit.migrate.python.arguments import NewArgument, NoArgument
+from cfgkit.migrate.python.module import (
+    argument,
+    literal_text,
+)
+from cfgkit.migrate.python.stores import SCHEMA, Store
+from cfgkit.migrate.schemas import SchemaMatch
+from cfgkit.migrate.scope import CodeOutput, Scope
+from cfgkit.releases import Release, Target, upgrade_note
 
-CHANGED_IN = Release.V1_2
-KEPT_BY_VERSION_BASE = True
+CHANGED_IN = Release.V1_4
 UPSTREAM = upgrade_note("1.0_to_1.1/automatic_schema_matching.md")
 
 
-def apply(module: Module, project: Project) -> Iterator[Edit | Finding]:
-    for call in module.calls if "ConfigStore" in module.text else ():
-        name = module.text_of(argument(call, "name", 0))
-        if getattr(call.func, "attr", None) != "store":
-            continue
-        package = module.text_of(argument(call, "package", 3)) or ""
-        if "_name_" in package or ("_group_" in package and package != "_group_"):
-            problem = f"the keywords in the package `{package}` are ordinary keys today"
-            yield module.finding(call, problem, "write the group and the name out")
-        if name is None:
-            continue
-        path = "/".join(filter(None, (module.text_of(argument(call, "group", 2)), without_suffix(name))))
-        if any(path in configs.tree.layout.by_path for configs in project.configs.values()):
-            problem = f"this schema was matched to `{path}.yaml` by its name, and today it is ignored"
-            yield module.finding(
-                call, problem, f"store it as `base_{name}`, and list that first in the file's defaults"
+def apply(scope: Scope) -> Iterator[CodeOutput]:
+    by_call: dict[ast.Call, list[SchemaMatch]] = defaultdict(list)
+    for match in scope.project.schema_matches:
+        by_call[match.store.call].append(match)
+    for store in (store for store in scope.project.stores if scope.has(store.module)):
+        matches = by_call[store.call]
+        yield from _rename(store, {match.stored_as for match in matches if match.reaches_all})
+        for match in (match for match in matches if not match.reaches_all):
+            problem = (
+                f"this schema was matched to `{match.document.name}` by its name, and only some apps store it"
             )
+            remedy = (
+                "store it under another name, and list that first in the defaults of the apps that have it"
+            )
+            yield store.module.finding(store.call, problem, remedy)
+        if not store.is_known and _may_match(store, scope):
+            problem = (
+                "if this name is also that of a config file, it was that file's schema, and today it is not"
+            )
+            remedy = "store such a schema under another name, and list that first in the file's defaults"
+            yield store.module.finding(store.call, problem, remedy)
+        if scope.project.era_of(store.module).behaviour < Release.V1_2:
+            yield from _report_package(store, scope)
+        if scope.project.target is Target.V1_4_ONLY and not argument(store.call, "replace"):
+            yield NewArgument(
+                store.module, store.call, "replace=True"
+            )  # 1.4 warns when a name is stored twice
+
+
+def _rename(store: Store, matched: set[str]) -> Iterator[CodeOutput]:
+    module, name = store.module, argument(store.call, "name", 0)
+    if not matched or name is None:
+        return
+    if text := literal_text(name):
+        new = editing.string_like(module, name, text.removesuffix(".yaml") + SCHEMA)
+    else:
+        code = (
+            module.code(name)
+            if isinstance(name, ast.Name | ast.JoinedStr | ast.Attribute)
+            else f"({module.code(name)})"
+        )
+        may_have_suffix = any(each.endswith(".yaml") or "\0" in each for each in store.names)
+        new = f'{code}.replace(".yaml", "") + "{SCHEMA}"' if may_have_suffix else f'{code} + "{SCHEMA}"'
+    statement = module.statement_of(store.call)
+    if store.is_known and matched == set(store.paths):
+        yield module.replace(name, new)
+        return
+    # Some of its names are configs in their own right, so they stay.
+    (first, last), (start, end) = module.span(store.call), module.span(name)
+    twin = editing.insert_below(module, statement, module.text[first:start] + new + module.text[end:last])
+    yield twin or module.finding(store.call, "this schema needs a second name", f"store it as {new} too")
+
+
+def _may_match(store: Store, scope: Scope) -> bool:
+    """Since 1.1, Hydra has warned about every match, so few are left in newer apps."""
+    if scope.project.era_of(store.module).release > Release.V1_1 or not store.groups:
+        return False
+    return any(
+        document.folder in store.groups and not document.primary and document.config_path not in store.paths
+        for configs in scope.configs
+        for document in configs.tree.documents.values()
+    )
+
+
+def _report_package(store: Store, scope: Scope) -> Iterator[CodeOutput]:
+    module, node = store.module, argument(store.call, "package", 3)
+    package = scope.project.program.constants.text(module, node) or ""
+    if node is None or not ("_name_" in package or "_group_" in package):
+        return
+    if store.is_known and len(store.paths) == 1:
+        spelled = package.replace("_group_", store.groups[0].replace("/", ".")).replace(
+            "_name_", store.names[0]
+        )
+        spelled = spelled.strip(".") or "_global_"
+        yield module.replace(node, editing.string_like(module, node, spelled))
+    elif package == "_group_" and node not in store.call.args[:-1]:
+        yield NoArgument(module, store.call, node)
+    else:
+        problem = f"the keywords in the package `{package}` are ordinary keys today"
+        yield module.finding(store.call, problem, "write the group and the name out")

@@ -1,15 +1,20 @@
-"""`strict=` is removed. After `strict=False`, the task function opens the config for new keys."""
+"""`strict=` is removed. After `strict=False`, the code opens the config for new keys."""
 
 import ast
 from collections.abc import Iterator
 
 from cfgkit.errors import Finding
-from cfgkit.migrate.project import Project
+from cfgkit.migrate.changes import Patch
 from cfgkit.migrate.python import editing
-from cfgkit.migrate.python.apps import COMPOSE, MAIN, WRAPPER, App, strict_argument
-from cfgkit.migrate.python.module import Function, Module, argument
+from cfgkit.migrate.python.apps import COMPOSE, FOREIGN, MAIN, App, strict_argument
+from cfgkit.migrate.python.arguments import NoArgument
+from cfgkit.migrate.python.flow.syntax import in_open_dict
+from cfgkit.migrate.python.module import (
+    Module,
+    is_constant,
+)
+from cfgkit.migrate.scope import CodeOutput, Scope
 from cfgkit.releases import Release, upgrade_note
-from cfgkit.syntax.edits import Edit, line_start
 
 CHANGED_IN = Release.V1_2
 KEPT_BY_VERSION_BASE = True
@@ -17,71 +22,83 @@ UPSTREAM = upgrade_note("0.11_to_1.0/strict_mode_flag_deprecated.md")
 _OPTIONAL_KEYS = "use cfg.get(key) for optional keys, and +key=value for new ones"
 
 
-def apply(module: Module, project: Project) -> Iterator[Edit | Finding]:
-    for app in project.apps_in(module):
-        if app.kind != WRAPPER and app.strict:
-            yield from _remove(module, app.call, app.strict, app.function)
-        elif project.release == Release.V0_11 and app.function and _was_open(app):
-            yield from _open_config(module, app.function)
-            problem = (
-                "with no config file, 0.11 was not strict: a missing key read as None, and today it raises"
-            )
-            yield module.finding(app.call, problem, _OPTIONAL_KEYS)
-    for call in module.calls_to(*COMPOSE):
+def apply(scope: Scope) -> Iterator[CodeOutput]:
+    for app in scope.apps:
+        if app.strict and app.kind != FOREIGN:
+            yield NoArgument(*app.start, app.strict)
+            if not (is_constant(app.strict, True) or is_constant(app.strict, None)) and app.runs_jobs:
+                yield from _open_in_task(app, "with strict=False", is_constant(app.strict, False))
+        elif app.era.release == Release.V0_11 and _has_no_file(app):
+            yield from _open_in_task(app, "with no config file", True)
+    for module, call in scope.calls_to(*COMPOSE):
         if strict := strict_argument(call, first=2):
-            yield from _remove(module, call, strict, None)
-    if project.release == Release.V0_11:
-        yield from _report_deletions(module, project)
+            yield NoArgument(module, call, strict)
+        elif scope.project.era_of(module).release == Release.V0_11:  # there, `initialize` set the default
+            apps = [app for app in scope.apps if app.module is module and not app.runs_jobs]
+            is_migrated = any(".experimental." not in module.qualified(app.call.func) for app in apps)
+            strict = None if is_migrated or not apps else apps[0].strict or ast.Constant(False)
+        if strict and not (is_constant(strict, True) or is_constant(strict, None)):
+            yield from _open_composed(module, call, is_constant(strict, False), scope)
+    yield from _report_deletions(scope)
 
 
-def _report_deletions(module: Module, project: Project) -> Iterator[Finding]:
-    if any(app.strict and ast.unparse(app.strict) == "False" for app in project.apps):
-        return
-    for chain in (each for each in project.chains[module] if each.start.places):
-        end = chain.end
-        pops = isinstance(end, ast.Call) and getattr(end.func, "attr", None) == "pop"
-        deletes = pops or isinstance(getattr(end, "ctx", None), ast.Del)
-        blocks = (each for each in module.ancestors(end) if isinstance(each, ast.With))
-        is_opened = any(
-            "open_dict" in module.code(item.context_expr) for each in blocks for item in each.items
-        )
-        if deletes and not chain.keys[-1].isdecimal() and not is_opened:
-            problem = f"0.11 let `{ast.unparse(end)}` be removed from a strict config, and today that raises"
-            yield module.finding(end, problem, "do it inside `with omegaconf.open_dict(cfg):`")
-
-
-def _was_open(app: App) -> bool:
-    if app.kind != MAIN or app.folder is None or app.primaries or argument(app.call, "config_name", 1):
+def _has_no_file(app: App) -> bool:
+    if app.kind != MAIN or app.folder is None or app.primaries or "config_name" in app.options:
         return False
     return app.function is not None and ".set_struct(" not in app.module.code(app.function)
 
 
-def _remove(
-    module: Module, call: ast.Call, strict: ast.expr, function: Function | None
-) -> Iterator[Edit | Finding]:
-    yield editing.remove_argument(module, call, strict)
-    if isinstance(strict, ast.Constant) and strict.value is not False:
-        return
-    opening = list(_open_config(module, function)) if function and isinstance(strict, ast.Constant) else []
-    yield from opening
-    if opening:
-        problem = "with strict=False a missing key read as None, and today it raises"
-        yield module.finding(strict, problem, _OPTIONAL_KEYS)
-    else:
-        problem = "`strict` is gone, and the config now refuses new and missing keys"
-        yield module.finding(strict, problem, "call OmegaConf.set_struct(cfg, False) where keys are added")
+def _opening(module: Module, config: str) -> tuple[str, list[Patch]]:
+    name, importing = editing.imported(module, "omegaconf", "OmegaConf")
+    return f"{name}.set_struct({config}, False)", importing
 
 
-def _open_config(module: Module, function: Function) -> Iterator[Edit]:
-    body = function.body[ast.get_docstring(function) is not None :]
-    if not body or not function.args.args:
+def _open_in_task(app: App, how: str, is_certain: bool) -> Iterator[CodeOutput]:
+    module, function = app.module, app.function
+    body = function.body[ast.get_docstring(function) is not None :] if function else []
+    if is_certain and function and body and function.args.args:
+        line, importing = _opening(module, function.args.args[0].arg)
+        if patch := editing.insert_above(module, body[0], line):
+            yield from (patch, *importing)
+            yield module.finding(
+                app.call, f"{how} a missing key read as None, and today it raises", _OPTIONAL_KEYS
+            )
+            return
+    yield _now_strict(module, app.call)
+
+
+def _open_composed(module: Module, call: ast.Call, is_certain: bool, scope: Scope) -> Iterator[CodeOutput]:
+    statement = module.parent(call)
+    if is_certain and isinstance(statement, ast.Assign):
+        line, importing = _opening(module, module.code(statement.targets[0]))
+        if patch := editing.insert_below(module, statement, line):
+            yield from (patch, *importing)
+            return
+    yield _now_strict(module, call)
+
+
+def _now_strict(module: Module, call: ast.Call) -> Finding:
+    problem = "`strict` is gone, and the config now refuses new and missing keys"
+    return module.finding(call, problem, "call OmegaConf.set_struct(cfg, False) where keys are added")
+
+
+def _report_deletions(scope: Scope) -> Iterator[Finding]:
+    oldest = [configs.root for configs in scope.configs if configs.tree.release == Release.V0_11]
+    if not oldest or any(is_constant(app.strict, False) for app in scope.apps):
         return
-    first = min([body[0], *getattr(body[0], "decorator_list", ())], key=lambda node: node.lineno)
-    start = line_start(module.text, module.span(first).start)
-    margin = module.text[start : module.span(first).start].removesuffix("@")
-    if not margin.strip():
-        while module.text[(above := line_start(module.text, start - 1)) : start].strip().startswith("#"):
-            start = above
-        name, importing = editing.omegaconf_name(module)
-        yield from importing
-        yield Edit(start, start, f"{margin}{name}.set_struct({function.args.args[0].arg}, False)\n")
+    for chain in scope.chains():
+        end = chain.end
+
+        is_strict = any(
+            place.folder in oldest and not (place.is_plain or place.is_handed_on) for place in chain.places
+        )
+        if (
+            chain.is_removal
+            and is_strict
+            and not chain.keys[-1].isdecimal()
+            and not in_open_dict(chain.module, end)
+        ):
+            problem = (
+                f"0.11 let {chain.module.quote(end)} be removed from a strict config, and today that raises"
+            )
+            yield chain.module.finding(end, problem, "do it inside `with omegaconf.open_dict(cfg):`")

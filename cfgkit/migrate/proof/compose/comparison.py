@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from cfgkit.legacy.model.objects import is_import_path
-from cfgkit.migrate.proof.probe import CALL, ERROR, MISSING
+from cfgkit.migrate.proof.compose.probe import CALL, ERROR, MISSING
 from cfgkit.syntax.yaml_nodes import KeyPath
 
 
@@ -12,10 +12,12 @@ class Comparison:
     def __init__(self, is_left: Callable[[KeyPath], bool]) -> None:
         """`is_left` tells the nodes that stay unconverted on purpose, kept or reported."""
         self._is_left = is_left
+        self.unreadable = 0  # values that raised before, which prove nothing
 
     def differences(self, old: Any, new: Any, path: KeyPath = (), meta: Any = None) -> Iterator[str]:
         name = ".".join(path)
         if old == ERROR or (old == MISSING and new == ERROR):
+            self.unreadable += 1
             return
         if isinstance(old, dict) and isinstance(new, dict):
             yield from self._mappings(old, new, path, meta)

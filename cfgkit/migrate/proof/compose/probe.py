@@ -10,6 +10,7 @@ import json
 import os
 import sys
 import warnings
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -25,24 +26,35 @@ class Recorder:
 
 
 class Probe:
-    def __init__(self, folder: str, resolvers: list[str]) -> None:
+    def __init__(self, resolvers: list[str], stored: list[str]) -> None:
         import hydra
         import omegaconf
 
         self.hydra: Any = hydra
         self.omegaconf: Any = omegaconf
         self.release = tuple(int(part) for part in hydra.__version__.split(".")[:2])
-        self.folder = folder
-        self.compose = self._start_0_11() if self.release < (1, 0) else self._start()
-        for name in resolvers:
-            self._register(name)
+        self.resolvers = resolvers
+        self.started: tuple[str, str] | None = None
+        for path in (
+            stored if self.release >= (1, 0) else ()
+        ):  # the project's code does not run, so they are empty
+            group, _, name = path.rpartition("/")
+            store = import_module("hydra.core.config_store").ConfigStore.instance()
+            store.store(group=group or None, name=name, node={})
 
-    def _start_0_11(self) -> Callable[[str, list[str]], Any]:
-        from importlib import import_module
+    def start(self, folder: str, version_base: str) -> None:
+        if self.started != (folder, version_base):
+            self.started = folder, version_base
+            self.compose = (
+                self._start_0_11(folder) if self.release < (1, 0) else self._start(folder, version_base)
+            )
+            for name in self.resolvers:
+                self._register(name)
 
+    def _start_0_11(self, folder: str) -> Callable[[str, list[str]], Any]:
         # 0.11 has no public way to compose the `hydra` node, or from an absolute path.
         import_module("hydra.plugins.common.utils").JobRuntime().set("name", "app")
-        search_path = import_module("hydra._internal.utils").create_config_search_path(self.folder)
+        search_path = import_module("hydra._internal.utils").create_config_search_path(folder)
         loader = import_module("hydra._internal.config_loader").ConfigLoader(
             search_path, default_strict=False
         )
@@ -50,12 +62,11 @@ class Probe:
             file, [each.lstrip("+") for each in overrides]
         )
 
-    def _start(self) -> Callable[[str, list[str]], Any]:
-        from importlib import import_module
-
+    def _start(self, folder: str, version_base: str) -> Callable[[str, list[str]], Any]:
         api = import_module("hydra.experimental" if self.release < (1, 1) else "hydra")
-        options = {"version_base": "1.3"} if self.release == (1, 3) else {}
-        api.initialize_config_dir(config_dir=self.folder, job_name="app", **options)
+        options = {"version_base": version_base} if (1, 2) <= self.release <= (1, 3) else {}
+        import_module("hydra.core.global_hydra").GlobalHydra.instance().clear()
+        api.initialize_config_dir(config_dir=folder, job_name="app", **options)
 
         def compose(file: str, overrides: list[str]) -> Any:
             config = api.compose(file, overrides, return_hydra_config=True)
@@ -79,15 +90,12 @@ class Probe:
         try:
             config = self.compose(file, overrides)
         except Exception as error:
-            return {
-                "error": " ".join(
-                    (str(error) or repr(error.__cause__)).split("Config search path")[0].split()
-                )
-            }
+            message = (str(error) or repr(error.__cause__)).split("Config search path")[0]
+            return {"error": " ".join(message.split()), "missing": getattr(error, "missing_cfg_file", None)}
         if not values:
             return {}
         job = {str(key): self._read(config, key, 0) for key in list(config.keys()) if key != "hydra"}
-        changes_directory = self.release < (1, 2) or bool(config.hydra.job.chdir)
+        changes_directory = True if self.release < (1, 2) else config.hydra.job.chdir  # None: not set
         job["hydra"] = {
             "run": {"dir": self._read(config.hydra.run, "dir", 0)},
             "job": {"chdir": changes_directory},
@@ -152,16 +160,15 @@ def _disarmed(value: Any) -> Any:
 
 def main() -> None:
     warnings.simplefilter("ignore")
-    with open(sys.argv[1], encoding="utf-8") as stream:
-        task = json.load(stream)
+    task = json.load(sys.stdin)
     results, sys.stdout = sys.stdout, sys.stderr  # Hydra's logging must not mix with the results
     for name in task["environment"]:
         os.environ.setdefault(name, "env-" + name)
-    probe = Probe(task["folder"], task["resolvers"])
-    for file, overrides in task["cases"]:
-        print(
-            json.dumps(probe.observe(file, overrides, task["values"]), default=repr), file=results, flush=True
-        )
+    probe = Probe(task["resolvers"], task["stored"])
+    for folder, version_base, file, overrides in task["cases"]:
+        probe.start(folder, version_base)
+        seen = probe.observe(file, overrides, task["values"])
+        print(json.dumps(seen, default=repr), file=results, flush=True)
 
 
 if __name__ == "__main__":

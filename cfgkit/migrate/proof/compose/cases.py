@@ -1,11 +1,12 @@
-"""The command lines to compose: each primary alone, and with each option of each group."""
+"""The command lines to compose: each primary alone, with each option of each group, and as typed."""
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice, product
 from typing import NamedTuple
 
+from cfgkit.legacy.model.overrides import parse_override
 from cfgkit.legacy.scan.document import Document
 from cfgkit.migrate.configs import Configs
 
@@ -14,6 +15,7 @@ _MOST_FILLINGS = 8
 
 
 class Case(NamedTuple):
+    configs: Configs
     primary: Document
     overrides: tuple[str, ...]
 
@@ -23,11 +25,12 @@ class Case(NamedTuple):
 
 class Cases:
     def __init__(self, configs: Configs) -> None:
-        layout = configs.tree.layout
+        self._configs, layout = configs, configs.tree.layout
         documents = [document for document in layout.by_path.values() if configs.is_config(document)]
         self.primaries = [
             d for d in documents if d.primary and not (d.defaults and layout.ignores_defaults(d))
         ]
+        self.primaries = [d for d in self.primaries if configs.tree.documents.get(d.name) is d]
         self._options: dict[str, list[str]] = defaultdict(list)
         for document in sorted(documents, key=lambda each: each.name):
             if document.folder and not document.primary:
@@ -55,7 +58,9 @@ class Cases:
             return all(option in self._options.get(group, ()) for group, option in filled.items())
 
         best = list(islice(filter(fits, every), _MOST_FILLINGS)) or every[:_MOST_FILLINGS]
-        return [Case(primary, tuple(_override(*pick) for pick in picks.items())) for picks in best]
+        return [
+            Case(self._configs, primary, tuple(_override(*pick) for pick in picks.items())) for picks in best
+        ]
 
     def _implied(self, variable: str, templates: dict[str, str]) -> list[str]:
         """The values of a group with no folder, from the files that `${task}/${model}` can name."""
@@ -78,7 +83,19 @@ class Cases:
             for option in options:
                 override = "+" * (group not in listed) + _override(group, option)
                 if override not in base.overrides:
-                    yield Case(base.primary, (*others, override))
+                    yield base._replace(overrides=(*others, override))
+
+
+def typed_cases(
+    configs: Configs, arguments: Sequence[str], primary: str | None, defaults: Sequence[Document]
+) -> list[Case]:
+    """For a command line. Without a `primary`, it is tried with each of `defaults`."""
+    named = configs.tree.layout.by_path.get(primary or "")
+    primaries = [named] if named else [] if primary else defaults
+    overrides = tuple(
+        each for each in arguments if parse_override(each) and not each.startswith("hydra.searchpath=")
+    )
+    return [Case(configs, document, overrides) for document in primaries]
 
 
 def _override(group: str, option: str) -> str:

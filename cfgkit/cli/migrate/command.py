@@ -1,0 +1,132 @@
+"""What `cfgkit migrate` does with its options."""
+
+import argparse
+import gc
+import shlex
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
+
+from cfgkit.cli.migrate import rule_pages
+from cfgkit.cli.migrate.report import Report
+from cfgkit.errors import CfgkitError, printable
+from cfgkit.legacy import dialects
+from cfgkit.legacy.scan.folder import Track
+from cfgkit.legacy.settings import CommandLine, Settings
+from cfgkit.migrate import writing
+from cfgkit.migrate.migration import Checks, Migration
+from cfgkit.migrate.plan import skipped_rules
+from cfgkit.migrate.project import MigrateOptions, Project
+from cfgkit.migrate.scripts.arguments import translate
+from cfgkit.migrate.write_checks import exclusive
+from cfgkit.releases import Target
+
+_LONG_WORK = 20
+
+
+def run(args: argparse.Namespace) -> int:
+    if args.list_rules:
+        rule_pages.print_rules(args.format)
+        return 0
+    if args.explain:
+        rule_pages.explain(args.explain)
+        return 0
+    if args.dialect in dialects.OTHER_FORMATS:
+        return _other_format(args)
+    if (args.run or args.verify_with) and not args.verify:
+        raise CfgkitError("--run and --verify-with need the old Hydra", "add --verify OLD_PYTHON")
+    root = args.path.resolve()
+    with collector_paused(), exclusive(root) if args.write and root.is_dir() else nullcontext():
+        if args.write:
+            writing.roll_back(root)
+        elif writing.was_interrupted(root):
+            raise CfgkitError("a migration was interrupted here", "finish it with --write", file=args.path)
+        return _migrate(args, root)
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """A project is millions of small objects that all stay alive, so looking for garbage only costs."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()  # or the next collection would scan them all, just before the process ends
+        gc.enable()
+
+
+def _migrate(args: argparse.Namespace, root: Path) -> int:
+    extra = [_words(line, "--verify-with") for line in args.verify_with]
+    settings = Settings(
+        args.dialect, tuple(args.object), tuple(args.keep), skip=skipped_rules(args.only, args.skip)
+    )
+    settings = settings._replace(command_lines=tuple(CommandLine(None, tuple(words)) for words in extra))
+    options = MigrateOptions(settings, Target(args.to), tuple(args.configs), tuple(args.run))
+    project = Project(args.path, options, _progress("Reading"))
+    if args.overrides is not None:
+        return _print_overrides(project, _words(args.overrides, "--overrides"))
+    checks = Checks(not args.check, args.verify, extra, args.run_python, args.run_limit)
+    migration = Migration(project, checks, _progress, _announce_run)
+    is_stopped = bool(migration.obstacles or migration.differences)
+    if args.write and not is_stopped:
+        writing.write(root, migration.changes)
+    Report(args, migration, written=args.write and not is_stopped).print()
+    if args.write and is_stopped:
+        return 2
+    return int(bool(migration.findings or is_stopped or (migration.changes and not args.write)))
+
+
+def _progress(activity: str) -> Track:
+    def tracked(items: list[str]) -> Iterable[str]:
+        if len(items) < _LONG_WORK or not sys.stderr.isatty():
+            return items
+        from rich.console import Console
+        from rich.progress import track
+
+        return track(items, activity, console=Console(stderr=True), transient=True)
+
+    return tracked
+
+
+def _announce_run(linked: list[Path]) -> None:
+    print("Running the project's code on a copy, before and after the migration.", file=sys.stderr)
+    for path in linked:
+        print(printable(f"  Too large to copy, so whatever it writes there is real: {path}"), file=sys.stderr)
+
+
+def _words(line: str, flag: str) -> list[str]:
+    try:
+        return shlex.split(line)
+    except ValueError as error:
+        raise CfgkitError(f"{flag} cannot be split into words ({error})", "quote it as for a shell") from None
+
+
+def _other_format(args: argparse.Namespace) -> int:
+    if args.overrides is None:
+        raise CfgkitError(f"{args.dialect} files are not migrated in place", "use cfgkit convert")
+    from cfgkit.formats.overrides import translate as translate_format
+
+    file = args.path if args.path.is_file() else None
+    print(printable(shlex.join(translate_format(args.overrides, args.dialect, file))))
+    return 0
+
+
+def _print_overrides(project: Project, arguments: list[str]) -> int:
+    answers = []
+    main_folders = {app.folder for app in project.apps} & project.configs.keys() or project.configs.keys()
+    for folder, configs in ((f, each) for f, each in project.configs.items() if f in main_folders):
+        documents = [d for d in configs.tree.documents.values() if d.primary and configs.is_config(d)]
+        likely = [d for d in documents if d.defaults] or documents
+        primaries = list(project.folders.primaries[folder]) or [d.config_path for d in likely]
+        answers.append(translate(arguments, configs, primaries))
+    if not answers:
+        raise CfgkitError("no config folder was found", "name it with --configs DIR")
+    if any(answer != answers[0] for answer in answers):
+        raise CfgkitError("the project's config folders give different answers", "pass one of them as PATH")
+    pairs = list(zip(arguments, answers[0], strict=True))
+    print(printable(shlex.join(answer.new or old for old, answer in pairs)))
+    for old, answer in pairs:
+        if answer.doubt:
+            print(printable(f"cfgkit: {old}: {answer.doubt}"), file=sys.stderr)
+    return int(any(answer.doubt for answer in answers[0]))

@@ -1,0 +1,159 @@
+"""The end of `cfgkit migrate`'s report: the releases, what was checked, what was not, and what is next."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+from cfgkit.legacy.settings import MARKER
+from cfgkit.migrate.instantiation.support import FILE as SUPPORT_FILE
+from cfgkit.migrate.migration import Migration
+from cfgkit.migrate.python.apps import App
+from cfgkit.migrate.scripts.pins import raise_pins
+from cfgkit.releases import Release, Target
+
+_MOST_REASONS = 3
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
+
+
+def listed(names: Sequence[str], most: int = 4) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
+
+
+class Summary:
+    def __init__(self, migration: Migration, shown: Callable[[Path], str]) -> None:
+        self._migration, self._project, self._shown = migration, migration.project, shown
+
+    def lines(self, findings: int, *, wanted_to_write: bool, written: bool) -> Iterator[str]:
+        yield from self._releases()
+        for heading, items in (
+            ("Checked:", self.checked()),
+            ("Not checked:", self.not_checked()),
+            ("Next steps:", self.next_steps()),
+        ):
+            if indented := [f"  {item}" for item in items]:
+                yield from (heading, *indented)
+        yield self._verdict(count(findings, "finding"), wanted_to_write, written)
+
+    def _releases(self) -> Iterator[str]:
+        eras, by_release = self._project.eras, defaultdict(list)
+        for subject, verdict in eras.verdicts.items():
+            era = subject.era if isinstance(subject, App) else eras.of_folder(subject)
+            by_release[str(era), verdict.is_known].append(subject)
+        for (era_name, is_known), subjects in by_release.items():
+            names = listed(
+                [eras.name(each) if isinstance(each, App) else self._shown(each) for each in subjects]
+            )
+            yield f"{names}: {'from' if is_known else 'probably from'} {era_name}"
+            yield from (f"  {reason}" for reason in eras.verdicts[subjects[0]].reasons[:_MOST_REASONS])
+            if not is_known:
+                yield "  If it ran on another release, say which with --from."
+
+    def checked(self) -> Iterator[str]:
+        migration, project = self._migration, self._project
+        documents = sum(len(configs.tree.documents) for configs in project.configs.values())
+        configs = count(documents - len(migration.plan.passed_over), "config file")
+        code, lines = (
+            count(len(project.sources.modules), "Python file"),
+            count(len(project.launches), "command line"),
+        )
+        yield f"By reading: {configs}, {code} and {lines}."
+        if migration.trial and migration.trial.composed:
+            yield (
+                f"By composing with the installed Hydra: {count(migration.trial.composed, 'primary config')}."
+            )
+        if proof := migration.verification:
+            typed = f", {proof.typed} of them from command lines" if proof.typed else ""
+            yield f"By composing: {proof.identical} of {proof.compared} compositions identical{typed}."
+        if run := migration.run:
+            compared = (
+                f"{count(run.reads_compared, 'config read')} and "
+                f"{count(run.calls_compared, 'instantiate call')}"
+            )
+            until = ", up to the time limit" if run.was_cut_short else ""
+            yield f"By running: {compared} compared{until}, {count(len(run.differences), 'difference')}."
+            findings = f"{migration.findings_run} of {count(len(migration.findings), 'open finding')}"
+            yield (
+                f"The run reached {run.edited_lines_run} of "
+                f"{count(run.edited_lines, 'edited line')}, and {findings}."
+            )
+
+    def not_checked(self) -> Iterator[str]:
+        migration, project = self._migration, self._project
+        if proof := migration.verification:
+            if proof.never_composed:
+                yield f"{count(proof.never_composed, 'composition')} that failed on the old Hydra too."
+            if proof.unreadable:
+                yield (
+                    f"{count(proof.unreadable, 'value')} that raised "
+                    "on the old Hydra, so there was nothing to compare."
+                )
+            if migration.unverified:
+                yield (
+                    "Configs of another Hydra release: "
+                    f"{listed(list(map(self._shown, migration.unverified)))}"
+                )
+            if project.stores:
+                yield "The values in the ConfigStore, as composing does not run your code."
+        elif migration.trial is None:
+            yield "Whether the configs compose, which --check leaves out. --verify compares every value."
+        else:
+            yield "Whether the values are the same as on the old Hydra: use --verify auto."
+            if failed := [self._shown(Path(case.primary.shown_as)) for case in migration.trial.uncomposed]:
+                yield f"Files that do not compose on their own: {listed(failed)}"
+        if migration.run:
+            yield "Code that the run did not reach was only read."
+        else:
+            yield "What the program does with its config when it runs: use --run."
+        if not project.apps:
+            yield "The code and its version_base, as no app was found here."
+        if project.skip:
+            yield f"The rules that were left out: {listed(sorted(project.skip))}"
+        if passed_over := migration.plan.passed_over:
+            yield f"Not taken for Hydra configs: {listed(list(map(self._shown, passed_over)))}"
+
+    def next_steps(self) -> Iterator[str]:
+        project = self._project
+        for source in dict.fromkeys(pin.source for pin in project.pins):
+            for step in raise_pins(source, project.target.value)[1]:
+                yield step.replace(str(source.path), self._shown(source.path))
+        for change in self._migration.changes:
+            if change.old is None and change.path.name == SUPPORT_FILE:
+                yield (
+                    f"Commit {self._shown(change.path)} too. "
+                    "It is an instantiate that works as it did before 1.4."
+                )
+        if self._migration.plan.changes:
+            markers = [folder / MARKER for folder in project.configs if (folder / MARKER).exists()]
+            yield from (f"Once this is written, delete {self._shown(marker)}." for marker in markers)
+            if project.target is not Target.V1_4_ONLY:
+                yield (
+                    "Hydra 1.4 may warn about version_base and instantiate. "
+                    "--to 1.4-only ends that, and leaves 1.3."
+                )
+
+    def _verdict(self, findings: str, wanted_to_write: bool, written: bool) -> str:
+        migration, project = self._migration, self._project
+        files = count(len(migration.changes), "file")
+        if migration.differences or migration.obstacles:
+            reason = "the meaning would change" if migration.differences else "not every edit can be applied"
+            return f"Nothing {'was' if wanted_to_write else 'can be'} written, since {reason}: {findings}."
+        todos = (
+            " They are marked with TODO(cfgkit), where the file can have comments."
+            if migration.findings
+            else ""
+        )
+        if migration.changes:
+            return (
+                f"{files} changed, {findings}.{todos}"
+                if written
+                else f"{files} to change, {findings}. Apply with --write."
+            )
+        if migration.findings:
+            return f"Nothing to change, {findings}."
+        is_known = all(verdict.is_known for verdict in project.eras.verdicts.values())
+        if is_known and not project.skip and all(era.release >= Release.V1_2 for era in project.all_eras):
+            return "Already modern: nothing to change."
+        return "Nothing to change."

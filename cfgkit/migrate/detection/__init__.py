@@ -1,0 +1,1 @@
+"""Which Hydra release each app was written for, and why we think so."""

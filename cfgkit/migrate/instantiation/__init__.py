@@ -1,0 +1,1 @@
+"""Keeping what `instantiate` did before Hydra 1.4."""

@@ -1,0 +1,122 @@
+"""Writing `hydra_compat.py` into a project, where the files that need it can import it."""
+
+import ast
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from importlib import resources
+from pathlib import Path
+from typing import NamedTuple
+
+from cfgkit.migrate.changes import FileChange, Patch
+from cfgkit.migrate.project import Project
+from cfgkit.migrate.python import editing
+from cfgkit.migrate.python.flow.syntax import COMPAT_MODULE
+from cfgkit.migrate.python.module import Module
+from cfgkit.migrate.scope import CodeOutput
+
+FILE = f"{COMPAT_MODULE}.py"
+
+
+class Route(NamedTuple):
+    """A folder that a file can import from, and how."""
+
+    folder: Path
+    statement: str
+    below: ast.stmt | None  # the import that shows it; the file may change `sys.path` before that
+
+
+def use_support_module(
+    project: Project, calls: Mapping[Module, Mapping[ast.Call, str]]
+) -> Iterator[CodeOutput]:
+    """`calls` gives the function of the module that each call becomes."""
+    routes = {module: list(_routes(project, module)) for module in calls}
+    while routes:  # one folder nearly always serves all files
+        counts = Counter(folder for found in routes.values() for folder in {route.folder for route in found})
+        folder = max(counts, key=lambda each: (counts[each], (each / FILE).exists(), -len(each.parts), each))
+        is_ours = not (folder / FILE).exists() or b"cfgkit migrate" in (folder / FILE).read_bytes()
+        if not (folder / FILE).exists():
+            text = resources.files("cfgkit._compat").joinpath(FILE).read_bytes()
+            yield FileChange(folder / FILE, folder / FILE, None, text, ())
+        for module in list(routes):
+            if route := next((route for route in routes[module] if route.folder == folder), None):
+                del routes[module]
+                if is_ours:
+                    yield from _patches(module, calls[module], route)
+                else:
+                    problem = f"this call needs the old instantiate, and the name {FILE} is taken"
+                    yield module.finding(
+                        next(iter(calls[module])), problem, "rename your file, and migrate again"
+                    )
+
+
+def _patches(module: Module, calls: Mapping[ast.Call, str], route: Route) -> Iterator[Patch]:
+    for call, function in calls.items():
+        yield module.replace(call.func, f"{COMPAT_MODULE}.{function}")
+    if COMPAT_MODULE not in module.imports:
+        below = editing.insert_below(module, route.below, route.statement) if route.below else None
+        yield below or editing.new_import(module, route.statement)
+    replaced = {call.func for call in calls}
+    for name in {node.id for node in replaced if isinstance(node, ast.Name)}:
+        if replaced.issuperset(module.index.names[name]) and module.path.stem != "__init__":
+            yield from editing.without_import(module, module.imports[name][-1])
+
+
+def _routes(project: Project, module: Module) -> Iterator[Route]:
+    codebase, own = project.program.codebase, module.path.parent
+    first_code = min(
+        (node.lineno for node in module.tree.body if isinstance(node, ast.FunctionDef | ast.ClassDef)),
+        default=None,
+    )
+    imports = [
+        each for every in module.imports.values() for each in every if each.statement in module.tree.body
+    ]
+    imports = [each for each in imports if first_code is None or each.statement.lineno < first_code]
+    has_route = False
+    for each in sorted(imports, key=lambda each: -each.statement.lineno):
+        names = each.loads.split(".")
+        loaded = [
+            (size, codebase.module_named(module, ".".join(names[:size])))
+            for size in (len(names), len(names) - 1)
+        ]
+        for size, other in loaded if names[0] else ():
+            if other:
+                inside = other.path.parent if other.path.stem == "__init__" else other.path.with_suffix("")
+                top = inside.parents[size - 2] if size > 1 else inside
+                is_package = top.is_dir()
+                statement = (
+                    f"from {names[0]} import {COMPAT_MODULE}" if is_package else f"import {COMPAT_MODULE}"
+                )
+                if (top if is_package else top.parent).is_relative_to(project.root):
+                    has_route = True
+                    yield Route(top if is_package else top.parent, statement, each.statement)
+                break
+    is_script = (
+        module.path.suffix != ".py"
+        or "__main__" in module.text
+        or any(app.module is module and app.runs_jobs for app in project.apps)
+    )
+    importers = (
+        each
+        for other in codebase.mentioning(module.path.stem)
+        for every in other.imports.values()
+        for each in every
+    )
+    is_in_a_package = (
+        any(each.loads.startswith(".") for each in imports)
+        or (not is_script and (own / "__init__.py").exists())
+        or (
+            not is_script
+            and any(f".{own.name}.{module.path.stem}." in f".{each.loads}." for each in importers)
+        )
+    )
+    if is_in_a_package:
+        folder, dots = own, "."
+        while (
+            folder != project.root
+            and folder.parent != project.root
+            and (folder.parent / "__init__.py").exists()
+        ):
+            folder, dots = folder.parent, dots + "."
+        yield Route(folder, f"from {dots} import {COMPAT_MODULE}", None)
+    elif not has_route:
+        yield Route(own, f"import {COMPAT_MODULE}", None)

@@ -1,0 +1,1 @@
+"""Compose the configs before and after, and compare."""

@@ -1,0 +1,141 @@
+"""The project's classes: their bases, methods and fields, and which objects are their instances."""
+
+import ast
+from collections import defaultdict
+from collections.abc import Iterator
+from enum import Enum, auto
+from functools import cache, cached_property
+
+from cfgkit.migrate.python.codebase import Codebase, Definition, assigned_value
+from cfgkit.migrate.python.module import Function, Module, is_constant, last_name
+
+_LITERALS = (ast.Dict, ast.List, ast.Set, ast.Tuple, ast.Constant, ast.JoinedStr, ast.DictComp, ast.ListComp)
+_BUILT_IN = ("dict", "list", "set", "tuple", "str", "open")
+_DEEPEST = 4
+
+
+class Unnamed(Enum):
+    """What an object is, where that is no class of the project."""
+
+    FOREIGN = auto()  # certainly not the project's
+    UNKNOWN = auto()
+
+
+def decorator(node: ast.ClassDef | Function, *names: str) -> ast.expr | None:
+    for each in node.decorator_list:
+        if last_name(each.func if isinstance(each, ast.Call) else each) in names:
+            return each
+    return None
+
+
+def own_fields(node: ast.ClassDef) -> dict[str, ast.AnnAssign]:
+    return {last_name(each.target): each for each in node.body if isinstance(each, ast.AnnAssign)}
+
+
+class Classes:
+    def __init__(self, codebase: Codebase) -> None:
+        self._codebase = codebase
+        self.lineage = cache(self._lineage)
+        self.descendants = cache(self._descendants)
+        self.methods_named = cache(self._methods_named)
+
+    @cached_property
+    def _by_base_name(self) -> dict[str, list[Definition]]:
+        found = defaultdict(list)
+        for module in self._codebase.mentioning("class "):
+            for node in module.statements:
+                for base in node.bases if isinstance(node, ast.ClassDef) else ():
+                    name = last_name(base.value if isinstance(base, ast.Subscript) else base)
+                    written = module.imports[name][-1].alias.name if name in module.imports else name
+                    found[written].append(Definition(module, node))  # type: ignore[arg-type]
+        return found
+
+    def bases(self, cls: Definition) -> list[Definition]:
+        assert isinstance(cls.node, ast.ClassDef)
+        nodes = (base.value if isinstance(base, ast.Subscript) else base for base in cls.node.bases)
+        found = (self._codebase.definition(cls.module, node) for node in nodes)
+        return [base for base in found if base and isinstance(base.node, ast.ClassDef)]
+
+    def _lineage(self, cls: Definition) -> list[Definition]:
+        """The class and its ancestors in the project, nearest first."""
+        found = [cls]
+        for each in found:
+            found += [base for base in self.bases(each) if base not in found]
+        return found
+
+    def _descendants(self, cls: Definition) -> list[Definition]:
+        found = [cls]
+        for each in found:
+            children = self._by_base_name.get(each.node.name, ())
+            found += [child for child in children if child not in found and each in self.bases(child)]
+        return found[1:]
+
+    def are_related(self, one: Definition, other: Definition) -> bool:
+        return one in self.lineage(other) or other in self.lineage(one)
+
+    def own_method(self, cls: Definition, name: str) -> Definition | None:
+        found = (each for each in cls.node.body if isinstance(each, Function) and each.name == name)
+        return next((Definition(cls.module, node) for node in found), None)
+
+    def method(self, cls: Definition, name: str, *, inherited_only: bool = False) -> Definition | None:
+        lineage = self.lineage(cls)[1:] if inherited_only else self.lineage(cls)
+        return next(filter(None, (self.own_method(each, name) for each in lineage)), None)
+
+    def _methods_named(self, name: str) -> list[Definition]:
+        return [
+            method
+            for module in self._codebase.mentioning(f"def {name}(")
+            for node in module.statements
+            if isinstance(node, ast.ClassDef) and (method := self.own_method(Definition(module, node), name))
+        ]
+
+    def fields(self, cls: Definition) -> list[str]:
+        """Those of a dataclass or a named tuple, in the order of its constructor."""
+        names: dict[str, None] = {}
+        for each in reversed(self.lineage(cls)):
+            assert isinstance(each.node, ast.ClassDef)
+            if decorator(each.node, "dataclass") or "NamedTuple" in map(last_name, each.node.bases):
+                names.update(dict.fromkeys(own_fields(each.node)))
+        return list(names)
+
+    def around(self, module: Module, node: ast.AST) -> Definition | None:
+        found = (each for each in module.ancestors(node) if isinstance(each, ast.ClassDef))
+        return next((Definition(module, each) for each in found), None)
+
+    def class_of(self, module: Module, node: ast.expr, depth: int = 0) -> Definition | Unnamed:
+        """The class of the object in `node`, or that class itself."""
+        if isinstance(node, _LITERALS):
+            return Unnamed.FOREIGN
+        named = self._codebase.definition(module, node.func if isinstance(node, ast.Call) else node)
+        if named:
+            return named if isinstance(named.node, ast.ClassDef) else Unnamed.UNKNOWN
+        if isinstance(node, ast.Call):
+            is_built_in = isinstance(node.func, ast.Name) and node.func.id in _BUILT_IN
+            return Unnamed.FOREIGN if is_built_in else Unnamed.UNKNOWN
+        kinds = set(self._bound_classes(module, node, depth)) if depth < _DEEPEST else set()
+        return kinds.pop() if len(kinds) == 1 else Unnamed.UNKNOWN
+
+    def _bound_classes(self, module: Module, node: ast.expr, depth: int) -> Iterator[Definition | Unnamed]:
+        bindings: list[ast.AST] = []
+        if variable := self._codebase.variable(module, node):
+            module, bindings = variable.module, variable.bindings
+        elif module.qualified(node):
+            yield Unnamed.FOREIGN
+        elif isinstance(node, ast.Attribute) and last_name(node.value) == "self":
+            cls = self.around(module, node)
+            stores = (each for each in module.index.attributes[node.attr] if isinstance(each.ctx, ast.Store))
+            bindings = [each for each in stores if self.around(module, each) == cls]
+        for binding in bindings:
+            if isinstance(binding, ast.arg):
+                yield self._class_of_parameter(module, binding)
+            elif (value := assigned_value(module, binding)) is None:
+                yield Unnamed.UNKNOWN
+            elif not is_constant(value, None):
+                yield self.class_of(module, value, depth + 1)
+
+    def _class_of_parameter(self, module: Module, parameter: ast.arg) -> Definition | Unnamed:
+        owner = module.parent(module.parent(module.parent(parameter)))
+        if parameter.arg in ("self", "cls") and isinstance(owner, ast.ClassDef):
+            return Definition(module, owner)
+        named = self._codebase.definition(module, parameter.annotation) if parameter.annotation else None
+        return named if named and isinstance(named.node, ast.ClassDef) else Unnamed.UNKNOWN

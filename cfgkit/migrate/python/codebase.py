@@ -1,0 +1,162 @@
+"""All the Python of a project: which file an import means, and which variable a name means."""
+
+import ast
+import sys
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from cfgkit.migrate.python.module import Expression, Module
+
+_NEVER_THE_PROJECTS = frozenset({*sys.stdlib_module_names, "hydra", "omegaconf"})
+
+
+class Variable(NamedTuple):
+    module: Module
+    scope: ast.AST
+    name: str
+
+    @property
+    def bindings(self) -> list[ast.AST]:
+        return self.module.index.bindings(self.name).get(self.scope, [])
+
+
+class Definition(NamedTuple):
+    module: Module
+    node: ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
+
+
+def _import_path(path: Path) -> tuple[str, ...]:
+    return path.parent.parts if path.stem == "__init__" else (*path.parent.parts, path.stem)
+
+
+class Codebase:
+    def __init__(self, modules: Sequence[Module]) -> None:
+        self.modules = modules
+        self._by_parts = {_import_path(m.path): m for m in modules if m.path.suffix == ".py"}
+        self._by_last_name: dict[str, list[tuple[str, ...]]] = defaultdict(list)
+        for parts in self._by_parts:
+            self._by_last_name[parts[-1]].append(parts)
+        self.mentioning = cache(self._mentioning)
+        self.references = cache(self._references)
+        self.loaded_by = cache(self._loaded_by)
+        self._find = cache(self._find_module)
+        self._imported = cache(self._directly_loaded)
+
+    def _mentioning(self, *words: str) -> list[Module]:
+        return [module for module in self.modules if any(word in module.text for word in words)]
+
+    def module_named(self, importer: Module | None, dotted: str) -> Module | None:
+        return self._find(importer.path.parent.parts if importer else (), dotted)
+
+    def _find_module(self, folder: tuple[str, ...], dotted: str) -> Module | None:
+        level = len(dotted) - len(dotted.lstrip("."))
+        names = tuple(filter(None, dotted.split(".")))
+        if level:
+            return self._by_parts.get(folder[: len(folder) - level + 1] + names)
+        if not names or names[0] in _NEVER_THE_PROJECTS:
+            return None
+        bases = [p[: -len(names)] for p in self._by_last_name.get(names[-1], ()) if p[-len(names) :] == names]
+        above = sorted((base for base in bases if folder[: len(base)] == base), key=len, reverse=True)
+        # A folder on sys.path is seldom a package, unless a script in it is run directly.
+        roots = [base for base in above if base not in self._by_parts] or above
+        if not roots:
+            roots = [base for base in bases if base not in self._by_parts]
+            if len(roots) > 1:
+                return None
+        return self._by_parts[roots[0] + names] if roots else None
+
+    def variable(self, module: Module, node: ast.AST) -> Variable | None:
+        """What a name or `some.module.name` stands for, with imports followed to their end."""
+        if dotted := module.qualified(node):
+            return self.variable_named(module, dotted)
+        if not isinstance(node, ast.Name):
+            return None
+        scope = module.index.scope_of(node)
+        return self._global(module, node.id, ()) if scope is None else Variable(module, scope, node.id)
+
+    def variable_named(
+        self, importer: Module | None, dotted: str, via: tuple[Module, ...] = ()
+    ) -> Variable | None:
+        name = dotted.rpartition(".")[2]
+        package = dotted.removesuffix(name)
+        home = self.module_named(importer, package.removesuffix(".") if package.strip(".") else package)
+        return self._global(home, name, via) if home and home not in via else None
+
+    def _global(self, module: Module, name: str, via: tuple[Module, ...]) -> Variable | None:
+        if name in module.imports:
+            return self.variable_named(module, module.imports[name][-1].target, (*via, module))
+        if name in module.text and module.tree in module.index.bindings(name):
+            return Variable(module, module.tree, name)
+        for star in module.imports.get("*", ()):
+            if found := self.variable_named(module, star.target[:-1] + name, (*via, module)):
+                return found
+        return None
+
+    def definition(self, module: Module, node: ast.AST) -> Definition | None:
+        return definition_of(self.variable(module, node))
+
+    def _references(self, variable: Variable) -> list[Expression]:
+        """Every place that uses or sets the variable, in any file."""
+        is_global = variable.scope is variable.module.tree
+        found = []
+        for module in self.mentioning(variable.name) if is_global else [variable.module]:
+            renamed = (n for n, every in module.imports.items() if every[-1].alias.name == variable.name)
+            if module is not variable.module and not self._may_see(module, variable):
+                continue
+            nodes: list[ast.expr] = [*module.index.attributes.get(variable.name, ())] if is_global else []
+            for name in {variable.name, *renamed}:
+                nodes += module.index.names.get(name, ())
+            found += [Expression(module, node) for node in nodes if self.variable(module, node) == variable]
+        return found
+
+    def _may_see(self, module: Module, variable: Variable) -> bool:
+        """A cheap test, which spares most files their index."""
+        imports = [each for every in module.imports.values() for each in every]
+        if any(each.alias.name in (variable.name, "*") for each in imports):
+            return True
+        return f".{variable.name}" in module.text and variable.module in self.loaded_by(module)
+
+    def _directly_loaded(self, module: Module) -> set[Module]:
+        found = set()
+        for each in (each for every in module.imports.values() for each in every):
+            dots = each.loads[: len(each.loads) - len(each.loads.lstrip("."))]
+            names = each.loads.removeprefix(dots).split(".")
+            for size in range(0 if dots else 1, len(names) + 1):
+                found.add(self.module_named(module, dots + ".".join(names[:size])))
+        return {each for each in found if each is not None}
+
+    def _loaded_by(self, module: Module) -> set[Module]:
+        """The module, and all that it imports from the project, at any depth."""
+        found, pending = {module}, [module]
+        while pending:
+            new = self._imported(pending.pop()) - found
+            found |= new
+            pending += new
+        return found
+
+    def calls_to(self, *names: str) -> Iterator[tuple[Module, ast.Call]]:
+        for module in self.mentioning(*{name.rpartition(".")[2] for name in names}):
+            yield from ((module, call) for call in module.calls_to(*names))
+
+
+def definition_of(variable: Variable | None) -> Definition | None:
+    bindings = variable.bindings if variable else []
+    only = bindings[0] if len(bindings) == 1 else None
+    if variable and isinstance(only, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
+        return Definition(variable.module, only)
+    return None
+
+
+def assigned_value(module: Module, target: ast.AST) -> ast.expr | None:
+    """The `value` of `target = value`, also where both stand in tuples."""
+    parent = module.parent(target)
+    if isinstance(parent, ast.Assign | ast.AnnAssign | ast.NamedExpr):
+        return parent.value
+    if isinstance(parent, ast.Tuple | ast.List):
+        whole = assigned_value(module, parent)
+        if isinstance(whole, ast.Tuple | ast.List) and len(whole.elts) == len(parent.elts):
+            return whole.elts[parent.elts.index(target)]  # type: ignore[arg-type]
+    return None

@@ -1,0 +1,1 @@
+"""Where the configs go in a program, and where they leave our sight."""

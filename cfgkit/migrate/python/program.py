@@ -1,0 +1,19 @@
+"""The questions that can be asked about a project's Python, in one place."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from cfgkit.migrate.python.calls import Calls
+from cfgkit.migrate.python.classes import Classes
+from cfgkit.migrate.python.codebase import Codebase
+from cfgkit.migrate.python.constants import Constants
+from cfgkit.migrate.python.module import Module
+
+
+class Program:
+    def __init__(self, root: Path, modules: Sequence[Module]) -> None:
+        self.root = root
+        self.codebase = Codebase(modules)
+        self.classes = Classes(self.codebase)
+        self.calls = Calls(self.codebase, self.classes)
+        self.constants = Constants(root, self.codebase, self.calls)

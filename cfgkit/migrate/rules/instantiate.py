@@ -1,0 +1,76 @@
+"""A call that relies on how `instantiate` used to work calls `hydra_compat.instantiate` instead."""
+
+import ast
+from collections.abc import Iterator
+
+from cfgkit.errors import Finding
+from cfgkit.legacy.model.sites import TARGET, Site
+from cfgkit.migrate.instantiation.needs import Needs
+from cfgkit.migrate.instantiation.support import use_support_module
+from cfgkit.migrate.python.flow.syntax import COMPAT_MODULE, instantiate_calls
+from cfgkit.migrate.python.module import (
+    Function,
+    Module,
+    argument,
+    is_constant,
+    last_name,
+)
+from cfgkit.migrate.scope import CodeOutput, Scope
+from cfgkit.releases import Release, upgrade_note
+
+CHANGED_IN = Release.V1_4
+UPSTREAM = upgrade_note("1.3_to_1.4/instantiate_resolution.md")
+_CATCH_ALL = ("Exception", "BaseException")
+
+
+def apply(scope: Scope) -> Iterator[CodeOutput]:
+    project, needs = scope.project, Needs(scope.project)
+    replaced: dict[Module, dict[ast.Call, str]] = {}
+    for module, call in instantiate_calls(project.program.codebase):
+        release = needs.release(module, call)
+        if release == Release.V1_4:
+            continue
+        for site in (
+            site for place in needs.places(module, call) for site in project.reading.shapes.sites(place)
+        ):
+            is_flat = str(site.data.get("_recursive_")).lower() == "false" or is_constant(
+                argument(call, "_recursive_"), False
+            )
+            if is_flat and TARGET not in site.data and release > Release.V1_0 and _holds_objects(site):
+                problem = (
+                    "with `_recursive_: false` and no `_target_`, "
+                    "the objects in this node were still built, and now are not"
+                )
+                yield module.finding(call, problem, "move `_recursive_: false` into each of them")
+        if release > Release.V0_11:
+            yield from _report_handlers(module, call)
+        if COMPAT_MODULE not in module.qualified(call.func) and needs.old_instantiate(module, call):
+            has_arguments = call.args[1:] or call.keywords
+            is_1_0 = release == Release.V1_0 and has_arguments and not argument(call, "_recursive_")
+            replaced.setdefault(module, {})[call] = "instantiate_1_0" if is_1_0 else "instantiate"
+    yield from use_support_module(project, replaced)
+
+
+def _holds_objects(site: Site) -> bool:
+    return any(isinstance(value, dict) and TARGET in value for value in site.data.values())
+
+
+def _report_handlers(module: Module, call: ast.Call) -> Iterator[Finding]:
+    inside: ast.AST = call
+    for block in module.ancestors(call):
+        if isinstance(block, Function):
+            return
+        if isinstance(block, ast.Try) and inside in block.body:
+            caught = [
+                last_name(each)
+                for handler in block.handlers
+                if handler.type
+                for each in ast.walk(handler.type)
+            ]
+            if set(filter(None, caught)) - {*_CATCH_ALL, "KeyboardInterrupt", "SystemExit"}:
+                problem = (
+                    "an error in the constructor used to arrive as Hydra's own, and now arrives as it is"
+                )
+                yield module.finding(call, problem, "check which `except` should catch it")
+                return
+        inside = block

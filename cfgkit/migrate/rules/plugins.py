@@ -1,0 +1,37 @@
+"""Reports a custom launcher or sweeper, and a callback that now also sees `sys.exit`."""
+
+import ast
+import re
+from collections.abc import Iterator
+
+from cfgkit.migrate.python.module import (
+    Function,
+)
+from cfgkit.migrate.scope import CodeOutput, Scope
+from cfgkit.releases import Release, upgrade_note
+
+CHANGED_IN = Release.V1_4
+UPSTREAM = upgrade_note("1.3_to_1.4/breaking_changes.md")
+_EXITS = re.compile(r"\b(exit\(|SystemExit|KeyboardInterrupt)")
+
+
+def apply(scope: Scope) -> Iterator[CodeOutput]:
+    for module in scope.modules("hydra.plugins", "hydra_plugins", "experimental.callback"):
+        for cls in (node for node in module.statements if isinstance(node, ast.ClassDef)):
+            bases = [name for base in cls.bases if (name := module.qualified(base)).startswith("hydra")]
+            kinds = {kind for base in bases for kind in ("Launcher", "Sweeper") if base.endswith(kind)}
+            for kind in kinds:
+                problem = f"this is a custom {kind.lower()}, and Hydra's interface for those has changed"
+                remedy = (
+                    "take `hydra_context` in setup() and pass it on; "
+                    "nested `_target_`s in its config are no longer built"
+                )
+                yield module.finding(cls, problem, remedy)
+            hook = next(
+                (each for each in cls.body if isinstance(each, Function) and each.name == "on_job_end"), None
+            )
+            if bases and hook and any(_EXITS.search(each.text) for each in scope.project.sources.modules):
+                problem = "on_job_end now also runs after sys.exit and Ctrl-C, with the status FAILED"
+                yield module.finding(
+                    hook, problem, "check that this is right for a job that exits on purpose"
+                )

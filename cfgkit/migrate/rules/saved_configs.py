@@ -1,0 +1,83 @@
+"""Reports code that loads a config from a checkpoint or a saved run, and shows the call that converts it."""
+
+import ast
+import json
+import os
+import re
+from collections.abc import Iterator
+
+from cfgkit.migrate.configs import Configs
+from cfgkit.migrate.python.flow.exits import Exit
+from cfgkit.migrate.python.module import (
+    Function,
+    Module,
+    last_name,
+)
+from cfgkit.migrate.scope import CodeOutput, Scope
+from cfgkit.releases import Release, upgrade_note
+
+CHANGED_IN = Release.V1_2
+UPSTREAM = upgrade_note("0.11_to_1.0/object_instantiation_changes.md")
+_LOADS_YAML = ("omegaconf.OmegaConf.load", "yaml.load", "yaml.safe_load", "yaml.full_load")
+_UNPICKLES = ("torch.load", "pickle.load", "dill.load", "joblib.load")
+_CONFIG_KEY = re.compile(r"""["'](cfg|config|hyper_parameters|hparams|args)["']\s*[\])]""")
+
+
+def apply(scope: Scope) -> Iterator[CodeOutput]:
+    changed = [configs for configs in scope.configs if _saved_configs_are_outdated(configs)]
+    if not changed:
+        return
+    options = _options(changed[0])
+    for module, call in scope.calls_to(*_LOADS_YAML):
+        if _may_be_a_saved_config(module, call, scope) and any(
+            configs.paths or _has_env(configs) for configs in changed
+        ):
+            problem = (
+                "a config that was saved before the migration has the old keys, "
+                "and instantiate builds nothing from it"
+            )
+            yield module.finding(call, problem, f"if this may load one, use cfgkit.load(path, {options})")
+    saves = any(how is Exit.SAVED for _, _, how, _ in scope.project.reading.exits())
+    calls = [each for each in scope.calls_to(*_UNPICKLES) if saves or _CONFIG_KEY.search(_code_around(*each))]
+    for module in (
+        scope.modules("load_from_checkpoint") if scope.modules("save_hyperparameters", "hparams") else ()
+    ):
+        calls += [
+            (module, call) for call in module.index.calls if last_name(call.func) == "load_from_checkpoint"
+        ]
+    for module, call in calls:
+        problem = (
+            "a checkpoint from before the migration holds its config in the old form, and may not load at all"
+        )
+        yield module.finding(call, problem, f"open such a file with cfgkit.load_checkpoint(path, {options})")
+
+
+def _has_env(configs: Configs) -> bool:
+    return any("${env:" in document.text for document in configs.tree.documents.values())
+
+
+def _saved_configs_are_outdated(configs: Configs) -> bool:
+    return bool(configs.paths) or configs.tree.release == Release.V0_11 or _has_env(configs)
+
+
+def _options(configs: Configs) -> str:
+    settings = configs.tree.settings
+    lists = {"keep": settings.keep, "objects": settings.objects}
+    return ", ".join(
+        [f'dialect="{settings.dialect}"', *(f"{k}={json.dumps(v)}" for k, v in lists.items() if v)]
+    )
+
+
+def _code_around(module: Module, call: ast.Call) -> str:
+    scope = next(module.index.scopes(call))
+    return module.code(scope) if isinstance(scope, Function) else module.text
+
+
+def _may_be_a_saved_config(module: Module, call: ast.Call, scope: Scope) -> bool:
+    path = scope.project.program.constants.text(module, call.args[0]) if call.args else None
+    if path and any(
+        os.path.normpath(scope.project.root / path).startswith(f"{each.root}{os.sep}")
+        for each in scope.configs
+    ):
+        return ".hydra" in path  # any other file in a config folder is migrated with it
+    return module.qualified(call.func).startswith("omegaconf.") or ".hydra" in _code_around(module, call)

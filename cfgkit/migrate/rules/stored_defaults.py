@@ -1,0 +1,58 @@
+"""A defaults list in a dataclass gets `_self_` first, since it used to override the other fields."""
+
+import ast
+from collections.abc import Iterator
+
+from cfgkit.migrate.python import editing
+from cfgkit.migrate.python.classes import own_fields
+from cfgkit.migrate.python.codebase import assigned_value
+from cfgkit.migrate.python.module import (
+    Expression,
+    Module,
+    argument,
+    literal_text,
+)
+from cfgkit.migrate.scope import CodeOutput, Scope
+from cfgkit.releases import Release, upgrade_note
+
+CHANGED_IN = Release.V1_1
+UPSTREAM = upgrade_note("1.0_to_1.1/changes_to_default_composition_order.md")
+
+
+def apply(scope: Scope) -> Iterator[CodeOutput]:
+    for module in scope.modules("defaults") if scope.project.stores else ():
+        for cls in (node for node in module.statements if isinstance(node, ast.ClassDef)):
+            field = own_fields(cls).get("defaults")
+            found = _listing(module, field.value, scope) if field and field.value else None
+            if field and found is None:
+                problem = "a stored defaults list used to override the class's own fields, and today they win"
+                yield module.finding(field, problem, 'put "_self_" first in it')
+            elif found and isinstance(found.node, ast.List) and found.node.elts:
+                yield from _mend(found.module, found.node.elts)
+
+
+def _listing(module: Module, value: ast.expr, scope: Scope) -> Expression | None:
+    factory = argument(value, "default_factory") if isinstance(value, ast.Call) else None
+    value = factory.body if isinstance(factory, ast.Lambda) else value
+    variable = scope.project.program.codebase.variable(module, value)
+    if variable and len(variable.bindings) == 1:
+        module, value = variable.module, assigned_value(variable.module, variable.bindings[0]) or value
+    return Expression(module, value) if isinstance(value, ast.List) else None
+
+
+def _mend(module: Module, items: list[ast.expr]) -> Iterator[CodeOutput]:
+    if "_self_" not in map(literal_text, items):
+        start = module.span(items[0]).start
+        margin = module.text[:start].rpartition("\n")[2]
+        yield module.edit(start, start, '"_self_", ' if margin.strip() else f'"_self_",\n{margin}')
+    keys = [item.keys[0] if isinstance(item, ast.Dict) and item.keys else None for item in items]
+    groups = [literal_text(key) or "" for key in keys]
+    for index, key in enumerate(keys):
+        if key and groups[index].startswith("hydra/"):
+            if all("hydra/" in later for later in groups[index:]):
+                yield module.replace(key, editing.string_like(module, key, f"override {groups[index]}"))
+            else:
+                problem = "one of Hydra's own groups now needs `override`"
+                yield module.finding(
+                    key, problem, f'write "override {groups[index]}", at the end of the list'
+                )

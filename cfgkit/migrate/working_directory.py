@@ -1,0 +1,44 @@
+"""Which apps cannot keep their working directory through `hydra.job.chdir` in a config file."""
+
+from cfgkit.legacy.scan.document import Document
+from cfgkit.migrate.project import Project
+from cfgkit.migrate.python.apps import App
+from cfgkit.releases import Release
+
+
+def changed_directory(app: App) -> bool:
+    return app.runs_jobs and app.era.behaviour < Release.V1_2
+
+
+def sets_chdir(document: Document) -> bool:
+    job = document.mappings.get(("hydra", "job"))
+    return job is not None and "chdir" in job.node.data
+
+
+def primary_file(app: App, project: Project) -> Document | None:
+    configs = project.configs_of(app)
+    files = (configs.tree.layout.by_path.get(name) for name in app.primaries) if configs else ()
+    return next(filter(None, files), None)
+
+
+def needs_own_primary(app: App, project: Project) -> bool:
+    """True if it has no primary config file, or shares that with apps that do the opposite."""
+    configs, document = project.configs_of(app), primary_file(app, project)
+    if not app.runs_jobs or app in project.folders.lost:
+        return False
+    if configs and document:
+        changes = changed_directory(app)
+        others = project.folders.primaries[configs.root].get(document.config_path, ())
+        disagree = any(other.runs_jobs and changed_directory(other) != changes for other in others)
+        return (
+            disagree
+            and not sets_chdir(document)
+            and project.yaml_sets_chdir(configs.root, document.config_path) != changes
+        )
+    # With no `config_name`, it gets its primary config from the command line.
+    is_chosen_later = (
+        not app.primaries and configs and any(d.primary for d in configs.tree.documents.values())
+    )
+    if app.location is not None and is_chosen_later:
+        return False
+    return changed_directory(app) and not any(launch.config_name for launch in project.launches_of(app))
