@@ -1,0 +1,2 @@
+_target_: data.Points
+data_dir: ${paths.data_dir}

@@ -1,0 +1,2 @@
+_target_: model.Line
+lr: 0.2
