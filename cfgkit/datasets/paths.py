@@ -1,6 +1,5 @@
 """Which values are paths, and keeping them valid after Hydra has changed directory."""
 
-import multiprocessing
 import os
 import re
 from pathlib import PurePath
@@ -21,6 +20,8 @@ def launch_directory() -> str:
     """Where the app was started. With `hydra.job.chdir`, the job has left that directory."""
     if HydraConfig.initialized():
         return HydraConfig.get().runtime.cwd
+    import multiprocessing  # here, because a job's own process has no need of it
+
     # A spawned worker has no HydraConfig. If it starts in its job's directory, Hydra's file is there.
     saved = os.path.join(".hydra", "hydra.yaml")
     if multiprocessing.parent_process() and os.path.isfile(saved):

@@ -41,10 +41,10 @@ def test_two_ranks_fail_and_the_same_command_finishes_the_run(patched):
     assert "MemoryError" in patched.python(*command, env={**loopback, "FAIL_IN_EPOCH": "2"}, code=None).stderr
     assert "CfgkitWarning" not in patched.python(*command, env=loopback).stderr
 
-    [directory] = {path.resolve().parent for path in patched.root.glob("logs/**/.hydra")}
+    [directory] = {path.resolve() for path in patched.root.glob("logs/train*/*")}
     record = json.loads((directory / "run.json").read_text())
     assert (record["status"], record["attempt"]) == ("completed", 2)
     # Each rank has half of the noisy points, with a squared error of 1 or of 9.
     wanted = {"noisy_val/loss": 5, "clean_val/loss": 0, "val/loss": 0}
     assert record["result"] == pytest.approx(wanted, abs=0.2)
-    assert re.findall(r"epoch (\d)", (directory / "train.log").read_text()) == list("0123")
+    assert re.findall(r"epoch (\d)", (directory / "log/train.log").read_text()) == list("0123")
