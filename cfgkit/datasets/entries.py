@@ -47,6 +47,7 @@ def each_dataset(section: DictConfig, template: DictConfig, listing: Listing, la
     key = listing.path[-1]
     listed = None if listing.path == (NAME,) else _listed_names(section, len(listing.entries))
     printed = find_printed_list(section, _holder(section, listing)[key]) if listing.is_list else None
+    printed_names = find_printed_list(section, section[NAME]) if listed else None
     # Take the lists out, or each of n datasets would copy a list of n entries.
     put(_holder(template, listing), key, None)
     if listed:
@@ -66,6 +67,8 @@ def each_dataset(section: DictConfig, template: DictConfig, listing: Listing, la
             put(_holder(config, listing), key, literal(entry))
         if printed:
             replace_printed_list(config, printed, peek(_holder(config, listing), key))
+        if printed_names:
+            replace_printed_list(config, printed_names, given[index])
         if index not in given:
             sources.append(_source(peek(_holder(config, listing), key)) or _first_path(config, launch))
     if repeated := [name for name, count in Counter(given.values()).items() if count > 1]:

@@ -64,6 +64,7 @@ RECOVERED = {
     "ds_item: d.s, d: {s: [\"it's\", 'é \\1']}, p: 'x${.d.s}'": ["xit's", "xé \\1"],
     "p: 'd/${.s}', ds_item: s, s: [a, '${n}'], q: 'e/${.p}'": ["d/a", "d/4"],
     "ds_item: s, s: [a, {name: b, k: '${n}'}], k: 1, p: 'd/${.s}'": ["d/a", "d/b"],
+    "ds_item: [a, b], name: [x, z], p: '${.name}/${.ds_item}'": ["x/a", "z/b"],
     "f: [a.json, b.json], p: 'cache/${.f}'": ["cache/a.json", "cache/b.json"],
     "ds_item: s, s: [a, b], p: \"['b', 'a'] ['a']\"": ["['b', 'a'] ['a']"] * 2,
     "ds_item: s, s: [a, b], p: 'd/${.s}', val_dl_idx: -1": ["d/['a', 'b']"],

@@ -6,7 +6,9 @@ from torch.utils.data import DataLoader
 
 
 def read_points(path):
-    return torch.tensor([[float(each) for each in line.split(",")] for line in Path(path).read_text().split()])
+    return torch.tensor(
+        [[float(each) for each in line.split(",")] for line in Path(path).read_text().split()]
+    )
 
 
 class Points(lightning.LightningDataModule):
