@@ -25,7 +25,7 @@ def literal_text(text: str) -> str | None:
 
 @contextmanager
 def own_errors() -> Iterator[None]:
-    """What OmegaConf refuses in this block is a CfgkitError."""
+    """Turn OmegaConf's errors in this block into a CfgkitError."""
     try:
         yield
     except OmegaConfBaseException as error:
@@ -69,7 +69,7 @@ def values_of(config: Any, depth: int = 0, *, complete: bool = False) -> Any:
 
 
 def as_written(data: Any, text: Callable[[str], Any] = lambda each: literal_text(each) or each) -> Any:
-    """`data` from `values_of`, ready for a new config."""
+    """`data` from `values_of`, with its text escaped, so that a new config does not resolve it again."""
     if isinstance(data, dict):
         return {key: as_written(value, text) for key, value in data.items()}
     if isinstance(data, list | tuple):

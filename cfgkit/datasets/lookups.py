@@ -13,9 +13,9 @@ from cfgkit._compat.omegaconf_internals import behind_view, create
 from cfgkit.datasets.composed import composed_config
 from cfgkit.datasets.expand import expand_datasets
 from cfgkit.datasets.expanded import to_data
-from cfgkit.datasets.listing import NAME
-from cfgkit.datasets.values import is_list, literal, peek, written_texts
-from cfgkit.errors import CfgkitError, CfgkitWarning
+from cfgkit.datasets.listing import DS_ITEM, NAME
+from cfgkit.datasets.values import is_list, keys_of, literal, peek, written_texts
+from cfgkit.errors import CfgkitError, CfgkitWarning, printable
 from cfgkit.resolving import as_written, values_of
 
 # A section may use a resolver on itself. These are the calls under way, so that such a loop ends.
@@ -64,10 +64,16 @@ def _before_resolving(section: DictConfig, key: str) -> DictConfig:
             original = select_section(composed, key)
             if values_of(original) == values_of(section):  # or the app has changed it since
                 return original
-    lists = [name for name in section if name != NAME and is_list(peek(section, name))]
-    listed = peek(section, "ds_item")
-    if listed in lists and (copies := [n for n in lists if n != listed and section[n] == section[listed]]):
-        problem = f"holds the whole list of `{listed}`, as if it was resolved before it was expanded"
-        remedy = "if it was a reference, move the section below the ${cfgkit.datasets:…} that names it"
-        warnings.warn(f"{key}.{copies[0]}: {problem}; {remedy}", CfgkitWarning, stacklevel=2)
+    _warn_of_a_copied_list(section, key)
     return section
+
+
+def _warn_of_a_copied_list(section: DictConfig, key: str) -> None:
+    """A second key with the same list is what `path: ${.splits}` leaves once it is resolved."""
+    lists = {name: section[name] for name in keys_of(section) if is_list(peek(section, name))}
+    listed = DS_ITEM if DS_ITEM in lists else str(peek(section, DS_ITEM))
+    for name, entries in lists.items():
+        if name not in (listed, NAME) and listed in lists and entries == lists[listed]:
+            problem = f"holds the whole list of `{listed}`, as if it was resolved before it was expanded"
+            remedy = "if it was a reference, move the section below the ${cfgkit.datasets:…} that names it"
+            warnings.warn(printable(f"{key}.{name}: {problem}; {remedy}"), CfgkitWarning, stacklevel=2)

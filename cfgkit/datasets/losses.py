@@ -79,7 +79,9 @@ def _lost_keys(section: DictConfig, datasets: Datasets) -> list[str]:
     except CfgkitError:
         late = Datasets([])
     if len(late) != len(datasets):
-        return [str(key) for key in section if OmegaConf.is_interpolation(section, key)] or [dotted(section)]
+        # It no longer expands, as when `path: ${.files}` has become a second list of paths.
+        references = [str(key) for key in keys_of(section) if OmegaConf.is_interpolation(section, key)]
+        return references or [dotted(section)]
     return [
         key
         for wanted, found in zip(datasets, late, strict=True)

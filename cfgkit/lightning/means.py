@@ -26,6 +26,6 @@ class Means:
 
 
 def samples_in(module: Any, batch: Any) -> int:
-    """As Lightning counts them, in whichever of its two packages the module belongs to."""
+    """The batch's size as Lightning counts it, in `lightning.pytorch` or `pytorch_lightning`."""
     package = type(module.trainer.fit_loop).__module__.partition(".loops")[0]
     return int(import_module(f"{package}.utilities.data").extract_batch_size(batch))

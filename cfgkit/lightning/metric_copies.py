@@ -1,4 +1,4 @@
-"""A state of their own, for each dataset, for a module's torchmetrics objects."""
+"""Copies of a module's torchmetrics objects, so that each dataset has its own state."""
 
 import copy
 from collections.abc import Iterator
@@ -13,7 +13,7 @@ class MetricCopies:
         self._places: list[tuple[Any, str, Any, Any]] = []  # owner, name, original, copy
 
     def follow(self, module: Any) -> None:
-        """Copy new metrics. An older copy is emptied if its original was, and else lasts as that does."""
+        """Copy the metrics that are new. Reset an existing copy only if the module has reset its original."""
         import torch
 
         with torch.inference_mode(False):  # or a `fit` after a `validate` could not update them
@@ -60,7 +60,10 @@ def _metrics_in(module: Any) -> Iterator[tuple[Any, str, Any]]:
 
 
 def _prepare(metric: Any, memo: dict[int, Any]) -> None:
-    """Share the weights of a network in a metric. Detach what training left, which deepcopy refuses."""
+    """Fill deepcopy's memo, so that a network inside a metric is shared and not copied.
+
+    Tensors that training has left in the metric are detached, because deepcopy refuses them otherwise.
+    """
     from lightning_utilities import apply_to_collection
     from torch import Tensor
 
