@@ -11,7 +11,7 @@ from pathlib import Path
 
 from benchmarks.timing import Work, ratio
 
-_JOBS = 100
+_JOBS = 50
 _APP = """\
 import hydra
 

@@ -1,7 +1,7 @@
 """YAML as nodes that know where they stand in the text."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import Any, NamedTuple
 
@@ -26,7 +26,7 @@ class Node:
     tag: str | None = None
     style = ""  # a scalar's quote or block sign; "flow" for a collection in brackets
     children: Any = ()  # a sequence's items; an alias's one target
-    entries: Any = ()
+    entries: "Sequence[Entry]" = ()
     data: Any = None
     size = 1
 
@@ -47,7 +47,6 @@ class Node:
 
     def entry(self, name: str) -> "Entry | None":
         """The entry written in this very mapping. Of duplicates, the last counts."""
-        entry: Entry
         for entry in reversed(self.entries):
             if entry.name == name:
                 return entry
