@@ -1,5 +1,6 @@
 """What only the running app can show `legacy://`: the schemas that it has stored, and what its code reads."""
 
+import os
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -12,6 +13,8 @@ from cfgkit.errors import Finding
 from cfgkit.legacy.model.tree import Tree
 from cfgkit.legacy.scan.document import Document
 from cfgkit.releases import Release
+
+_LIBRARIES = (os.path.dirname(os.__file__) + os.sep, str(Path(__file__).parents[1]) + os.sep)
 
 
 def unmatched_schema(document: Document, tree: Tree) -> Iterator[Finding]:
@@ -27,11 +30,16 @@ def unmatched_schema(document: Document, tree: Tree) -> Iterator[Finding]:
 def readers_of_choices(tree: Tree) -> Iterator[Finding]:
     """Each of the app's own loaded modules that reads the chosen options, when one has a new name."""
     problem = tree.slashes.change_of_choice(None)
-    libraries = (sys.prefix, sys.base_prefix, str(Path(__file__).parents[1]))
+    if problem is None:
+        return
     files = {getattr(module, "__dict__", {}).get("__file__") for module in list(sys.modules.values())}
-    for file in sorted(each for each in files if isinstance(each, str)) if problem else ():
-        if file.endswith(".py") and not file.startswith(libraries) and Path(file).is_file():
-            before, found, _ = Path(file).read_bytes().partition(b"runtime.choices")
-            if found:
-                remedy = "make this code accept the new spelling, if it reads that group"
-                yield Finding(file, before.count(b"\n") + 1, "", "slash-choices", problem or "", remedy)
+    for file in sorted(each for each in files if isinstance(each, str) and _is_the_apps(each)):
+        before, found, _ = Path(file).read_bytes().partition(b"runtime.choices")
+        if found:
+            remedy = "make this code accept the new spelling, if it reads that group"
+            yield Finding(file, before.count(b"\n") + 1, "", "slash-choices", problem, remedy)
+
+
+def _is_the_apps(file: str) -> bool:
+    is_a_library = file.startswith(_LIBRARIES) or "site-packages" in file or "dist-packages" in file
+    return file.endswith(".py") and not is_a_library and os.access(file, os.R_OK)

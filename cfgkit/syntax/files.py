@@ -19,7 +19,7 @@ class Spelling(NamedTuple):
     newline: str = "\n"
 
     def restore(self, text: str) -> str:
-        return _BOM * self.bom + text.replace("\n", self.newline)
+        return (_BOM if self.bom else "") + text.replace("\n", self.newline)
 
 
 def read_stream(stream: IO[bytes], name: str | Path) -> tuple[str, Spelling]:

@@ -34,7 +34,7 @@ def test_an_app_without_version_base_and_its_workers(project):
         "app.py", "-m", "+a=1", "hydra/launcher=joblib", "hydra.launcher.n_jobs=2", "db=sql/d"
     )
     assert "job {'db': {'name': 'd'}, 'a': 1} True sql/d" in done.stdout
-    assert done.stderr.count("app.py:6: slash-choices") == 1
+    assert done.stderr.count("slash-choices") == done.stderr.count("app.py:6: slash-choices") == 1
 
 
 def test_an_app_with_version_base(project):
