@@ -40,4 +40,6 @@ class RunCallback(Callback):
 
     def on_multirun_end(self, config: DictConfig, **kwargs: Any) -> None:
         if self._sweep:
-            self._sweep.end()
+            from cfgkit.plugin.run.sweep import end_sweep
+
+            end_sweep(self._sweep)

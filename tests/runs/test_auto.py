@@ -75,6 +75,13 @@ def test_a_sweep_does_not_skip_a_job_whose_config_group_was_edited(app):
     assert "1_size-b: holds a job that ran another config" in done.stderr and not seen_in(done.stdout)
 
 
+def test_a_folder_that_the_app_names_by_number_is_not_resumed_with_other_values(app):
+    own = "hydra.sweep.subdir=${hydra.job.num}"
+    app.python("app.py", "-m", "lr=1,2", own)
+    done = app.python("app.py", "-m", "lr=2,1", own, RUN + "resume=latest", code=1)
+    assert "0: holds a job with another value of lr" in done.stderr and not seen_in(done.stdout)
+
+
 def test_the_commands_for_a_sweeps_unfinished_jobs(app, cli):
     app.python("app.py", "-m", "lr=1,2,3", "data=y", env={"THEN": "if cfg.lr == 2: os._exit(9)"}, code=9)
     commands = cli("resume", "outputs/config_data-y_lr-sweep")

@@ -79,9 +79,14 @@ class Job:
         for folder in place:
             folder.mkdir(parents=True, exist_ok=True)
         handlers = OmegaConf.select(self.config, "hydra.job_logging.handlers") or {}
-        files = {name: each.get("filename") for name, each in handlers.items() if each}
-        homes = (place.dir, place.log, Path())
-        ours = [name for name, file in files.items() if file and Path(file).parent in homes]
+        open_files, ours = logs.open_files(), []
+        for name, handler in handlers.items():
+            # The open file first, since resolving a file name costs more than all the rest.
+            if name in open_files and (
+                open_files[name].parent in (place.dir, place.log)
+                or Path(handler.get("filename") or "/").parent == Path()
+            ):
+                ours.append(name)
         logs.move_logs(ours, place.log, label, stem if len(ours) == 1 else None)
 
     def _lead(self, plan: Leader) -> current.Description:
@@ -102,7 +107,7 @@ class Job:
         if opened.kept:
             note += f", {'resumed' if opened.resumed else 'used again'} as attempt {record['attempt']}"
         log.info("%s", printable(f"run directory: {place.dir}{note}"))
-        if settings.resume:
+        if settings.resume and not plan.sweep:
             from cfgkit.plugin.run import resuming
 
             resuming.warn_of_dropped_overrides(opened, plan.request)

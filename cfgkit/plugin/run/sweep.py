@@ -6,88 +6,32 @@ import os
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-from hydra.core.hydra_config import HydraConfig
-from omegaconf import DictConfig, OmegaConf, read_write
+from omegaconf import DictConfig, OmegaConf
 
 from cfgkit.errors import CfgkitError, printable
 from cfgkit.plugin.run import resuming
 from cfgkit.plugin.run import start as run_start
-from cfgkit.plugin.run.job import Follower, JobPlan, Leader
-from cfgkit.plugin.run.paths import DEPTH, FIRST_NUMBER, FIXED_KEYS, RESUMED, depth_of, job_place
+from cfgkit.plugin.run.paths import DEPTH, FIRST_NUMBER, FIXED_KEYS, RESUMED, depth_of
+from cfgkit.plugin.run.sweep_job import Sweep
 from cfgkit.plugin.stopping import stop_as_done
 from cfgkit.runs.directory import opening, sweep_jobs
 from cfgkit.runs.directory.choosing import Choice, choose
 from cfgkit.runs.directory.names import AUTO, split_override
-from cfgkit.runs.directory.places import TIMESTAMP, RunFolders, point_latest_at
-from cfgkit.runs.directory.request import Request
+from cfgkit.runs.directory.places import TIMESTAMP, point_latest_at
 from cfgkit.runs.directory.settings import SECTION, read_settings
 from cfgkit.runs.process import current
-from cfgkit.runs.process.ranks import Launch, lightning_child_label
+from cfgkit.runs.process.ranks import lightning_child_label
 from cfgkit.runs.query import sweeps
 from cfgkit.runs.query.commands import as_single_run
-from cfgkit.runs.record.origin import Origin
-from cfgkit.runs.record.recording import Recording, only_a_warning
-from cfgkit.runs.record.records import RUN_RECORD, SWEEP_RECORD, Record, read_record
+from cfgkit.runs.record.recording import Recording
+from cfgkit.runs.record.records import SWEEP_RECORD, read_record
 from cfgkit.syntax.interpolations import escape
 from cfgkit.syntax.override_values import quoted
 
 log = logging.getLogger("cfgkit")
 _endings: dict[str, Callable[[], None]] = {}  # of the sweeps that this process has launched
-
-
-class Sweep(NamedTuple):
-    """Launchers send this to their workers."""
-
-    name: str
-    started: str
-    resumed: bool
-    origin: Origin
-    hydra_folder: str | None
-    directory: Path
-    skips_completed: bool
-
-    def plan_job(self, config: DictConfig) -> JobPlan:
-        settings, place = read_settings(config.hydra, in_sweep=True), job_place(config.hydra)
-        launch = run_start.launch_of(settings)
-        if follower := run_start.follow_rank_0(settings, launch):
-            return follower
-        request = run_start.make_request(RUN_RECORD, config, settings, self.origin)
-        earlier = read_record(place.dir) or {}
-        number = config.hydra.job.num + config.hydra.callbacks.run.get(FIRST_NUMBER, 0)
-        sweep = {"name": self.name, "started": self.started, "job": number}
-        try:
-            if self.skips_completed and earlier and (skipped := _skip(place, earlier, request, launch)):
-                return skipped
-            choice = Choice(place, bool(earlier) and (self.resumed or earlier.get("sweep") == sweep))
-            opened = opening.take(choice, request, self.hydra_folder)
-        except CfgkitError as error:
-            run_start.tell_other_ranks(settings, launch, {"error": str(error)})
-            raise
-        if self.hydra_folder is not None:
-            _save_as_hydra_does(config, place.dir, self.hydra_folder)
-        if not place.dir.is_relative_to(self.directory):  # the app's own directory names a swept key
-            with only_a_warning(self.directory):
-                sweeps.note_job_elsewhere(self.directory, place.dir)
-        return Leader(opened, request, launch, sweep=sweep)
-
-    def end(self) -> None:
-        if ending := _endings.pop(self.started, None):
-            ending()
-
-
-def _skip(place: RunFolders, earlier: Record, request: Request, launch: Launch | None) -> Follower | None:
-    """Under `resume=auto`, the plan for a job that needs no second attempt."""
-    if not request.is_same_experiment(place, earlier):
-        remedy = f"set {SECTION}.resume=null to start a new sweep, or to latest to continue this one anyway"
-        raise CfgkitError("holds a job that ran another config", remedy, file=place.dir)
-    if earlier["status"] != "completed":
-        return None
-    run = current.describe(place, earlier.get("name") or "", request.settings.overrides, resumed=True)
-    completed = {"result": earlier.get("result")}
-    run_start.tell_other_ranks(request.settings, launch, {"run": run, "pid": None, "completed": completed})
-    return Follower(run, None, completed=completed)
 
 
 def start_sweep(config: DictConfig) -> Sweep:
@@ -153,29 +97,18 @@ def start_sweep(config: DictConfig) -> Sweep:
     )
     process = os.getpid()
     _endings[sweep.started] = lambda: _report(place.dir, recording) if process == os.getpid() else None
-    atexit.register(sweep.end)  # Hydra 1.3 calls no hook after a failed job
+    atexit.register(end_sweep, sweep)  # Hydra 1.3 calls no hook after a failed job
     return sweep
+
+
+def end_sweep(sweep: Sweep) -> None:
+    if ending := _endings.pop(sweep.started, None):
+        ending()
 
 
 def _has_completed(choice: Choice, overrides: list[str]) -> bool:
     earlier = read_record(choice.place.dir, SWEEP_RECORD) or {}
     return earlier.get("status") == "completed" and earlier.get("overrides") == overrides
-
-
-def _save_as_hydra_does(config: DictConfig, directory: Path, folder: str) -> None:
-    copies: list[Any] = [config.hydra, HydraConfig.get()]
-    for hydra in copies:
-        with read_write(hydra):
-            hydra.output_subdir = folder
-    parts = {
-        "config": OmegaConf.masked_copy(config, [str(key) for key in config if key != "hydra"]),
-        "hydra": OmegaConf.masked_copy(config, "hydra"),
-        "overrides": config.hydra.overrides.task,
-    }
-    with only_a_warning(directory / folder):
-        (directory / folder).mkdir(parents=True, exist_ok=True)
-        for name, part in parts.items():
-            OmegaConf.save(part, directory / folder / f"{name}.yaml")
 
 
 def _report(directory: Path, recording: Recording) -> None:

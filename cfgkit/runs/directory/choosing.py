@@ -35,6 +35,7 @@ def choose(request: Request, own: Own | None) -> Choice:
     if settings.resume not in (None, LATEST, AUTO):
         return _named(request)
     family = family_place(settings)
+    fixed: RunFolders | None  # the only directory that a new run can have
     if own:
         fixed, records = RunFolders.nested(own.dir), _in_own_directories(request, own)
     else:

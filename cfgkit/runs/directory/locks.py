@@ -44,7 +44,7 @@ class Lock:
         self.is_real = False  # some file systems have no locks
 
     def acquire(self, patience: float = 0.5) -> bool:
-        """False if the run is in other hands. The patience outlasts a glance from `is_locked`."""
+        """False if another process has the run. Retries briefly, as `is_locked` holds the lock a moment."""
         try:
             self._descriptor = os.open(self.path, os.O_RDWR | os.O_CREAT, 0o666)
         except OSError:

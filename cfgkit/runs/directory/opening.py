@@ -53,7 +53,7 @@ def take(choice: Choice, request: Request, hydra_folder: str | None) -> Opened:
 
 
 def _holds_something(directory: Path) -> bool:
-    """Other ranks, and Hydra, may be ahead of us with empty folders and empty logs."""
+    """Empty folders and empty logs do not count: Hydra or another rank may have just made them."""
     with contextlib.suppress(FileNotFoundError):
         for path in directory.iterdir():
             if path.is_symlink() or (_holds_something(path) if path.is_dir() else _is_content(path)):

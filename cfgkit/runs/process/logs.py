@@ -18,6 +18,11 @@ def _file_handlers() -> list[tuple[logging.Logger, logging.FileHandler]]:
     ]
 
 
+def open_files() -> dict[str | None, Path]:
+    """The file of each handler, by the handler's name."""
+    return {handler.name: Path(handler.baseFilename) for _, handler in _file_handlers()}
+
+
 def move_logs(names: Collection[str], folder: Path, label: str | None, stem: str | None = None) -> None:
     """Point the handlers with these names into `folder`, with `label` in their file names."""
     for handler in {handler for _, handler in _file_handlers() if handler.name in names}:

@@ -46,7 +46,7 @@ class SignalWatch:
             finally:
                 signal.signal(number, signal.SIG_DFL)
                 signal.raise_signal(number)
-                os._exit(128 + number)  # as a container's first process, we outlive that
+                os._exit(128 + number)  # a container's first process ignores that signal
 
     def stop(self) -> str | None:
         """Put all back, and return the name of the last such signal that came."""

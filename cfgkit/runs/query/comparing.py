@@ -20,7 +20,7 @@ def compare(old: Record, new: Record) -> list[str]:
             raise CfgkitError("has no saved config", "compare two runs that have one", file=record["dir"])
     if old["dir"] == new["dir"]:
         return []
-    lines = []
+    lines: list[str] = []
     if old.get("identities") and new.get("identities"):
         lines += differences(program_of(old), program_of(new), "program")
     elif (names := [os.path.basename(program_of(each)) for each in (old, new)]) and all(names):

@@ -20,10 +20,10 @@ def first_started(sweep: Record, directory: Path) -> str:
     """When the sweep began, before any resuming. An earlier sweep may have used the same directory."""
     if sweep.get("first_started"):
         return str(sweep["first_started"])
-    attempts = [*earlier_attempts(directory, SWEEP_RECORD), sweep]
-    return str(
-        next((each for each in reversed(attempts) if not each.get("resumed")), {}).get("started") or ""
-    )
+    for attempt in (sweep, *reversed(earlier_attempts(directory, SWEEP_RECORD))):
+        if not attempt.get("resumed"):
+            return attempt.get("started") or ""
+    return ""
 
 
 def job_number(job: Record) -> int:

@@ -14,6 +14,7 @@ _OF_THE_LAUNCH = (
     *("SLURM_*", "SLURMD_*", "PBS_*", "LSB_*", "TORCHELASTIC_*", "OMPI_*", "SUBMITIT_*", "MASTER_*"),
     *("RANK", "LOCAL_RANK", "NODE_RANK", "*WORLD_SIZE", "HOSTNAME", "TMPDIR", "CUDA_VISIBLE_DEVICES"),
 )
+# These do: people choose a fold or a seed by them.
 _ARRAY_INDEXES = ("SLURM_ARRAY_TASK_ID", "PBS_ARRAY_INDEX", "PBS_ARRAYID", "LSB_JOBINDEX")
 
 

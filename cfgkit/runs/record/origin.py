@@ -25,7 +25,7 @@ def origin_here(
     task: Any, overrides: list[str], hydra_overrides: list[str], aliases: Collection[str]
 ) -> Origin:
     command = [sys.executable, *sys.orig_argv[1:]]
-    first = len(command) - len(sys.argv) + 1  # a `-m` before this point is Python's
+    first = max(len(command) - len(sys.argv), 0) + 1  # a `-m` before this point is Python's
     dropped = {*overrides, *hydra_overrides, "-m", "--multirun"}
     program = command[:first]
     for word in command[first:]:

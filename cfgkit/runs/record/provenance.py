@@ -3,7 +3,6 @@
 import hashlib
 import json
 import os
-import platform
 import re
 import subprocess
 import sys
@@ -108,4 +107,4 @@ def versions() -> dict[str, str]:
         for entry in entries:
             if match := _DISTRIBUTION.fullmatch(entry):
                 found.setdefault(re.sub(r"[_.]+", "-", match[1]).lower(), match[2])
-    return {"python": platform.python_version(), **dict(sorted(found.items()))}
+    return {"python": sys.version.split()[0], **dict(sorted(found.items()))}

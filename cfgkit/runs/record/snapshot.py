@@ -63,7 +63,7 @@ def _for_json(value: Any) -> Any:
 def _resolved(data: Any, config: Any) -> Any:
     for key, value in data.items() if isinstance(data, dict) else enumerate(data):
         if isinstance(value, dict | list):
-            if "${" in repr(value):  # a look into a config costs far more than this
+            if "${" in repr(value):  # saves a slow lookup in the config
                 _resolved(value, config[key])
         elif isinstance(value, str) and "${" in value and not _KEPT.search(value):
             try:
