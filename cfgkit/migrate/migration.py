@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 class Checks(NamedTuple):
     """The evidence that is asked for, beyond reading."""
 
-    trial: bool = True
+    is_quick: bool = False  # no trial composition, and no TODO comments in the changes
     old_python: str | None = None
     verify_with: Sequence[Sequence[str]] = ()
     run_python: str = sys.executable
@@ -55,7 +55,7 @@ class Migration:
         remaining = OpenFindings(project, [*self.plan.findings, *found])
         self.findings = remaining.findings
         self.findings_run = sum(self._was_run(Path(each.file), each.line) for each in self.findings)
-        self.changes = remaining.noted_in(self.plan.changes)
+        self.changes = self.plan.changes if checks.is_quick else remaining.noted_in(self.plan.changes)
         # With any of these, nothing is written.
         self.differences = [*differences, *(self.run.differences if self.run else ())]
         self.obstacles = [*self.plan.obstacles, *write_obstacles(project.root, self.plan.changes)]
@@ -78,7 +78,7 @@ class Migration:
 
     def _compose(self, checks: Checks, track: Track) -> tuple[list[Finding], list[Finding]]:
         project = self.project
-        if not (checks.old_python or checks.trial):
+        if checks.is_quick and not checks.old_python:
             return [], []
         with tempfile.TemporaryDirectory(prefix="cfgkit-") as scratch:
             bench = Bench(Path(scratch), self.plan, track)

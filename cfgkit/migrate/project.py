@@ -82,6 +82,10 @@ class Project:
             found[launch.program].append(launch)
         return found
 
+    @cached_property
+    def _code_folders(self) -> set[Path]:
+        return {module.path.parent for module in self.sources.modules if module.path.stem != "__init__"}
+
     def launches_of(self, app: App) -> list[Launch]:
         return self._launches_by_program.get(app.module.path, []) if app.runs_jobs else []
 
@@ -138,7 +142,7 @@ class Project:
         )
         scans = self.folders.scans
         inner = [other for other in scans if folder in other.parents]
-        holds_code = any(m.path.parent == folder and m.path.stem != "__init__" for m in self.sources.modules)
+        holds_code = folder in self._code_folders
         beside = [scans[other] for other in self.folders.beside[folder] if other in scans]
         return Configs(scans[folder], settings, inner, holds_code, beside)
 

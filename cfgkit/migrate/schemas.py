@@ -1,5 +1,6 @@
 """Which stored schemas Hydra used to apply to the config file of the same name."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -18,32 +19,33 @@ class SchemaMatch(NamedTuple):
     folder: Path
     document: Document
     stored_as: str  # the entry of `store.paths`
-    reaches_all: bool  # every app that can load the file imports the code that stores the schema
+    reaches_all: bool  # every app that can load the file imports code that stores a schema for it
 
 
 def find_matches(
     program: Program, apps: Sequence[App], folders: Folders, stores: Sequence[Store]
 ) -> Iterator[SchemaMatch]:
     apps = [app for app in apps if app.era.release < Release.V1_4]
-    by_path = {f: {d.config_path: d for d in scan.documents.values()} for f, scan in folders.scans.items()}
+    by_path = defaultdict(list)
     for store in stores:
         for path in store.paths:
-            choosing = [app for app in apps if chosen_config(app.module) == path]
-            for folder, documents in by_path.items():
-                users = folders.users(folder)
-                if any(app in choosing for app in users):
-                    found = [
-                        d
-                        for d in documents.values()
-                        if not d.folder or d.config_path in folders.primaries[folder]
-                    ]
-                else:
-                    found = [documents[path]] if path in documents else []
-                for document in (each for each in found if not _lists_its_schema(each)):
-                    loading = folders.primaries[folder].get(document.config_path) or users
-                    reached = [store.module in program.codebase.loaded_by(app.module) for app in loading]
-                    if (any(reached) or not users) and (apps or not users):
-                        yield SchemaMatch(store, folder, document, path, all(reached))
+            by_path[path].append(store)
+    for folder, scan in folders.scans.items():
+        users = folders.users(folder)
+        if users and not any(app in apps for app in users):
+            continue
+        for document in (each for each in scan.documents.values() if not _lists_its_schema(each)):
+            is_primary = not document.folder or document.config_path in folders.primaries[folder]
+            loading = folders.primaries[folder].get(document.config_path) or users
+            names = [document.config_path, *(chosen_config(app.module) for app in loading if is_primary)]
+            found = [(store, name) for name in dict.fromkeys(names) for store in by_path.get(name, ())]
+            reached = {
+                app: [each for each in found if each[0].module in program.codebase.loaded_by(app.module)]
+                for app in (loading if found else ())
+            }
+            for store, name in found:
+                if not users or any((store, name) in each for each in reached.values()):
+                    yield SchemaMatch(store, folder, document, name, all(reached.values()))
 
 
 def schema_name(document: Document) -> str:

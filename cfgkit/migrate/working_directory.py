@@ -35,6 +35,11 @@ def needs_own_primary(app: App, project: Project) -> bool:
             and not sets_chdir(document)
             and project.yaml_sets_chdir(configs.root, document.config_path) != changes
         )
+    may_be_stored = any(
+        not store.is_known or set(store.paths) & set(app.primaries) for store in project.stores
+    )
+    if app.primaries and not may_be_stored:
+        return False  # it could not start before either
     # With no `config_name`, it gets its primary config from the command line.
     is_chosen_later = (
         not app.primaries and configs and any(d.primary for d in configs.tree.documents.values())

@@ -66,7 +66,7 @@ def _migrate(args: argparse.Namespace, root: Path) -> int:
     project = Project(args.path, options, _progress("Reading"))
     if args.overrides is not None:
         return _print_overrides(project, _words(args.overrides, "--overrides"))
-    checks = Checks(not args.check, args.verify, extra, args.run_python, args.run_limit)
+    checks = Checks(args.check, args.verify, extra, args.run_python, args.run_limit)
     migration = Migration(project, checks, _progress, _announce_run)
     is_stopped = bool(migration.obstacles or migration.differences)
     if args.write and not is_stopped:

@@ -8,6 +8,7 @@ from cfgkit.legacy.settings import MARKER
 from cfgkit.migrate.instantiation.support import FILE as SUPPORT_FILE
 from cfgkit.migrate.migration import Migration
 from cfgkit.migrate.python.apps import App
+from cfgkit.migrate.python.constants import is_chosen_config
 from cfgkit.migrate.scripts.pins import raise_pins
 from cfgkit.releases import Release, Target
 
@@ -125,6 +126,10 @@ class Summary:
                     f"Commit {self._shown(change.path)} too. "
                     "It is an instantiate that works as it did before 1.4."
                 )
+        if any(is_chosen_config(match.stored_as) for match in project.schema_matches):
+            yield (
+                "A primary config NAME.yaml that is kept elsewhere needs `NAME_schema` first in its defaults."
+            )
         if self._migration.plan.changes:
             markers = [folder / MARKER for folder in project.configs if (folder / MARKER).exists()]
             yield from (f"Once this is written, delete {self._shown(marker)}." for marker in markers)

@@ -10,7 +10,7 @@ from cfgkit.migrate.configs import Configs
 from cfgkit.migrate.project import Project
 from cfgkit.migrate.python.classes import decorator, own_fields
 from cfgkit.migrate.python.codebase import Definition, assigned_value
-from cfgkit.migrate.python.flow.places import ConfigPlace, constructed
+from cfgkit.migrate.python.flow.places import ConfigPlace, constructed, is_not_recursive
 from cfgkit.migrate.python.module import Module, argument, is_constant, last_name, literal_text
 from cfgkit.releases import Release
 
@@ -70,9 +70,7 @@ class Needs:
         return any(
             self._hands_on_a_config(site, configs)
             for configs, site in sites
-            if is_flat
-            or str(site.data.get("_recursive_")).lower() == "false"
-            or configs.tree.model.needs_recursive(site)
+            if is_flat or is_not_recursive(site) or configs.tree.model.needs_recursive(site)
         )
 
     def _keyword_differs(

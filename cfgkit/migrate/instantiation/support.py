@@ -67,9 +67,7 @@ def _routes(project: Project, module: Module) -> Iterator[Route]:
         (node.lineno for node in module.tree.body if isinstance(node, ast.FunctionDef | ast.ClassDef)),
         default=None,
     )
-    imports = [
-        each for every in module.imports.values() for each in every if each.statement in module.tree.body
-    ]
+    imports = [each for each in module.all_imports if each.statement in module.tree.body]
     imports = [each for each in imports if first_code is None or each.statement.lineno < first_code]
     has_route = False
     for each in sorted(imports, key=lambda each: -each.statement.lineno):
@@ -95,12 +93,7 @@ def _routes(project: Project, module: Module) -> Iterator[Route]:
         or "__main__" in module.text
         or any(app.module is module and app.runs_jobs for app in project.apps)
     )
-    importers = (
-        each
-        for other in codebase.mentioning(module.path.stem)
-        for every in other.imports.values()
-        for each in every
-    )
+    importers = (each for other in codebase.mentioning(module.path.stem) for each in other.all_imports)
     is_in_a_package = (
         any(each.loads.startswith(".") for each in imports)
         or (not is_script and (own / "__init__.py").exists())

@@ -10,7 +10,7 @@ from cfgkit.legacy.scan.discovery import SUFFIXES
 from cfgkit.legacy.scan.document import without_suffix
 from cfgkit.migrate.python.calls import Caller, default_of
 from cfgkit.migrate.python.codebase import Definition, Variable
-from cfgkit.migrate.python.constants import UNKNOWN, Arguments, Constant, Options
+from cfgkit.migrate.python.constants import UNKNOWN, Arguments, Constant, Options, is_chosen_config
 from cfgkit.migrate.python.module import Expression, Function, Module, argument, last_name
 from cfgkit.migrate.python.program import Program
 from cfgkit.releases import Era, Release
@@ -181,7 +181,9 @@ def _app(
         names = [os.path.basename(app.config_file)]
     else:
         found = program.constants.of(options.get("config_name"), given)
-        names = [each.value for each in found if isinstance(each.value, str) and "\0" not in each.value]
+        names = [
+            each.value for each in found if isinstance(each.value, str) and not is_chosen_config(each.value)
+        ]
     app.primaries = tuple(dict.fromkeys(map(without_suffix, names)))
     return app
 
@@ -189,7 +191,9 @@ def _app(
 def composed_names(program: Program, module: Module, call: ast.Call) -> list[str]:
     name = argument(call, "config_name", 0) or argument(call, "config_file")
     values = (each.value for each in program.constants.of(name and Expression(module, name)))
-    return [without_suffix(value) for value in values if isinstance(value, str) and "\0" not in value]
+    return [
+        without_suffix(value) for value in values if isinstance(value, str) and not is_chosen_config(value)
+    ]
 
 
 def _folder(program: Program, app: App) -> Path | None:
@@ -202,6 +206,8 @@ def _folder(program: Program, app: App) -> Path | None:
     if app.kind == "initialize_config_module" or path.startswith("pkg://"):
         return package_folder(program.root, app.module.path.parent, path.removeprefix("pkg://"))
     bases = [app.module.path.parent, app.start[0].path.parent]
+    if app.module.source.notebook:  # it has no file of its own, so its paths start at the working directory
+        bases.append(program.root)
     folders = [Path(os.path.normpath(base / path)) for base in bases]
     return next((folder for folder in folders if folder.is_dir()), folders[0])
 

@@ -1,6 +1,7 @@
 """All the Python of a project: which file an import means, and which variable a name means."""
 
 import ast
+import re
 import sys
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -46,7 +47,10 @@ class Codebase:
         self._imported = cache(self._directly_loaded)
 
     def _mentioning(self, *words: str) -> list[Module]:
-        return [module for module in self.modules if any(word in module.text for word in words)]
+        if len(words) == 1:
+            return [module for module in self.modules if words[0] in module.text]
+        found = {module for word in words for module in self.mentioning(word)}
+        return [module for module in self.modules if module in found]
 
     def module_named(self, importer: Module | None, dotted: str) -> Module | None:
         return self._find(importer.path.parent.parts if importer else (), dotted)
@@ -103,9 +107,9 @@ class Codebase:
         is_global = variable.scope is variable.module.tree
         found = []
         for module in self.mentioning(variable.name) if is_global else [variable.module]:
-            renamed = (n for n, every in module.imports.items() if every[-1].alias.name == variable.name)
             if module is not variable.module and not self._may_see(module, variable):
                 continue
+            renamed = (each.name for each in module.all_imports if each.alias.name == variable.name)
             nodes: list[ast.expr] = [*module.index.attributes.get(variable.name, ())] if is_global else []
             for name in {variable.name, *renamed}:
                 nodes += module.index.names.get(name, ())
@@ -114,14 +118,18 @@ class Codebase:
 
     def _may_see(self, module: Module, variable: Variable) -> bool:
         """A cheap test, which spares most files their index."""
-        imports = [each for every in module.imports.values() for each in every]
-        if any(each.alias.name in (variable.name, "*") for each in imports):
-            return True
-        return f".{variable.name}" in module.text and variable.module in self.loaded_by(module)
+        named = [each for each in module.all_imports if each.alias.name in (variable.name, "*")]
+        dotted = {each.target.removesuffix(each.alias.name) + variable.name for each in named}
+        if f".{variable.name}" in module.text:
+            for first, rest in set(
+                re.findall(rf"(?<![\w.])(\w+)((?:\.\w+)*\.{variable.name})\b", module.text)
+            ):
+                dotted.update(each.target + rest for each in module.imports.get(first, ()))
+        return any(self.variable_named(module, name) == variable for name in dotted)
 
     def _directly_loaded(self, module: Module) -> set[Module]:
         found = set()
-        for each in (each for every in module.imports.values() for each in every):
+        for each in module.all_imports:
             dots = each.loads[: len(each.loads) - len(each.loads.lstrip("."))]
             names = each.loads.removeprefix(dots).split(".")
             for size in range(0 if dots else 1, len(names) + 1):
@@ -138,8 +146,10 @@ class Codebase:
         return found
 
     def calls_to(self, *names: str) -> Iterator[tuple[Module, ast.Call]]:
+        importing = set(self.mentioning(*{name.partition(".")[0] for name in names}))
         for module in self.mentioning(*{name.rpartition(".")[2] for name in names}):
-            yield from ((module, call) for call in module.calls_to(*names))
+            if module in importing:
+                yield from ((module, call) for call in module.calls_to(*names))
 
 
 def definition_of(variable: Variable | None) -> Definition | None:

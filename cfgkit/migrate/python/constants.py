@@ -37,6 +37,10 @@ def chosen_config(module: Module) -> str:
     return f"\0{module.path}\0"
 
 
+def is_chosen_config(text: str) -> bool:
+    return "\0" in text
+
+
 class Constants:
     def __init__(self, root: Path, codebase: Codebase, calls: Calls) -> None:
         self._root, self._codebase, self._calls = root, codebase, calls

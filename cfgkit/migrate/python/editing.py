@@ -17,9 +17,7 @@ def string_like(module: Module, model: ast.expr | None, value: str) -> str:
 
 def imported(module: Module, package: str, name: str) -> tuple[str, list[Patch]]:
     """How this file can say `package.name`, and the edit that imports it if need be."""
-    top_level = [
-        each for every in module.imports.values() for each in every if each.statement in module.tree.body
-    ]
+    top_level = [each for each in module.all_imports if each.statement in module.tree.body]
     for each in top_level:
         if each.target == f"{package}.{name}":
             return each.name, []

@@ -39,10 +39,14 @@ class Module:
         return statements_in(self.tree)
 
     @cached_property
+    def all_imports(self) -> list[Import]:
+        return list(imports_in(self.statements))
+
+    @cached_property
     def imports(self) -> dict[str, list[Import]]:
         """By the name that each import binds."""
         found = defaultdict(list)
-        for each in imports_in(self.statements):
+        for each in self.all_imports:
             found[each.name].append(each)
         return dict(found)
 
@@ -89,12 +93,20 @@ class Module:
         return ""
 
     def calls_to(self, *names: str) -> list[ast.Call]:
-        if not any(name.rpartition(".")[2] in self.text for name in names):
+        spellings = {spelled for name in names for spelled in self._spellings(name) if spelled in self.text}
+        if not spellings:
             return []
-        packages = {name.partition(".")[0] for name in names}
-        if not any(each.packages & packages for found in self.imports.values() for each in found):
-            return []
-        return [call for call in self.index.calls if self.qualified(call.func) in names]
+        last_names = {spelled.rpartition(".")[2] for spelled in spellings}
+        calls = (call for call in self.index.calls if last_name(call.func) in last_names)
+        return [call for call in calls if self.qualified(call.func) in names]
+
+    def _spellings(self, name: str) -> Iterator[str]:
+        """How this file's imports let it write a dotted name."""
+        for each in self.all_imports:
+            if f"{name}.".startswith(f"{each.target}."):
+                yield each.name + name.removeprefix(each.target)
+            elif each.name == "*" and name.startswith(each.target[:-1]):
+                yield name.removeprefix(each.target[:-1])
 
     @cached_property
     def _line_starts(self) -> list[int]:

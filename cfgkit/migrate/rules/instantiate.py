@@ -7,6 +7,7 @@ from cfgkit.errors import Finding
 from cfgkit.legacy.model.sites import TARGET, Site
 from cfgkit.migrate.instantiation.needs import Needs
 from cfgkit.migrate.instantiation.support import use_support_module
+from cfgkit.migrate.python.flow.places import is_not_recursive
 from cfgkit.migrate.python.flow.syntax import COMPAT_MODULE, instantiate_calls
 from cfgkit.migrate.python.module import (
     Function,
@@ -30,18 +31,11 @@ def apply(scope: Scope) -> Iterator[CodeOutput]:
         release = needs.release(module, call)
         if release == Release.V1_4:
             continue
-        for site in (
-            site for place in needs.places(module, call) for site in project.reading.shapes.sites(place)
-        ):
-            is_flat = str(site.data.get("_recursive_")).lower() == "false" or is_constant(
-                argument(call, "_recursive_"), False
-            )
-            if is_flat and TARGET not in site.data and release > Release.V1_0 and _holds_objects(site):
-                problem = (
-                    "with `_recursive_: false` and no `_target_`, "
-                    "the objects in this node were still built, and now are not"
-                )
-                yield module.finding(call, problem, "move `_recursive_: false` into each of them")
+        if release > Release.V1_0:
+            sites = [
+                site for place in needs.places(module, call) for site in project.reading.shapes.sites(place)
+            ]
+            yield from _report_plain_node(module, call, sites)
         if release > Release.V0_11:
             yield from _report_handlers(module, call)
         if COMPAT_MODULE not in module.qualified(call.func) and needs.old_instantiate(module, call):
@@ -51,8 +45,17 @@ def apply(scope: Scope) -> Iterator[CodeOutput]:
     yield from use_support_module(project, replaced)
 
 
-def _holds_objects(site: Site) -> bool:
-    return any(isinstance(value, dict) and TARGET in value for value in site.data.values())
+def _report_plain_node(module: Module, call: ast.Call, sites: list[Site]) -> Iterator[Finding]:
+    is_flat = is_constant(argument(call, "_recursive_"), False) or any(map(is_not_recursive, sites))
+    holds_objects = any(
+        isinstance(value, dict) and TARGET in value for site in sites for value in site.data.values()
+    )
+    if is_flat and holds_objects and not any(TARGET in site.data for site in sites):
+        problem = (
+            "with `_recursive_: false` and no `_target_`, "
+            "the objects in this node were still built, and now are not"
+        )
+        yield module.finding(call, problem, "move `_recursive_: false` into each of them")
 
 
 def _report_handlers(module: Module, call: ast.Call) -> Iterator[Finding]:

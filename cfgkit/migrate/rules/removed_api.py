@@ -44,7 +44,7 @@ def apply(scope: Scope) -> Iterator[CodeOutput]:
 
 def _used_names(module: Module) -> Iterator[tuple[ast.stmt | ast.expr, str]]:
     has_modules = False  # whose members are reached with a dot
-    for each in (each for every in module.imports.values() for each in every):
+    for each in module.all_imports:
         if each.packages & {"hydra", "omegaconf"}:
             yield each.statement, each.loads
             has_modules = True

@@ -53,7 +53,11 @@ def apply(scope: Scope) -> Iterator[CodeOutput]:
 
 
 def _has_env(configs: Configs) -> bool:
-    return any("${env:" in document.text for document in configs.tree.documents.values())
+    return any(
+        "${env:" in visit.node.data and visit.path[:1] != ("hydra",)
+        for document in configs.tree.documents.values()
+        for visit in document.interpolated
+    )
 
 
 def _saved_configs_are_outdated(configs: Configs) -> bool:

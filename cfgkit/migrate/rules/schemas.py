@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from cfgkit.migrate.python import editing
 from cfgkit.migrate.python.arguments import NewArgument, NoArgument
+from cfgkit.migrate.python.constants import is_chosen_config
 from cfgkit.migrate.python.module import (
     argument,
     literal_text,
@@ -60,7 +61,7 @@ def _rename(store: Store, matched: set[str]) -> Iterator[CodeOutput]:
             if isinstance(name, ast.Name | ast.JoinedStr | ast.Attribute)
             else f"({module.code(name)})"
         )
-        may_have_suffix = any(each.endswith(".yaml") or "\0" in each for each in store.names)
+        may_have_suffix = any(each.endswith(".yaml") or is_chosen_config(each) for each in store.names)
         new = f'{code}.replace(".yaml", "") + "{SCHEMA}"' if may_have_suffix else f'{code} + "{SCHEMA}"'
     statement = module.statement_of(store.call)
     if store.is_known and matched == set(store.paths):

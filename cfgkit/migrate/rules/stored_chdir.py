@@ -22,7 +22,8 @@ def apply(scope: Scope) -> Iterator[CodeOutput]:
             continue
         document = primary_file(app, scope.project)
         # These settings count only in the primary config itself.
-        must_stay_primary = document is not None and re.search(r"\b(searchpath|mode):", document.text)
+        node = document.mappings.get(("hydra",)) if document else None
+        must_stay_primary = node is not None and bool({"searchpath", "mode"} & node.node.data.keys())
         outputs = [] if must_stay_primary else list(_own_primary(app))
         if not outputs:
             chdir = str(changed_directory(app)).lower()

@@ -47,7 +47,7 @@ class Bench:
         schemas = (
             f"{m.document.folder}/{schema_name(m.document)}".lstrip("/") for m in project.schema_matches
         )
-        stored = {*(path for store in project.stores for path in store.paths if "\0" not in path), *schemas}
+        stored = {*(path for store in project.stores for path in store.paths), *schemas}
         self._task = {
             "resolvers": sorted({"now", *re.findall(r"\$\{(\w+):", text)} - _BUILT_IN),
             "environment": sorted(set(re.findall(r"\$\{(?:oc\.)?env:\s*(\w+)\s*\}", text))),

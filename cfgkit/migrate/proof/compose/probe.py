@@ -91,7 +91,11 @@ class Probe:
             config = self.compose(file, overrides)
         except Exception as error:
             message = (str(error) or repr(error.__cause__)).split("Config search path")[0]
-            return {"error": " ".join(message.split()), "missing": getattr(error, "missing_cfg_file", None)}
+            missing, key = (
+                getattr(error, "missing_cfg_file", None),
+                getattr(error.__cause__, "full_key", None),
+            )
+            return {"error": " ".join(message.split()), "missing": missing, "key": str(key)}
         if not values:
             return {}
         job = {str(key): self._read(config, key, 0) for key in list(config.keys()) if key != "hydra"}

@@ -6,6 +6,7 @@ from cfgkit.errors import Finding
 from cfgkit.migrate.project import Project
 from cfgkit.migrate.proof.compose.bench import Bench, Seen, Side
 from cfgkit.migrate.proof.compose.cases import Case, Cases, typed_cases
+from cfgkit.releases import Release
 
 
 def case_finding(case: Case, problem: str, remedy: str) -> Finding:
@@ -20,7 +21,9 @@ def is_started(case: Case, project: Project) -> bool:
 
 def lacks_code(seen: Seen, project: Project) -> bool:
     """Whether the config may be missing only since the project's code and plugins are not loaded here."""
-    missing = seen.get("missing") or ""
+    if seen["key"].startswith(("hydra.launcher.", "hydra.sweeper.")):
+        return True
+    missing = seen["missing"] or ""
     has_other_sources = any(
         not store.is_known for store in project.stores
     ) or project.program.codebase.mentioning("SearchPathPlugin")
@@ -48,15 +51,13 @@ class Trial:
         failed = [(each, seen) for each, seen in zip(tries, firsts, strict=True) if "error" in seen]
         works_now = _composing(bench, Side.NEW, [case for each, _ in failed for case in each[1:]])
         failed = [(each, seen) for each, seen in failed if works_now.isdisjoint(each)]
-        # With rules left out, a failure is to be expected.
-        worked = (
-            set()
-            if project.skip
-            else _composing(bench, Side.OLD, [case for each, _ in failed for case in each])
-        )
+        # Files from before 1.1 may compose as they are, but mean something else. And with rules left
+        # out, a failure is to be expected.
+        recent = [case for each, _ in failed for case in each if case.configs.tree.release >= Release.V1_1]
+        worked = set() if project.skip else _composing(bench, Side.OLD, recent)
         self.composed = len(tries) - len(failed)
         for each, seen in failed:
-            if not worked.isdisjoint(each):
+            if not worked.isdisjoint(each) and not lacks_code(seen, project):
                 self.differences.append(
                     case_finding(
                         each[0], f"composed before, and now fails: {seen['error']}", "mend that first"

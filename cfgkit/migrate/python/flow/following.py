@@ -12,7 +12,7 @@ from cfgkit.migrate.python.codebase import Definition, Variable, definition_of
 from cfgkit.migrate.python.flow import syntax
 from cfgkit.migrate.python.flow.exits import Exit, exit_of
 from cfgkit.migrate.python.flow.holders import Field, Holder, Holders, Result, function_around, is_property
-from cfgkit.migrate.python.flow.places import ANY, ConfigPlace, Shapes, constructed
+from cfgkit.migrate.python.flow.places import ANY, ConfigPlace, Shapes, constructed, is_not_recursive
 from cfgkit.migrate.python.module import Expression, Module, argument, is_constant
 from cfgkit.migrate.python.program import Program
 from cfgkit.releases import Release
@@ -70,10 +70,7 @@ class Flow:
         for folder, configs in self.shapes.configs.items():
             for sites in configs.sites.by_layer.values():
                 for site in sites.values():
-                    if (
-                        configs.tree.release < Release.V1_1
-                        or str(site.data.get("_recursive_")).lower() == "false"
-                    ):
+                    if configs.tree.release < Release.V1_1 or is_not_recursive(site):
                         self._construct(ConfigPlace(folder, None, ()), site)
 
     def _roots(self, app: App, primaries: Collection[str]) -> Iterator[ConfigPlace]:

@@ -123,3 +123,7 @@ def constructed(site: Site) -> Iterator[tuple[str, KeyPath, dict[Any, Any]]]:
                 yield name, (*site.path, PARAMS), params
             else:
                 yield name, site.path, {k: v for k, v in site.data.items() if k not in site.meta}
+
+
+def is_not_recursive(site: Site) -> bool:
+    return str(site.data.get("_recursive_")).lower() == "false"

@@ -22,9 +22,11 @@ def is_instantiate(module: Module, call: ast.Call) -> bool:
 
 
 def instantiate_calls(codebase: Codebase) -> Iterator[tuple[Module, ast.Call]]:
-    for module in codebase.mentioning("instantiate", "utils.call", "import call"):
-        if "hydra" in module.text and module.path.stem != COMPAT_MODULE:
+    for module in (each for each in codebase.mentioning("hydra") if each.path.stem != COMPAT_MODULE):
+        if COMPAT_MODULE in module.text:
             yield from ((module, call) for call in module.index.calls if is_instantiate(module, call))
+        elif "instantiate" in module.text or "call" in module.text:
+            yield from ((module, call) for call in module.calls_to(*INSTANTIATE))
 
 
 def step_of(node: ast.AST, module: Module) -> tuple[ast.expr, tuple[str, ...]] | None:
