@@ -1,45 +1,50 @@
-"""docs/rules.md lists the rules that exist, and each of its diffs is what the rule does."""
+"""The two pages of rules list the rules that exist, and each diff for code is what its rule does."""
 
 import re
-from pathlib import Path
 
 import pytest
 
+from cfgkit.cli.migrate.rule_pages import sections
+from cfgkit.legacy.rule import rules_in
 from cfgkit.legacy.settings import Settings
-from cfgkit.migrate.plan import Plan, all_rules, skipped_rules
+from cfgkit.migrate.plan import RULES, Plan, all_rules, skipped_rules
 from cfgkit.migrate.project import MigrateOptions, Project
+from cfgkit.releases import Release, Target
+from tests.migrate.tools import command
 
-PAGE = (Path(__file__).parents[2] / "docs" / "rules.md").read_text(encoding="utf-8")
-SECTIONS = dict(re.findall(r"(?ms)^### (\S+)\n(.*?)(?=^##|\Z)", PAGE))
-RULES = {rule.name: rule for rule in all_rules()}
+SECTIONS = sections()
 AROUND = {
-    "conf/config.yaml": "defaults:\n  - db: mysql\nnet:\n  name: n\n  class: a.B\n  params: {width: 1}\n",
-    "other.py": 'import hydra\nhydra.initialize("conf")\n',
-    "app.py": 'import hydra\n@hydra.main("conf/config.yaml")\ndef main(cfg): pass\n',
+    "conf/config.yaml": "size: null\nnet:\n  name: n\n  _target_: models.Net\n  params: {width: 1}\n",
+    "app.py": 'import hydra, train\n@hydra.main("conf", "config")\ndef main(cfg): train.run(cfg)\n',
+    "models.py": "class Net:\n    def __init__(self, width, config_of_app): pass\n",
 }
+ON_1_0 = ("config-path", "strict", "command-lines", "compose-overrides", "saved-configs")
 
 
-def test_the_page_has_each_rule_with_its_summary_and_releases():
-    assert SECTIONS.keys() == RULES.keys()
-    for name, rule in RULES.items():
-        text = " ".join(SECTIONS[name].split())
-        assert rule.summary in text
+def test_the_pages_have_each_rule_with_its_summary_release_and_link():
+    assert SECTIONS.keys() == {rule.name for rule in all_rules()}
+    for rule in all_rules():
+        text = " ".join(SECTIONS[rule.name].split())
+        assert rule.summary in text and f"Changed in Hydra {rule.changed_in}" in text and rule.upstream in text
 
 
-@pytest.mark.parametrize("name", [name for name, text in SECTIONS.items() if "```diff" in text])
-def test_diff(project, name):
-    file, lines = re.search(r"(?s)```diff\n--- (\S+)\n(.*)```", SECTIONS[name]).groups()
-    before, after = (
-        "".join(line[1:] for line in lines.splitlines(True) if line[0] in kept) for kept in (" -", " +")
-    )
-    around = {path: text for path, text in AROUND.items() if not path.startswith(file.removesuffix("yml"))}
-    project.write({**around, file: before.encode()})
-    dialect = "hydra-0.11" if name in ("duplicate-keys", "command-lines") else "hydra-1.0"
-    plan = Plan(
-        Project(project.root, MigrateOptions(Settings(dialect, skip=skipped_rules([name, "objects"], []))))
-    )
-    changed = {change.path: change.new.decode() for change in plan.changes}
-    assert changed.get(project.root / file, before) == after
-    assert name in {rule for change in plan.changes for rule in change.rules} | {
-        each.rule for each in plan.findings
-    }
+@pytest.mark.parametrize("rule", [r for r in rules_in(RULES) if "```diff" in SECTIONS[r.name]], ids=lambda r: r.name)
+def test_diff(project, rule):
+    file, lines = re.search(r"(?s)```diff\n--- (\S+)\n(.*?)```", SECTIONS[rule.name]).groups()
+    before, after = ("".join(line[1:] or "\n" for line in lines.splitlines(True) if line[0] in kept) for kept in (" -\n", " +\n"))
+    project.write({**AROUND, file: before.encode()})
+    release = Release.V1_0 if rule.name in ON_1_0 else Release(rule.changed_in - 1)
+    project.write({"conf/.cfgkit.yaml": f"from: {release.dialect}\n"})
+    settings = Settings(release.dialect, skip=skipped_rules([rule.name, "objects"], []))
+    plan = Plan(Project(project.root, MigrateOptions(settings, Target.V1_4_ONLY if rule.name == "whitelist" else Target.V1_3)))
+    changed = {change.path: change for change in plan.changes}
+    if before == after:
+        assert rule.name in {finding.rule for finding in plan.findings}
+    else:
+        assert changed[project.root / file].new.decode() == after and rule.name in changed[project.root / file].rules
+
+
+def test_explain(capsys):
+    code, output, _ = command(capsys, "--explain", "slash-options")
+    assert code == 0 and "+  - db: sql_c" in output and "Upstream note: https://" in output
+    assert "slash-choices" not in output and command(capsys, "--explain", "nothing")[0] == 2
