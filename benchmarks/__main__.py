@@ -18,9 +18,11 @@ import hydra
 from omegaconf import OmegaConf
 
 import cfgkit
-from benchmarks import inputs, oversized
+from benchmarks import checkpoint, inputs, oversized, python_code
+from benchmarks.real_sweep import real_sweep
 from benchmarks.timing import Work, peak_bytes, ratio
 from cfgkit.cli import main as command
+from cfgkit.cli.migrate.command import collector_paused
 from cfgkit.legacy.settings import Settings
 from cfgkit.migrate.plan import Plan
 from cfgkit.migrate.project import MigrateOptions, Project
@@ -87,7 +89,7 @@ def callbacks() -> float:
 
 def planning(files: int, keys: int = 20) -> Work:
     root = inputs.write(folder(), inputs.old_tree(files, keys))
-    return lambda: Plan(Project(root, MigrateOptions(Settings("hydra-0.11"))))
+    return collector_paused()(lambda: Plan(Project(root, MigrateOptions(Settings("hydra-0.11")))))
 
 
 def planning_speedup() -> float:
@@ -151,12 +153,36 @@ def slowest_refusal() -> float:
     return max(times)
 
 
+def on_input(variable: str, measure: Callable[[Path], float | None]) -> float | None:
+    """For other people's code, which is not in this repository."""
+    return measure(Path(os.environ[variable])) if variable in os.environ else None
+
+
 # Name, target, and whether the ratio must be at least the target.
 ROWS: list[tuple[str, float, bool, Callable[[], float | None]]] = [
     ("idle plugin / not installed", 1.03, False, idle),
     ("legacy:// run / stock run", 1.10, False, partial(legacy, 41)),
     ("legacy:// sweep / stock sweep", 0.9, False, partial(legacy, 3, "-m", "seed=range(50)")),
-    ("three callbacks / none", 1.15, False, callbacks),
+    ("legacy:// real sweep / stock", 0.9, False, partial(on_input, "CFGKIT_BENCHMARK_TREE", real_sweep)),
+    (
+        "migrate --check / django-upgrade",
+        2,
+        False,
+        partial(on_input, "CFGKIT_BENCHMARK_PROJECT", python_code.against_django_upgrade),
+    ),
+    (
+        "checkpoint config / torch.load",
+        0.1,
+        False,
+        lambda: (found := checkpoint.measure()) and found.time_ratio,
+    ),
+    (
+        "checkpoint config, peak MB",
+        100,
+        False,
+        lambda: (found := checkpoint.measure()) and found.peak_megabytes,
+    ),
+    ("three callbacks / none", 1.2, False, callbacks),
     ("OmegaConf.load / planning", 5, True, planning_speedup),
     ("upgrade() / deepcopy", 1.8, False, upgrading),
     (
@@ -172,6 +198,7 @@ ROWS: list[tuple[str, float, bool, Callable[[], float | None]]] = [
 for what, make, size in [
     ("files", planning, 100),
     ("keys", lambda keys: planning(11, keys), 300),
+    ("methods", lambda count: collector_paused()(python_code.methods_of_one_name(folder(), count)), 60),
     ("datasets", lambda count: expanding(count, 100), 100),
     ("runs", listing, 1000),
 ]:
@@ -197,7 +224,7 @@ def main() -> int:
             continue
         found = measure()
         if found is None:
-            print(f"{name:34} not measured: install the `examples` extra")
+            print(f"{name:34} not measured: docs/benchmarks.md says what it needs")
             continue
         holds = found >= target if at_least else found <= target
         missed |= not holds

@@ -19,6 +19,9 @@ settings.load_profile("quick")
 # Many real processes each. CI runs them on both Hydra lines, but not again on the oldest.
 SLOW = (
     "verify.py",
+    "real_programs.py",
+    "generated_apps.py",
+    "proof/trace",
     "launchers.py",
     "ranks.py",
     "resume.py",

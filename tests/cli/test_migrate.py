@@ -1,9 +1,11 @@
+import gc
 import json
 import re
 
 import pytest
 
-from tests.migrate.tools import APP, CONFIG, command, snapshot
+from cfgkit.migrate.rules import config_path
+from tests.migrate.tools import APP, CONFIG, command, main_app, migrate, snapshot
 
 
 @pytest.fixture
@@ -39,7 +41,7 @@ def test_json_only_and_skip(old, capsys):
     def rules(*flags):
         report = json.loads(command(capsys, "--format", "json", *flags)[1])
         assert report["from"] == "hydra-0.11" and not report["written"]
-        return {rule for change in report["changes"] for rule in change["rules"]}
+        return {rule for change in report["changes"] for rule in change["rules"]} - {"todo"}
 
     assert rules("--only", "packages,chdir") == {"packages", "chdir"}
     assert rules("--only", "recursive") == {"objects", "meta-keys", "recursive"}
@@ -69,7 +71,7 @@ def test_a_primary_that_never_composed_does_not_block(old, capsys):
         {"conf/dead.yaml": "defaults:\n  - agent: gone\n", "conf/open.yaml": "defaults:\n  - agent: ???\n"}
     )
     code, output, _ = command(capsys, "--write")
-    assert code == 1 and "conf/dead.yaml:1: compose:" in output and "open.yaml:1" not in output
+    assert code == 0 and "do not compose on their own: conf/dead.yaml\n" in output
     assert "_target_" in old.read("conf/agent/a.yaml")
 
 
@@ -78,6 +80,8 @@ def test_a_primary_that_never_composed_does_not_block(old, capsys):
     [
         (["nowhere"], "nowhere: not a folder"),
         (["--only", "x"], "no rule `x`"),
+        (["--run", "true"], "need the old Hydra"),
+        (["--configs", ".."], "is no folder inside PATH"),
         (["--verify", "no-such-python"], "is no program"),
         (["--verify", "false"], "cannot run Hydra"),
         (["--from", "returnn"], "cfgkit convert"),
@@ -99,13 +103,95 @@ def test_colour_only_where_wanted(old):
     assert "\x1b[3" not in old.cfgkit("migrate", env={"FORCE_COLOR": "1", "NO_COLOR": "1"}, code=1).stdout
 
 
-def test_an_option_that_may_be_in_the_config_store(project, capsys):
-    app = "from hydra.core.config_store import ConfigStore\n" + APP
-    project.write({"app.py": app, "conf/config.yaml": "defaults:\n  - db: stored\n"})
-    assert "in your ConfigStore" in command(capsys, project.root, "--from", "hydra-1.0")[1]
+def test_an_option_that_is_missing_is_reported_unless_it_is_stored(project, capsys):
+    project.write({"app.py": APP, "conf/config.yaml": "defaults:\n  - db: stored\n"})
+    assert "conf/config.yaml:1: compose:" in command(capsys, project.root)[1]
+    store = (
+        "from hydra.core.config_store import ConfigStore\nConfigStore.instance().store('stored', {}, 'db')\n"
+    )
+    assert "0 findings" in command(capsys, project.write({"app.py": store + APP}).root)[1]
 
 
 def test_no_room_for_the_staging_folder(project, capsys):
     project.write({**CONFIG, "app.py": APP, ".cfgkit-migration": ""})
     code, _, errors = command(capsys, project.root, "--write")
     assert code == 2 and "nothing was changed" in errors
+
+
+def test_findings_stay_as_todos_until_removed_or_dismissed(old, capsys):
+    old.write({"app.py": APP + "    send(cfg)\n    log(cfg.opt)\n"})
+    code, output, _ = command(capsys, "--write")
+    assert (
+        code == 1
+        and "app.py:6: out-of-sight" in output
+        and "Also at app.py:7" in output
+        and "1 finding." in output
+    )
+    noted = old.read("app.py")
+    assert noted.count("# TODO(cfgkit): out-of-sight") == 2
+    assert command(capsys, "--write")[0] == 1 and old.read("app.py") == noted
+    code, output, _ = command(capsys, "--check")
+    assert code == 1 and "out-of-sight" in output and "Already modern" not in output
+    old.write(
+        {"app.py": re.sub(r" *# TODO.*\n", "", noted, count=1).replace("opt)", "opt)  # cfgkit: ignore")}
+    )
+    assert command(capsys, "--check")[0] == 0
+
+
+def test_a_dismissed_finding_gets_no_todo(old, capsys):
+    old.write({"app.py": APP + "    send(cfg)  # cfgkit: ignore\n"})
+    assert command(capsys, "--write")[0] == 0 and "TODO" not in old.read("app.py")
+
+
+@pytest.mark.parametrize("obstacle", ["overlap", "link", "broken code"])
+def test_an_obstacle_stops_the_write(old, capsys, monkeypatch, tmp_path, obstacle):
+    if obstacle == "link":
+        (tmp_path / "outside.yaml").write_text("m: {cls: a.B}\n")
+        (old.root / "conf/extra/out.yaml").symlink_to(tmp_path / "outside.yaml")
+    else:
+        spans = [(0, 4), (2, 6)] if obstacle == "overlap" else [(0, 4)]
+        monkeypatch.setattr(
+            config_path, "_location", lambda app: [app.module.edit(*span, "(") for span in spans]
+        )
+    before = snapshot(old.root)
+    code, output, _ = command(capsys, "--write")
+    assert code == 2 and "Nothing was written" in output and snapshot(old.root) == before
+    assert {"overlap": "two edits overlap", "link": "outside PATH"}.get(obstacle, "would be broken") in output
+
+
+@pytest.mark.parametrize(
+    ("files", "code", "last_line"),
+    [
+        ({}, 0, "Already modern: nothing to change."),
+        ({"app.py": main_app("find(), 'config', version_base=None")}, 1, "Nothing to change, 1 finding."),
+        ({"tool.py": "print 1\n"}, 1, "Nothing to change, 1 finding."),
+        ({"app.py": "import hydra\nhydra.initialize('conf')\n"}, 0, "Nothing to change."),
+    ],
+)
+def test_already_modern_only_where_that_is_known(project, capsys, files, code, last_line):
+    project.write(
+        {"app.py": main_app("'conf', 'config', version_base=None"), "conf/config.yaml": "a: 1\n", **files}
+    )
+    found, output, _ = command(capsys, project.root, "--check", "--to", "1.4")
+    assert (found, output.splitlines()[-1]) == (code, last_line) and "Not checked:" in output
+
+
+def test_ignored_files_are_left_unless_an_app_loads_them(old, capsys):
+    old.write({".gitignore": "build/\nconf/extra/\n", "build/lib/app.py": APP, "._app.py": b"\0\5\x16\xff"})
+    assert command(capsys, "--write")[0] == 0
+    assert old.read("build/lib/app.py") == APP and "@package" in old.read("conf/extra/x.yaml")
+
+
+def test_another_encoding_is_kept(old, capsys):
+    old.write(
+        {"app.py": ("# coding: latin-1\n" + APP + "    print('é', cfg.opt.params.lr)\n").encode("latin-1")}
+    )
+    assert (
+        command(capsys, "--write")[0] == 0 and b"('\xe9', cfg.opt.lr)" in (old.root / "app.py").read_bytes()
+    )
+
+
+def test_the_library_leaves_the_garbage_collector_alone(old, monkeypatch):
+    for name in ("disable", "freeze"):
+        monkeypatch.setattr(gc, name, lambda: pytest.fail("only the command line may do that"))
+    assert migrate(old) == []

@@ -5,12 +5,13 @@ import re
 import pytest
 
 from cfgkit.cli.migrate.rule_pages import sections
+from cfgkit.legacy import engine
 from cfgkit.legacy.rule import rules_in
 from cfgkit.legacy.settings import Settings
 from cfgkit.migrate.plan import RULES, Plan, all_rules, skipped_rules
 from cfgkit.migrate.project import MigrateOptions, Project
 from cfgkit.releases import Release, Target
-from tests.migrate.tools import command
+from tests.migrate.tools import command, main_app
 
 SECTIONS = sections()
 AROUND = {
@@ -21,30 +22,76 @@ AROUND = {
 ON_1_0 = ("config-path", "strict", "command-lines", "compose-overrides", "saved-configs")
 
 
+def example(rule):
+    file, lines = re.search(r"(?s)```diff\n--- (\S+)\n(.*?)```", SECTIONS[rule.name]).groups()
+    before, after = (
+        "".join(line[1:] or "\n" for line in lines.splitlines(True) if line[0] in kept)
+        for kept in (" -\n", " +\n")
+    )
+    return file, before, after
+
+
 def test_the_pages_have_each_rule_with_its_summary_release_and_link():
     assert SECTIONS.keys() == {rule.name for rule in all_rules()}
     for rule in all_rules():
         text = " ".join(SECTIONS[rule.name].split())
-        assert rule.summary in text and f"Changed in Hydra {rule.changed_in}" in text and rule.upstream in text
+        assert (
+            rule.summary in text and f"Changed in Hydra {rule.changed_in}" in text and rule.upstream in text
+        )
 
 
-@pytest.mark.parametrize("rule", [r for r in rules_in(RULES) if "```diff" in SECTIONS[r.name]], ids=lambda r: r.name)
+@pytest.mark.parametrize(
+    "rule", [r for r in rules_in(RULES) if "```diff" in SECTIONS[r.name]], ids=lambda r: r.name
+)
 def test_diff(project, rule):
-    file, lines = re.search(r"(?s)```diff\n--- (\S+)\n(.*?)```", SECTIONS[rule.name]).groups()
-    before, after = ("".join(line[1:] or "\n" for line in lines.splitlines(True) if line[0] in kept) for kept in (" -\n", " +\n"))
+    file, before, after = example(rule)
     project.write({**AROUND, file: before.encode()})
     release = Release.V1_0 if rule.name in ON_1_0 else Release(rule.changed_in - 1)
     project.write({"conf/.cfgkit.yaml": f"from: {release.dialect}\n"})
     settings = Settings(release.dialect, skip=skipped_rules([rule.name, "objects"], []))
-    plan = Plan(Project(project.root, MigrateOptions(settings, Target.V1_4_ONLY if rule.name == "whitelist" else Target.V1_3)))
+    plan = Plan(
+        Project(
+            project.root,
+            MigrateOptions(settings, Target.V1_4_ONLY if rule.name == "whitelist" else Target.V1_3),
+        )
+    )
     changed = {change.path: change for change in plan.changes}
     if before == after:
         assert rule.name in {finding.rule for finding in plan.findings}
     else:
-        assert changed[project.root / file].new.decode() == after and rule.name in changed[project.root / file].rules
+        assert (
+            changed[project.root / file].new.decode() == after
+            and rule.name in changed[project.root / file].rules
+        )
 
 
 def test_explain(capsys):
     code, output, _ = command(capsys, "--explain", "slash-options")
     assert code == 0 and "+  - db: sql_c" in output and "Upstream note: https://" in output
     assert "slash-choices" not in output and command(capsys, "--explain", "nothing")[0] == 2
+
+
+@pytest.mark.parametrize(
+    "rule", [r for r in rules_in(engine.RULES) if "```diff" in SECTIONS[r.name]], ids=lambda r: r.name
+)
+def test_yaml_diff(project, rule):
+    """The example is what the rule does on at least one of the releases that it is for."""
+    file, before, after = example(rule)
+    around = {
+        "conf/config.yaml": "defaults:\n  - db: mysql\nnet: {name: n, class: a.B, params: {width: 1}}\n"
+    }
+    around |= {f"conf/{name}.yaml": "a: 1\n" for name in ("db/sql/c", "db/postgres", "common")}
+    project.write({**around, "app.py": main_app(), file: before.encode()})
+    outcomes = []
+    for release in Release:
+        if release == Release.V1_3:
+            project.write({"app.py": main_app("'conf', 'config', version_base='1.3'")})
+        project.write({"conf/.cfgkit.yaml": f"from: {release.dialect}\n"})
+        settings = Settings(release.dialect, skip=skipped_rules([rule.name, "objects"], []))
+        plan = Plan(Project(project.root, MigrateOptions(settings)))
+        texts = {change.path: change.new.decode() for change in plan.changes}
+        named = {name for change in plan.changes for name in change.rules} | {
+            each.rule for each in plan.findings
+        }
+        outcomes.append((texts.get(project.root / file, before), rule.name in named))
+    assert (after, True) in outcomes

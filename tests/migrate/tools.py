@@ -1,3 +1,5 @@
+import textwrap
+
 from cfgkit.cli import main
 from cfgkit.legacy.settings import Settings
 from cfgkit.migrate import writing
@@ -9,6 +11,7 @@ CONFIG = {
     "conf/config.yaml": "defaults:\n  - agent: a\nseed: 1\nopt:\n  class: lib.Opt\n  params:\n    lr: 1\n",
     "conf/agent/a.yaml": "agent:\n  name: a\n  class: lib.Agent\n  params:\n    lr: 1\n    inner: ${opt}\n",
     "conf/extra/x.yaml": "bonus: 1\n",
+    "lib.py": "class Agent:\n    def __init__(self, lr, inner, opt=None): pass\n",
 }
 APP = 'import hydra\n\n@hydra.main(config_path="conf/config.yaml")\ndef main(cfg):\n    hydra.utils.instantiate(cfg.agent)\n'
 
@@ -19,7 +22,17 @@ def migrate(project, dialect="hydra-0.11", target="1.3"):
     plan = Plan(Project(project.root, options))
     writing.write(project.root, plan.changes)
     assert Plan(Project(project.root, options)).changes == []
-    return plan.findings
+    return [*plan.findings, *plan.obstacles]
+
+
+def plan_of(project, files, dialect="", target="1.3", **options):
+    return Plan(
+        Project(project.write(files).root, MigrateOptions(Settings(dialect), Target(target), **options))
+    )
+
+
+def main_app(options="'conf', 'config'", body="pass", above=""):
+    return f"import hydra\n{above}\n@hydra.main({options})\ndef main(cfg):\n{textwrap.indent(body, '    ')}\n"
 
 
 def snapshot(root):

@@ -52,7 +52,9 @@ def collector_paused() -> Iterator[None]:
     try:
         yield
     finally:
-        gc.freeze()  # or the next collection would scan them all, just before the process ends
+        # Into the oldest generation, or each younger one would scan them all in turn.
+        gc.freeze()
+        gc.unfreeze()
         gc.enable()
 
 

@@ -36,6 +36,13 @@ def apply(scope: Scope) -> Iterator[CodeOutput]:
             yield from _report_stored_keywords(module, call, needs, scope)
 
 
+def _may_follow(module: Module, call: ast.Call, other_module: Module, other: ast.Call) -> bool:
+    in_one_function = other_module is module and next(module.index.scopes(call)) is next(
+        module.index.scopes(other)
+    )
+    return not in_one_function or other.lineno > call.lineno
+
+
 def _report_stored_keywords(module: Module, call: ast.Call, needs: Needs, scope: Scope) -> Iterator[Finding]:
     reading, places = scope.project.reading, needs.places(module, call)
     for name in filter(
@@ -50,7 +57,11 @@ def _report_stored_keywords(module: Module, call: ast.Call, needs: Needs, scope:
         )
         texts = (document.text for configs in scope.configs for document in configs.tree.documents.values())
         is_referred_to = any("${" + ".".join(path) + "}" in text for text in texts for path in paths)
-        others = (each for each in instantiate_calls(scope.project.program.codebase) if each[1] is not call)
+        others = (
+            each
+            for each in instantiate_calls(scope.project.program.codebase)
+            if _may_follow(module, call, *each)
+        )
         is_built_again = any(needs.places(*each) & places and not argument(each[1], name) for each in others)
         if is_read or is_referred_to or is_built_again:
             problem = (

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from cfgkit.migrate.python import editing
-from cfgkit.migrate.python.arguments import NewArgument, NoArgument
+from cfgkit.migrate.python.arguments import NewArgument
 from cfgkit.migrate.python.constants import is_chosen_config
 from cfgkit.migrate.python.module import (
     argument,
@@ -15,6 +15,7 @@ from cfgkit.migrate.python.stores import SCHEMA, Store
 from cfgkit.migrate.schemas import SchemaMatch
 from cfgkit.migrate.scope import CodeOutput, Scope
 from cfgkit.releases import Release, Target, upgrade_note
+from cfgkit.syntax.edits import Edit, apply_edits
 
 CHANGED_IN = Release.V1_4
 UPSTREAM = upgrade_note("1.0_to_1.1/automatic_schema_matching.md")
@@ -26,7 +27,7 @@ def apply(scope: Scope) -> Iterator[CodeOutput]:
         by_call[match.store.call].append(match)
     for store in (store for store in scope.project.stores if scope.has(store.module)):
         matches = by_call[store.call]
-        yield from _rename(store, {match.stored_as for match in matches if match.reaches_all})
+        yield from _rename(store, {match.stored_as for match in matches if match.reaches_all}, scope)
         for match in (match for match in matches if not match.reaches_all):
             problem = (
                 f"this schema was matched to `{match.document.name}` by its name, and only some apps store it"
@@ -41,15 +42,16 @@ def apply(scope: Scope) -> Iterator[CodeOutput]:
             )
             remedy = "store such a schema under another name, and list that first in the file's defaults"
             yield store.module.finding(store.call, problem, remedy)
-        if scope.project.era_of(store.module).behaviour < Release.V1_2:
-            yield from _report_package(store, scope)
+        for node, code in filter(None, [_package(store, scope)]):
+            problem, remedy = "`_group_` and `_name_` in a package are ordinary keys today", "write them out"
+            yield store.module.replace(node, code) if code else store.module.finding(node, problem, remedy)
         if scope.project.target is Target.V1_4_ONLY and not argument(store.call, "replace"):
             yield NewArgument(
                 store.module, store.call, "replace=True"
             )  # 1.4 warns when a name is stored twice
 
 
-def _rename(store: Store, matched: set[str]) -> Iterator[CodeOutput]:
+def _rename(store: Store, matched: set[str], scope: Scope) -> Iterator[CodeOutput]:
     module, name = store.module, argument(store.call, "name", 0)
     if not matched or name is None:
         return
@@ -68,8 +70,14 @@ def _rename(store: Store, matched: set[str]) -> Iterator[CodeOutput]:
         yield module.replace(name, new)
         return
     # Some of its names are configs in their own right, so they stay.
-    (first, last), (start, end) = module.span(store.call), module.span(name)
-    twin = editing.insert_below(module, statement, module.text[first:start] + new + module.text[end:last])
+    first, last = module.span(store.call)
+    replaced = [(name, new), *filter(None, [_package(store, scope)])]
+    edits = [
+        Edit(module.span(node).start - first, module.span(node).end - first, code)
+        for node, code in replaced
+        if code
+    ]
+    twin = editing.insert_below(module, statement, apply_edits(module.text[first:last], edits))
     yield twin or module.finding(store.call, "this schema needs a second name", f"store it as {new} too")
 
 
@@ -84,19 +92,14 @@ def _may_match(store: Store, scope: Scope) -> bool:
     )
 
 
-def _report_package(store: Store, scope: Scope) -> Iterator[CodeOutput]:
+def _package(store: Store, scope: Scope) -> tuple[ast.expr, str | None] | None:
+    """A `package` with `_group_` or `_name_` in it, and the code that says the same today, if any does."""
     module, node = store.module, argument(store.call, "package", 3)
     package = scope.project.program.constants.text(module, node) or ""
-    if node is None or not ("_name_" in package or "_group_" in package):
-        return
-    if store.is_known and len(store.paths) == 1:
-        spelled = package.replace("_group_", store.groups[0].replace("/", ".")).replace(
-            "_name_", store.names[0]
-        )
-        spelled = spelled.strip(".") or "_global_"
-        yield module.replace(node, editing.string_like(module, node, spelled))
-    elif package == "_group_" and node not in store.call.args[:-1]:
-        yield NoArgument(module, store.call, node)
-    else:
-        problem = f"the keywords in the package `{package}` are ordinary keys today"
-        yield module.finding(store.call, problem, "write the group and the name out")
+    has_keywords = "_name_" in package or "_group_" in package
+    if node is None or not has_keywords or scope.project.era_of(module).behaviour >= Release.V1_2:
+        return None
+    if not (store.is_known and len(store.paths) == 1):
+        return node, "None" if package == "_group_" else None
+    spelled = package.replace("_group_", store.groups[0].replace("/", ".")).replace("_name_", store.names[0])
+    return node, editing.string_like(module, node, spelled.strip(".") or "_global_")

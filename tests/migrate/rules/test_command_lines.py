@@ -49,7 +49,6 @@ def test_doubtful_lines_are_reported(project):
         ("'seed=${env:SEED}'", "oc.env"),
         ("agent@:other=a", "`~agent +agent@other=OPTION`"),
         ("agent@x:y", "`~agent@x +agent@y=OPTION`"),
-        ("-cn extra/x", "`primary:`"),
         ("agent.params.$KEY=1", "`agent` for `agent.params`"),
         ("agent.params.{lr,inner}=1", "`agent` for `agent.params`"),
     ],

@@ -1,6 +1,8 @@
 """Against the real old releases. CFGKIT_OLD_HYDRAS names a folder with one environment for each."""
 
+import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -9,12 +11,15 @@ from pathlib import Path
 import pytest
 
 from cfgkit.legacy.model import reshaping
+from cfgkit.migrate import plan
+from cfgkit.migrate.config_changes import plan_configs
 from tests.legacy.trees import Generator
-from tests.migrate.tools import CONFIG, command, snapshot
+from tests.migrate.proof.interpreters import stock_python
+from tests.migrate.tools import APP, CONFIG, command, main_app, snapshot
 
-EXAMPLE = Path(__file__).parents[2] / "examples" / "hydra_0_11"
+EXAMPLE = Path(__file__).parents[3] / "examples" / "hydra_0_11"
 TREES = {
-    "0.11.3": {name.removeprefix("conf/"): text for name, text in CONFIG.items()},
+    "0.11.3": {name.removeprefix("conf/"): text for name, text in CONFIG.items() if "conf/" in name},
     "1.0.7": {
         "config.yaml": "defaults:\n  - db: ???\n  - pair: ${defaults.0.db}_x\n    optional: true\nport: ${env:NO_PORT,80}\n",
         "db/a.yaml": "# @package _group_\nname: a\ntarget: lib.Db\nparams:\n  pool:\n    _target_: lib.Pool\n",
@@ -29,16 +34,9 @@ TREES = {
 }
 
 
-def old_python(release):
-    python = Path(os.environ.get("CFGKIT_OLD_HYDRAS", "nowhere"), release, "bin", "python")
-    if not python.exists():
-        pytest.skip(f"no interpreter with Hydra {release}: set CFGKIT_OLD_HYDRAS, as .ci/run does")
-    return python
-
-
 def verify(capsys, project, release, *flags, dialect=None):
     dialect = dialect or "hydra-" + release.rpartition(".")[0]
-    return command(capsys, project.root, "--from", dialect, "--verify", old_python(release), *flags)[:2]
+    return command(capsys, project.root, "--from", dialect, "--verify", stock_python(release), *flags)[:2]
 
 
 @pytest.mark.parametrize(("release", "count"), [("0.11.3", 3), ("1.0.7", 3), ("1.1.2", 3)])
@@ -90,7 +88,66 @@ def test_the_example_prints_the_same_before_and_after(project):
         ).stdout
 
     shutil.copytree(EXAMPLE, project.root, dirs_exist_ok=True)
-    before = launch(old_python("0.11.3"))
-    project.cfgkit("migrate", "--verify", old_python("0.11.3"), "--write")
+    before = launch(stock_python("0.11.3"))
+    project.cfgkit("migrate", "--verify", stock_python("0.11.3"), "--write")
     assert "curious won" in before and launch(sys.executable) == before
     assert not any("cfgkit" in project.read(name) for name in ("train.py", "conf/config.yaml"))
+
+
+MODERN = {
+    "app.py": main_app("'conf', 'config', version_base='1.1'"),
+    "conf/config.yaml": "defaults:\n  - db: sql/c\n  - _self_\nlr: 1\nbroken: ${nowhere}\n",
+    "conf/db/a.yaml": "# @package _group_\nport: 1\n",
+    "conf/db/sql/c.yaml": "port: 2\n",
+    "run.sh": "python app.py db=a lr=3 +seed=$SEED\n",
+}
+
+
+def test_hydra_1_3_with_the_apps_mode_and_command_lines(project, capsys):
+    flags = ["--verify", stock_python("1.3"), "--verify-with", "db=sql/c db.port=9", "--format", "json"]
+    report = json.loads(command(capsys, project.write(MODERN).root, *flags)[1])
+    assert report["verified"] == {"compared": 5, "identical": 5, "never_composed": 0, "unreadable": 5}
+    assert "2 of them from command lines" in " ".join(report["checked"]) and report["findings"] == []
+
+
+def test_nothing_compared_is_no_proof(project, capsys):
+    project.write({**MODERN, "run.sh": ""})
+    for name in ("a", "sql/c"):
+        (project.root / f"conf/db/{name}.yaml").write_text("defaults: [gone]\n")
+    before = snapshot(project.root)
+    code, _, errors = command(capsys, project.root, "--verify", stock_python("1.3"), "--write")
+    assert (
+        code == 2 and "compared nothing" in errors and "gone" in errors and snapshot(project.root) == before
+    )
+
+
+def test_a_command_line_that_never_worked_is_refused(project, capsys):
+    flags = ["--verify", stock_python("1.3"), "--verify-with", "typo=1"]
+    code, _, errors = command(capsys, project.write(MODERN).root, *flags)
+    assert code == 2 and "`typo=1` did not compose" in errors
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "difference", "verifies"),
+    [(b"port: 1", b"port: 7", "db.port: was 1, is 7", True), (b"- _self_", b"- gone", "now fails", True), (b"- _self_", b"- gone", "composed before, and now fails", False)],
+)  # fmt: skip
+def test_a_faulty_rule_is_caught(project, capsys, monkeypatch, old, new, difference, verifies):
+    def faulty(*arguments):
+        planned = plan_configs(*arguments)
+        return planned._replace(
+            changes=[each._replace(new=each.new.replace(old, new)) for each in planned.changes]
+        )
+
+    monkeypatch.setattr(plan, "plan_configs", faulty)
+    before = snapshot(project.write(MODERN).root)
+    code, output, _ = command(capsys, project.root, "--write", *["--verify", stock_python("1.3")] * verifies)
+    assert code == 2 and difference in output and "5 of 5" not in output and snapshot(project.root) == before
+    assert not re.search(r"(\d+) of \1 compositions", output)
+
+
+def test_one_interpreter_verifies_the_apps_of_its_release(project, capsys):
+    old = {f"old/{name}": text for name, text in {**CONFIG, "app.py": APP}.items()}
+    output = command(capsys, project.write({**MODERN, **old}).root, "--verify", stock_python("0.11.3"))[1]
+    assert "3 of 3 compositions identical" in output and re.search(
+        r"another Hydra release: .*project/conf\n", output
+    )

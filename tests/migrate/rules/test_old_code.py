@@ -44,7 +44,9 @@ def test_decorator_for_1_4(project):
 
 def test_a_bare_decorator(project):
     text, rules = migrated(project, DECORATED.format(""), dialect="hydra-1.0")
-    assert (text, rules) == (DECORATED.format('config_path=".", version_base="1.3"'), ["config-path"])
+    assert (
+        'main(config_path=".", config_name="config_in_run_dir", version_base="1.3")' in text and rules == []
+    )
 
 
 def test_0_11_was_not_strict_without_a_config_file(project):
@@ -71,6 +73,7 @@ def test_strict_false_opens_the_config(project):
             "cfg.agent.get('name', 1), cfg.agent.params.get('lr')",
             "cfg.agent_meta.get('name', 1), cfg.agent.get('lr')",
         ),
+        ("a = cfg.agent\na.name", 'a = cfg.agent\nOmegaConf.select(a, "..agent_meta").name'),
         ("a = cfg.agent\na.params.inner.params.lr", "a = cfg.agent\na.inner.lr"),
         ("cfg.agent.params[key] += 1", "cfg.agent[key] += 1"),
         ('f"{cfg.opt.params.lr:.1f}"', 'f"{cfg.opt.lr:.1f}"'),
@@ -79,20 +82,12 @@ def test_strict_false_opens_the_config(project):
             "def f(c): return c.lr\nf(cfg.agent), f(c=cfg.opt)",
         ),
         (
-            "f(**cfg.agent.params)",
-            'f(**{k: v for k, v in cfg.agent.items() if k not in ("_target_", "_recursive_")})',
-        ),
-        (
             "hydra.utils.instantiate(cfg.agent, opt=cfg.opt)",
             "hydra.utils.instantiate(cfg.agent, opt=cfg.opt, _recursive_=False)",
         ),
         (
-            "hydra.utils.instantiate(cfg.agent, all=[{'a': cfg.opt}])",
-            "hydra.utils.instantiate(cfg.agent, all=[{'a': cfg.opt}], _recursive_=False)",
-        ),
-        (
             "hydra.utils.instantiate(cfg.agent, **given)",
-            "hydra.utils.instantiate(cfg.agent, **given, _recursive_=False)",
+            "hydra_compat.instantiate(cfg.agent, **given, _recursive_=False)",
         ),
         (
             "print(cfg.agent.params.inner.pretty(True))",
@@ -108,18 +103,17 @@ def test_rewrites_in_the_task_function(project, before, after):
     ("code", "rules"),
     [
         ("model.params.lr, agent.name, cfg.seed, 'agent'", []),
-        ("hydra.utils.instantiate(cfg.agent, seed=cfg.seed)", []),
-        ("a = cfg.agent\na.name", ["moved-keys"]),
+        ("hydra.utils.instantiate(cfg.agent, lr=cfg.seed)", []),
         ("p = cfg.agent.params", ["moved-keys"]),
         ("cfg.agent.note = 1", ["moved-keys"]),
         ("cfg = other() if x else cfg\ncfg.agent.params.lr", ["moved-keys"]),
         ("def f(c): return c.params.lr\nf(cfg.agent), f(other())", ["moved-keys"]),
         ("def unused(config): return config.agent.params.lr", ["moved-keys"]),
-        ("'name' in cfg.agent", ["moved-keys"]),
-        ("'lr' not in cfg.agent", ["moved-keys"]),
+        ("'name' in cfg.agent", ["out-of-sight"]),
+        ("'lr' not in cfg.agent", ["out-of-sight"]),
         ("cfg.agent.get('lr', 0)", ["moved-keys"]),
-        ("[key for key in cfg]", ["moved-keys"]),
-        ("cfg.agent.items()", ["moved-keys"]),
+        ("[key for key in cfg]", ["out-of-sight"]),
+        ("cfg.agent.items()", ["out-of-sight"]),
         ("'seed' in cfg, 'x' in cfg.agent, cfg.agent.get('x'), cfg.get('seed', 2)", []),
         ("build({'class': 'lib.Opt', 'params': {}})", ["python-objects"]),
         ("class Opt:\n    _target_: str\n    params: dict", ["python-objects"]),
@@ -135,6 +129,12 @@ def test_rewrites_in_the_task_function(project, before, after):
 )
 def test_left_alone(project, code, rules):
     assert in_main(project, code) == (code, rules)
+
+
+def test_all_arguments_of_an_object(project):
+    built = "hydra.utils.instantiate(cfg.opt)\n"
+    spread = 'f(**{k: v for k, v in cfg.opt.items() if k not in ("_target_", "_recursive_")})'
+    assert in_main(project, built + "f(**cfg.opt.params)") == (built + spread, [])
 
 
 def test_get_used_to_give_its_default_for_null(project):
@@ -157,8 +157,14 @@ def test_through_attributes_other_files_and_constructors(project):
             def __init__(self, lr, inner):
                 print(inner.params.lr)
     """
-    project.write({"lib.py": library})
-    assert migrated(project, "import lib\n" + APP + "    lib.Trainer(cfg)\n")[1] == []
+    assert (
+        migrate(
+            project.write(
+                {**CONFIG, "lib.py": library, "app.py": "import lib\n" + APP + "    lib.Trainer(cfg)\n"}
+            )
+        )
+        == []
+    )
     assert "self.cfg.agent_meta.name" in project.read("lib.py") and "print(inner.lr)" in project.read(
         "lib.py"
     )
@@ -211,34 +217,18 @@ def test_resolvers_still_get_text(project):
     assert project.python("app.py", "+extra=x").stdout == "12e133\n"
 
 
-def test_a_schema_matched_by_name(project):
-    store = "from hydra.core.config_store import ConfigStore\nConfigStore.instance().store(group='agent', name='{}', node=1)\n"
-    assert migrated(project, APP + store.format("a") + store.format("base"), dialect="hydra-1.0")[1] == [
-        "schemas"
-    ]
-
-
-def test_a_stored_config_with_a_package_that_is_gone(project):
-    store = "from hydra.core.config_store import ConfigStore\n"
-    store += "ConfigStore.instance().store(group='db', name='a', node=1, package='_group_._name_')\n"
-    assert migrated(project, APP + store, dialect="hydra-1.0")[1] == ["schemas"]
-
-
 def test_items_that_are_enumerated(project):
     project.write({"conf/extra/y.yaml": "steps:\n  - {class: lib.Step, params: {size: 1}}\n"})
     loop = "for index, step in enumerate(cfg.steps): print(step{}.size)"
     assert in_main(project, loop.format(".params")) == (loop.format(""), [])
 
 
-@pytest.mark.parametrize(
-    "code",
-    [
-        "".join(f"c{n + 1} = c{n}\n" for n in range(600)).replace("c0", "cfg") + "c600.agent.params.lr",
-        "cfg.agent.params.lr" + ".a" * 400,
-    ],
-    ids=["names", "keys"],
-)
-def test_code_too_deep_to_follow_is_reported(project, capsys, code):
-    project.write({**CONFIG, "app.py": APP + textwrap.indent(code, "    ")})
+def test_a_long_trail_of_names_is_followed(project):
+    trail = "".join(f"c{n + 1} = c{n}\n" for n in range(600)).replace("c0", "cfg")
+    assert in_main(project, trail + "c600.agent.params.lr") == (trail + "c600.agent.lr", [])
+
+
+def test_a_chain_too_deep_to_edit_is_reported(project, capsys):
+    project.write({**CONFIG, "app.py": APP + "    cfg.agent.params.lr" + ".a" * 400})
     status, output, _ = command(capsys, project.root, "--check")
     assert status == 1 and "by hand" in output

@@ -1,0 +1,52 @@
+"""How fast `cfgkit migrate` reads Python."""
+
+import resource
+import shutil
+import subprocess
+import sys
+import tempfile
+from importlib.util import find_spec
+from pathlib import Path
+
+from benchmarks import inputs
+from benchmarks.timing import Work, ratio
+from cfgkit.legacy.settings import Settings
+from cfgkit.migrate.plan import Plan
+from cfgkit.migrate.project import MigrateOptions, Project
+
+
+def _processor_time(work: Work) -> float:
+    def used() -> float:
+        return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+
+    before = used()
+    work()
+    return used() - before
+
+
+def against_django_upgrade(project: Path) -> float | None:
+    """Both read every Python file of a copy of the project. None without django-upgrade."""
+    if not find_spec("django_upgrade"):
+        return None
+    with tempfile.TemporaryDirectory() as scratch:
+        copy = shutil.copytree(
+            project, Path(scratch, "project"), symlinks=True, ignore=shutil.ignore_patterns(".git")
+        )
+        files = [str(path) for path in copy.rglob("*.py")]
+
+        def tool(*arguments: str) -> Work:
+            return lambda: subprocess.run([sys.executable, "-m", *arguments], cwd=copy, capture_output=True)
+
+        theirs = tool("django_upgrade", "--target-version", "5.0", *files)
+        return ratio(tool("cfgkit", "migrate", "--check"), theirs, 3, _processor_time)
+
+
+def methods_of_one_name(root: Path, count: int) -> Work:
+    """Each method hands the config to the method of that name on an object whose class is unknown."""
+    method = (
+        "class Part{0}:\n    def build(self, cfg, other):\n        other.build(cfg, cfg.net.params.width)\n"
+    )
+    app = 'import hydra\n@hydra.main("conf", "config")\ndef main(cfg):\n    Part0().build(cfg, None)\n'
+    code = "".join(map(method.format, range(count))) + app
+    inputs.write(root, {"app.py": code, "conf/config.yaml": "net: {target: a.B, params: {width: 1}}\n"})
+    return lambda: Plan(Project(root, MigrateOptions(Settings("hydra-1.0"))))

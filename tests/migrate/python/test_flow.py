@@ -1,0 +1,133 @@
+"""A chain is rewritten only where it is certainly a config. `HERE` stands for `.agent.params.lr`."""
+
+import pytest
+
+from tests.migrate.tools import APP, CONFIG, migrate
+
+OLD, NEW = ".agent.params.lr", ".agent.lr"
+IMPORTS = "import copy, functools, threading, other\nfrom dataclasses import dataclass\nfrom omegaconf import OmegaConf\n"
+
+
+def outcome(project, above, body, other=""):
+    app = IMPORTS + above + "\n" + APP + "".join(f"    {line}\n" for line in body.splitlines())
+    findings = migrate(
+        project.write({**CONFIG, "app.py": app.replace("HERE", OLD), "other.py": other.replace("HERE", OLD)})
+    )
+    code = project.read("app.py") + project.read("other.py")
+    return code.count(NEW), code.count(OLD), sorted({finding.rule for finding in findings})
+
+
+@pytest.mark.parametrize(
+    ("above", "body", "other"),
+    [
+        ("def same(c): return c", "same(cfg)HERE", ""),
+        ("def both(c): return 1, c", "_, c = both(cfg)\ncHERE", ""),
+        ("", "a, b = 1, cfg\nbHERE", ""),
+        ("def f(c=None): return (c or None)HERE", "f(cfg), f()", ""),
+        ("class T:\n  def __init__(self, c): self._c = c\n  @property\n  def c(self): return self._c", "T(cfg).cHERE", ""),
+        ("class T:\n  def f(self, c): cHERE", "t = T()\nt.f(cfg)", ""),
+        ("class T:\n  def f(self, c): pass\nclass U(T):\n  def f(self, c): cHERE", "t = T()\nt.f(cfg)", ""),
+        ("class T:\n  def __init__(self, c): self.c = c\nclass U(T):\n  def __init__(self, c):\n    T.__init__(self, c)\n    self.cHERE", "U(cfg)", ""),
+        ("@dataclass\nclass Job:\n  n: int\n  c: object", "job = Job(1, cfg)\njob.cHERE", ""),
+        ("", "other.CFG = cfg", "CFG = None\ndef f(): CFGHERE"),
+        ("", "other.keep(cfg)\nother.CFGHERE", "def keep(c):\n  global CFG\n  CFG = c"),
+        ("def f(c, n): cHERE", "functools.partial(f, cfg)(1)", ""),
+        ("", "OmegaConf.merge(cfg, {'seed': 2})HERE", ""),
+        ("", "c = copy.deepcopy(cfg) if cfg.seed else cfg.copy()\ncHERE", ""),
+        ("", "def inner(): cfgHERE", ""),
+        ("from other import f as g", "g(c=cfg)", "def f(*, c): cHERE"),
+        ("def f(c): pass", "f(1), other.f(cfg)", "def f(c): cHERE"),
+    ],
+)  # fmt: skip
+def test_followed(project, above, body, other):
+    assert outcome(project, above, body, other) == (1, 0, [])
+
+
+@pytest.mark.parametrize(
+    ("above", "body", "other"),
+    [
+        ("def f(c): cHERE", "f(cfg), f(load())", ""),
+        ("def f(c=FALLBACK): cHERE", "f(cfg), f()", ""),
+        ("def f(c): cHERE", "f(cfg), later(f)", ""),
+        ("def f(c): cHERE", "f(cfg), f(**given)", ""),
+        ("@register\ndef f(c): cHERE", "f(cfg)", ""),
+        ("def same(c): return c if c else load()", "same(cfg)HERE", ""),
+        ("class T:\n  def __init__(self, c): self.c = c\n  def f(self): self.cHERE", "t = T(cfg)\nt.c = load()", ""),
+        ("class T:\n  def __init__(self, c): self.c = c\n  def f(self): self.cHERE", "T(cfg)\nfind().c = load()", ""),
+        ("class T:\n  def f(self, c): cHERE", "T().f(cfg), find().f(load())", ""),
+        ("", "other.CFG = cfg\nother.CFG = load()", "CFG = None\ndef f(): CFGHERE"),
+        ("", "c = cfg\nfor c in things: pass\ncHERE", ""),
+        ("", "c = cfg\nwith open(x) as c: pass\ncHERE", ""),
+    ],
+)  # fmt: skip
+def test_in_doubt_it_is_reported(project, above, body, other):
+    assert outcome(project, above, body, other) == (0, 1, ["moved-keys"])
+
+
+def test_a_method_of_the_same_name_is_a_guess(project):
+    tracker = "class Tracker:\n  def update(self, state): stateHERE"
+    assert outcome(project, tracker, "find().update(cfg)") == (0, 1, ["moved-keys", "out-of-sight"])
+
+
+def test_a_function_of_the_same_name_is_another_one(project):
+    assert outcome(project, "def f(c): cHERE", "f(cfg)", "def f(c): cHERE")[:2] == (1, 1)
+    assert OLD in project.read("other.py")
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        "send(X)",
+        "send(**X)",
+        "{**X}",
+        "len(X)",
+        "[key for key in X]",
+        "send(OmegaConf.to_container(X))",
+        "'{c.name}'.format(c=X)",
+        "name = f'{X}'",
+        "threading.Thread(target=work, args=(X,))",
+        "OmegaConf.save(X, 'out.yaml')",
+        "OmegaConf.merge(X, OmegaConf.from_cli())",
+        "found = X == load()",
+    ],
+)
+def test_only_a_node_with_moved_keys_is_reported_out_of_sight(project, use):
+    assert outcome(project, "", use.replace("X", "cfg.agent"))[2] == ["out-of-sight"]
+    project.write({"conf/extra/y.yaml": "plain: {a: 1}\n"})
+    assert outcome(project, "", use.replace("X", "cfg.plain"))[2] == []
+
+
+def test_printing_is_not_reported_and_plain_data_is_followed(project):
+    body = "print(cfg, OmegaConf.to_yaml(cfg))\nlog.info(f'{cfg}')\nd = OmegaConf.to_container(cfg)\nd['opt']['params']['lr']"
+    assert outcome(project, "", body)[2] == [] and "d['opt']['lr']" in project.read("app.py")
+
+
+def test_select_and_update_follow_moved_keys(project):
+    assert (
+        outcome(
+            project, "", "OmegaConf.select(cfg.agent, 'params.lr'), OmegaConf.update(cfg, 'agent.name', 'b')"
+        )[2]
+        == []
+    )
+    assert "select(cfg.agent, 'lr'), OmegaConf.update(cfg, 'agent_meta.name', 'b')" in project.read("app.py")
+
+
+def test_a_constructor_that_cannot_be_followed_is_reported_in_the_config(project):
+    findings = migrate(
+        project.write({**CONFIG, "app.py": APP, "lib.py": "class Agent:\n  def __init__(self, **kw): pass\n"})
+    )
+    assert [(each.file, each.line, each.rule) for each in findings] == [
+        (str(project.root / "conf/agent/a.yaml"), 6, "out-of-sight")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("line", "call"),
+    [("OmegaConf.load(run + '/.hydra/config.yaml')", "load"), ("torch.load(path)['cfg']", "load_checkpoint")],
+)
+def test_a_saved_config_gets_the_call_with_the_projects_choices(project, line, call):
+    app = IMPORTS + "import torch\n" + APP + f"    build(cfg.opt['class'])\n    {line}\n"
+    [found] = [
+        each for each in migrate(project.write({**CONFIG, "app.py": app})) if each.rule == "saved-configs"
+    ]
+    assert f'cfgkit.{call}(path, dialect="hydra-0.11", keep=["opt"])' in found.remedy
