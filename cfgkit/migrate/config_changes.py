@@ -1,7 +1,6 @@
 """What the YAML rules make of one config folder. Nothing is written here."""
 
 import os
-from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,8 +13,6 @@ from cfgkit.migrate.changes import FileChange
 from cfgkit.migrate.configs import Configs
 from cfgkit.syntax.files import Spelling
 
-_FILES_NAMED = 3
-
 
 class ConfigChanges(NamedTuple):
     changes: list[FileChange]
@@ -25,10 +22,10 @@ class ConfigChanges(NamedTuple):
 
 
 def plan_configs(configs: Configs, track: Track = iter) -> ConfigChanges:
-    planned, findings = ConfigChanges([], [], [], []), []
+    planned = ConfigChanges([], [], [], [])
     for name, error in configs.scan.broken.items():
         if configs.may_be_config(name):
-            planned.findings.append(_as_finding(error, "unreadable"))
+            planned.findings.append(error.as_finding("unreadable"))
         elif configs.owns(name):
             planned.passed_over.append(configs.root / name)
     folders: set[str] = set()
@@ -41,17 +38,16 @@ def plan_configs(configs: Configs, track: Track = iter) -> ConfigChanges:
         try:
             conversion = engine.convert(document, configs.tree)
         except CfgkitError as error:
-            planned.obstacles.append(_as_finding(error, "yaml-edits"))
+            planned.obstacles.append(error.as_finding("yaml-edits"))
             continue
         spelling = configs.scan.spellings[name]
-        findings += conversion.findings
+        planned.findings.extend(conversion.findings)
         folders.update(conversion.folders)
         stand_ins.update(dict.fromkeys(conversion.stand_ins, spelling))
         if conversion.text != document.as_saved or conversion.name != name:
             old, new = (spelling.restore(text).encode() for text in (document.as_saved, conversion.text))
             new_path = path if conversion.name == name else configs.root / conversion.name
             planned.changes.append(FileChange(path, new_path, old, new, tuple(conversion.rules)))
-    planned.findings.extend(_grouped(findings, configs.root))
     for path in (configs.root / folder / ".gitkeep" for folder in sorted(folders)):
         planned.changes.append(FileChange(path, path, None, b"", ("defaults-folder",)))
     for stand_in, spelling in stand_ins.items():
@@ -68,29 +64,10 @@ def _add_stand_in(planned: ConfigChanges, configs: Configs, stand_in: StandIn, s
             raise CfgkitError("a new option needs this file's name", "correct or rename the file", file=path)
         text = stand_in_text(stand_in, configs.tree)
     except CfgkitError as error:
-        obstacle = _as_finding(error, "yaml-edits")
+        obstacle = error.as_finding("yaml-edits")
         if obstacle not in planned.obstacles:
             planned.obstacles.append(obstacle)
     else:
         planned.changes.append(
             FileChange(path, path, None, spelling.restore(text).encode(), ("slash-options",))
         )
-
-
-def _grouped(findings: list[Finding], root: Path) -> list[Finding]:
-    """Findings that say the same become one. It names the other files, but no lines, as those move."""
-    alike: dict[tuple[str, str, str], list[Finding]] = defaultdict(list)
-    for finding in findings:
-        alike[finding.rule, finding.problem, finding.remedy].append(finding)
-    grouped = []
-    for first, *others in alike.values():
-        if others:
-            names = list(dict.fromkeys(Path(os.path.relpath(each.file, root)).as_posix() for each in others))
-            listed = ", ".join(names[:_FILES_NAMED]) + (" and others" if names[_FILES_NAMED:] else "")
-            first = first._replace(problem=f"{first.problem} ({len(others)} more in {listed})")
-        grouped.append(first)
-    return grouped
-
-
-def _as_finding(error: CfgkitError, rule: str) -> Finding:
-    return Finding(error.file or "", error.line or 1, error.key or "", rule, error.problem, error.remedy)

@@ -47,12 +47,6 @@ def test_overlapping_edits_are_an_obstacle(project, monkeypatch, in_a_value):
     assert "overlap" in obstacle.problem
 
 
-def test_findings_with_one_cause_are_one(project):
-    files = {f"tool/{name}.yaml": "_target_: os.system\n" for name in "abcde"}
-    (finding,) = planned(project, files).findings
-    assert finding.problem.endswith("(4 more in tool/b.yaml, tool/c.yaml, tool/d.yaml and others)")
-
-
 def test_unreadable_files_count_only_where_they_can_be_configs(project):
     files = {"config.yaml": listing("db: a"), "db/b.yaml": "a: [", "chart/template.yaml": "a: ["}
     plan = planned(project, files, holds_code=True)
