@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from tests.runs.first_release import unpack
+from tests.runs.stored import edit
 from tests.runs.tools import RUN, doomed_in, record_in, run_app, seen_in
 
 
@@ -71,3 +72,17 @@ def test_prune_keeps_what_it_cannot_take_for_a_repeat(old, cli, doubt):
             (run / "attempts/1/config.json").write_text('{"lr": 5}')
     output = cli("prune", "--keep-last", "1")
     assert doomed_in(output) == [] and ("too old to tell" in output) == (doubt != "edited")
+
+
+def test_copies_of_their_jobs_stay(old, project, cli):
+    job = Path(old["job_0"])
+    shutil.copytree(job, job.with_name("0_for-the-paper"))
+    shutil.rmtree(job / ".hydra")  # which notes where it was started
+    for place in (job.with_name("for-the-paper"), project.root / "outputs" / job.name):
+        shutil.copytree(job, place)
+    assert doomed_in(cli("prune", "--override", "lr=1")) == [old["job_0"]]
+
+
+def test_their_overrides_tell_them_apart_even_if_the_configs_agree(old, cli):
+    edit(old["first"], overrides=["data=x"])
+    assert doomed_in(cli("prune", "--keep-last", "1")) == []

@@ -11,7 +11,7 @@ from cfgkit.runs.directory.locks import Lock
 from cfgkit.runs.query.deleting import delete_run
 from cfgkit.runs.query.listing import find_runs
 from tests.runs.stored import edit
-from tests.runs.tools import doomed_in
+from tests.runs.tools import doomed_in, record_in
 
 LONG_AGO = "2001-01-01T00:00:00+00:00"
 EVERYTHING = ("--keep-last", "0")
@@ -218,3 +218,48 @@ def test_a_sweeps_directory_goes_with_its_last_job(store, cli, stays_for):
     cli("prune", job if stays_for == "being the root's parent" else store.root, *EVERYTHING, "--yes")
     lock.release()
     assert not job.exists() and sweep.parent.exists() == (sweep / "sweep.json").exists() == bool(stays_for)
+
+
+def test_only_empty_folders_inside_the_root_are_tidied_away(store, cli):
+    store.add(settings={"layout": "parallel"})
+    assert cli("prune", store.root / "log", "--name", "c", "--yes").endswith("deleted 1 run\n")
+    assert [os.listdir(store.root / tree) for tree in ("log", "models")] == [[], ["c"]]
+    assert cli("prune", "--override", "lr", "--yes") == "deleted 0 runs\n"
+
+
+def test_a_latest_link_that_leads_to_another_run_stays(store, cli):
+    _, chosen, _ = store.add(status="failed"), store.add(), store.add()
+    link = store.root / "c/latest"
+    link.unlink(), link.symlink_to(Path(chosen).name)
+    cli("prune", "--status", "failed", "--yes")
+    assert str(link.resolve()) == chosen
+    link.unlink()
+    assert cli("prune", *EVERYTHING, "--yes").endswith("deleted 2 runs\n")
+
+
+def test_a_run_in_the_apps_own_directory_is_known_by_its_path(store, cli):
+    home = store.root / "monday/10-00"
+    home.parent.mkdir(parents=True)
+    edit(Path(store.add()).rename(home), home=str(home))
+    shutil.copytree(home, store.root / "10-00")
+    assert doomed_in(cli("prune", *EVERYTHING)) == [str(home)]
+    moved = store.root.rename(store.root.with_name("moved"))
+    (moved / "monday").rename(moved / "tuesday")
+    for root in (moved / "tuesday", moved / "tuesday/10-00"):
+        assert doomed_in(cli("prune", root, *EVERYTHING)) == [str(moved / "tuesday/10-00")]
+
+
+def test_a_job_of_a_renamed_sweep_stays_though_the_root_has_moved_too(store, cli):
+    job = store.root / "for-the-paper/0_lr-1"
+    job.parent.mkdir(parents=True)
+    edit(
+        Path(store.add("lr=1")).rename(job), home="/old/c_lr-sweep/then/0_lr-1", sweep={"name": "c_lr-sweep"}
+    )
+    assert doomed_in(cli("prune", job.parent, *EVERYTHING)) == []
+
+
+def test_a_run_with_an_unknown_earlier_attempt_is_no_repeat(store, cli):
+    for run in (store.add(), store.add()):
+        edit(run, identities=[None, *record_in(run)["identities"]])
+    output = cli("prune", "--keep-last", "1")
+    assert doomed_in(output) == [] and output.count("too old to tell") == 2

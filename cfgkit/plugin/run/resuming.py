@@ -16,6 +16,7 @@ from cfgkit.runs.directory.places import RunFolders
 from cfgkit.runs.directory.request import Request
 from cfgkit.runs.directory.settings import SECTION
 from cfgkit.runs.process.current import current_run
+from cfgkit.runs.query.commands import without
 from cfgkit.runs.record.records import SWEEP_RECORD
 from cfgkit.runs.record.snapshot import differences, read_snapshot
 from cfgkit.runs.secrets import hidden_in_overrides
@@ -42,7 +43,7 @@ def warn_of_dropped_overrides(opened: Opened, request: Request) -> None:
             *mode,
             *dropped,
             *settings.overrides,
-            *request.origin.hydra_overrides,
+            *without(request.origin.hydra_overrides, ("hydra.mode",)),  # which Hydra adds by itself
         ]
         message = (
             f"the last attempt had overrides that this command lacks: {shlex.join(dropped)}\n"

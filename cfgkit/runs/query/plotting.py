@@ -73,7 +73,7 @@ def draw(lines: dict[str, list[Point]], x: str, result: str, file: Path) -> None
         axes.set_xscale("log")
     axes.set(xlabel=_plain(x), ylabel=f"{_plain(result or 'result')} (mean and deviation over seeds)")
     if len(lines) > 1:
-        axes.legend(drawn, list(map(_plain, lines)), fontsize="small")
+        axes.legend(drawn, [_plain(label or "the others") for label in lines], fontsize="small")
     picture = io.BytesIO()
     figure.savefig(picture, format=form, dpi=150)
     file.parent.mkdir(parents=True, exist_ok=True)
