@@ -11,7 +11,7 @@ from cfgkit.legacy.scan.document import without_suffix
 from cfgkit.migrate.python.calls import Caller, default_of
 from cfgkit.migrate.python.codebase import Definition, Variable
 from cfgkit.migrate.python.constants import UNKNOWN, Arguments, Constant, Options, is_chosen_config
-from cfgkit.migrate.python.module import Expression, Function, Module, argument, last_name
+from cfgkit.migrate.python.module import Expression, Function, Module, argument, expression_in, last_name
 from cfgkit.migrate.python.program import Program
 from cfgkit.releases import Era, Release
 
@@ -100,7 +100,7 @@ def strict_argument(call: ast.Call, first: int) -> ast.expr | None:
 
 
 def find_apps(program: Program) -> list[App]:
-    apps = []
+    apps: list[App] = []
     for module, call in program.codebase.calls_to(*_STARTS):
         kind = _STARTS[module.qualified(call.func)]
         apps += _started(program, kind, (module, call), Caller(module, call), {}, 0)
@@ -152,7 +152,7 @@ def _bound(program: Program, wrapper: Definition, caller: Caller) -> Arguments:
     given: dict[str, Expression | Options | None] = {}
     for name in (*positional, *by_keyword):
         default = default_of(wrapper.node, name)
-        given[name] = keywords.pop(name, None) or (default and Expression(wrapper.module, default))
+        given[name] = keywords.pop(name, None) or (expression_in(wrapper.module, default))
     for name, value in zip(positional, caller.call.args, strict=False):
         given[name] = Expression(caller.module, value)
     if wrapper.node.args.kwarg:
@@ -190,7 +190,7 @@ def _app(
 
 def composed_names(program: Program, module: Module, call: ast.Call) -> list[str]:
     name = argument(call, "config_name", 0) or argument(call, "config_file")
-    values = (each.value for each in program.constants.of(name and Expression(module, name)))
+    values = (each.value for each in program.constants.of(expression_in(module, name)))
     return [
         without_suffix(value) for value in values if isinstance(value, str) and not is_chosen_config(value)
     ]

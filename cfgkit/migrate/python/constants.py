@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from cfgkit.migrate.python.calls import Calls, default_of
 from cfgkit.migrate.python.codebase import Codebase, Definition, Variable, assigned_value
-from cfgkit.migrate.python.module import Expression, Function, Module, last_name
+from cfgkit.migrate.python.module import Expression, Function, Module, expression_in, last_name
 
 UNKNOWN = object()
 _DEEPEST, _MOST = 12, 200
@@ -96,7 +96,7 @@ class Constants:
         elif variable := self._codebase.variable(module, node):
             yield from self._variable(variable, given, depth)
         elif isinstance(node, ast.Dict):
-            names = [key and str(getattr(key, "value", "")) for key in node.keys]
+            names = [str(getattr(key, "value", "")) if key else None for key in node.keys]
             yield Constant(self._options(module, list(zip(names, node.values, strict=True)), given, depth))
         elif isinstance(node, ast.Tuple | ast.List):
             yield from combine(lambda *items: items, *node.elts)
@@ -190,7 +190,7 @@ class Constants:
             else:
                 value = assigned_value(module, binding)
                 # A name that is built from itself would otherwise branch at every level.
-                yield from self.of(value and Expression(module, value), {**given, variable: None}, depth)
+                yield from self.of(expression_in(module, value), {**given, variable: None}, depth)
 
     def _parameter(self, variable: Variable, depth: int) -> Iterator[Constant]:
         function = variable.scope
@@ -200,7 +200,7 @@ class Constants:
             yield Constant(UNKNOWN)
             return
         default = default_of(function, variable.name)
-        fallback = default and Expression(variable.module, default)
+        fallback = expression_in(variable.module, default)
         for caller in callers:
             passed = self._calls.passed(caller, callee, variable.name) if caller.call else None
             yield from self.of(Expression(caller.module, passed) if passed else fallback, {}, depth)

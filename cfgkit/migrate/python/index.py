@@ -93,7 +93,11 @@ class Index:
         for kind in (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.ExceptHandler, ast.MatchAs):
             for node in self.by_type.get(kind, ()):
                 found[getattr(node, "name", None) or ""].append(node)
-        for declaration in (*self.of_type(ast.Global), *self.of_type(ast.Nonlocal)):
+        declarations: list[ast.Global | ast.Nonlocal] = [
+            *self.of_type(ast.Global),
+            *self.of_type(ast.Nonlocal),
+        ]
+        for declaration in declarations:
             for name in declaration.names:
                 found[name].append(declaration)
         return found

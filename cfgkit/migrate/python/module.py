@@ -158,6 +158,10 @@ class Expression(NamedTuple):
     node: ast.expr
 
 
+def expression_in(module: Module, node: ast.expr | None) -> Expression | None:
+    return Expression(module, node) if node else None
+
+
 def argument(call: ast.Call, name: str, position: int | None = None) -> ast.expr | None:
     if position is not None and position < len(call.args):
         return call.args[position]

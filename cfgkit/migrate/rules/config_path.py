@@ -64,12 +64,12 @@ def _split(app: App, path: str, written: Expression) -> Iterator[CodeOutput]:
         )
         return
     name = f", config_name={editing.string_like(module, node, without_suffix(file))}"
-    margin = module.text[: module.span(module.parent(node) if node not in app.call.args else node).start]
-    margin = margin.rpartition("\n")[2]
+    keyword = next((each for each in app.call.keywords if each.value is node), None)
+    margin = module.text[: module.span(keyword or node).start].rpartition("\n")[2]
     if os.path.isabs(folder):  # the code builds it from `__file__`
         folder = os.path.relpath(folder, module.path.parent)
     yield module.replace(node, editing.string_like(module, node, folder or "."))
-    if node in app.call.args or margin.strip():
+    if keyword is None or margin.strip():
         end = module.span(node).end
         yield module.edit(end, end, name)
     else:

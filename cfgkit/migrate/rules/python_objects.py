@@ -27,7 +27,12 @@ def apply(scope: Scope) -> Iterator[CodeOutput]:
         ):
             continue
         index = module.index
-        for node in (*index.of_type(ast.Dict), *index.calls, *index.of_type(ast.ClassDef)):
+        nodes: list[ast.Dict | ast.Call | ast.ClassDef] = [
+            *index.of_type(ast.Dict),
+            *index.calls,
+            *index.of_type(ast.ClassDef),
+        ]
+        for node in nodes:
             fields = _fields(node)
             names = (constants.text(module, fields.get(key)) for key in CLASS_KEYS)
             if PARAMS in fields and (TARGET in fields or any(map(is_import_path, names))):

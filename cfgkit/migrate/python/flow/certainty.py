@@ -12,6 +12,7 @@ from cfgkit.migrate.python.flow.holders import Field, Holder, Result, returns
 from cfgkit.migrate.python.module import Expression, Function, Module, is_constant
 
 Source = Expression | Holder | None  # None is something that cannot be told
+_UNKNOWN: list[Source] = [None]
 _PLAIN_DECORATORS = ("dataclass", "no_grad", "inference_mode", "wraps", "rank_zero_only", "staticmethod")
 
 
@@ -63,11 +64,11 @@ class Certainty:
             yield from (Expression(module, part) for part in parts)
         elif parts := syntax.copied(module, node):
             configs = [Expression(module, part) for part in parts if self._flow.places(module, part)]
-            yield from configs or [None]
+            yield from configs or _UNKNOWN
         elif isinstance(node, ast.Call):
             yield from self._results(module, node, None)
         else:
-            yield from self._flow.holders.named_by(module, node) or [None]
+            yield from self._flow.holders.named_by(module, node) or _UNKNOWN
 
     def _results(self, module: Module, call: ast.Call, position: int | None) -> Iterator[Source]:
         functions = self._program.calls.callees(module, call.func).definitions

@@ -178,7 +178,8 @@ class Flow:
         """Whether the value is assigned or returned, to somewhere that can be followed."""
         statement, position = module.parent(node), None
         if isinstance(statement, ast.Tuple):
-            statement, position = module.parent(statement), statement.elts.index(node)
+            position = statement.elts.index(node)
+            statement = module.parent(statement)
         if isinstance(statement, ast.Return) and (function := function_around(module, statement)):
             self._add(Result(function, position), places)
             return True

@@ -89,7 +89,8 @@ def looped_over(module: Module, target: ast.AST) -> ast.expr | None:
     """What a loop takes its `target` from: the `x` of `x`, `x.values()`, `x.items()` or `enumerate(x)`."""
     loop, position = module.parent(target), None
     if isinstance(loop, ast.Tuple):
-        loop, position = module.parent(loop), loop.elts.index(target)  # type: ignore[arg-type]
+        position = [each is target for each in loop.elts].index(True)
+        loop = module.parent(loop)
     if not isinstance(loop, ast.For | ast.comprehension):
         return None
     items = loop.iter
