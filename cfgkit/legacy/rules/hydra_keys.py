@@ -43,10 +43,10 @@ def apply(document: Document, tree: Tree) -> Iterator[Output]:
         if is_emptied and not (path in (("hydra",), ("hydra", "job")) and gets_chdir(document, tree)):
             yield from yaml_edits.keep_a_mapping(document.text, visit.entry)
     for path in (("hydra", "launcher"), ("hydra", "launcher", "params")):
-        if path in document.mappings and (entry := document.mappings[path].node.entry("queue_parameters")):
+        if queue := document.entry_at(*path, "queue_parameters"):
             problem = "today's submitit launchers have no `queue_parameters`"
             yield document.finding(
-                entry.key, problem, "select submitit_slurm, and move its settings up", path
+                queue.key, problem, "select submitit_slurm, and move its settings up", path
             )
     if "${hydra." in document.text:
         yield from _references(document, tree)
