@@ -33,6 +33,7 @@ def instantiate(config: Any, *args: Any, **kwargs: Any) -> Any:
     if "isolate" in inspect.signature(hydra.utils.instantiate).parameters:
         options["isolate"] = True  # or Hydra 1.4 locks the config while the constructor runs
         if any(map(OmegaConf.is_config, args)) and not node.get("_partial_"):  # those must not be copied
+            node.pop("_args_", None)
             return hydra.utils.instantiate(node, _partial_=True, **options)(*args)
     return hydra.utils.instantiate(node, *args, **options)
 

@@ -10,7 +10,7 @@ from cfgkit.migrate.configs import Configs
 from cfgkit.migrate.python.flow.chains import KeyChain
 from cfgkit.migrate.python.flow.places import Shapes
 from cfgkit.migrate.python.flow.syntax import instantiate_calls
-from cfgkit.migrate.python.module import argument
+from cfgkit.migrate.python.module import argument, expression_in
 from cfgkit.releases import Release
 from cfgkit.syntax.yaml_nodes import KeyPath
 
@@ -41,9 +41,10 @@ def apply_evidence(project: "Project") -> list[Finding]:
 
 def _text_resolvers(project: "Project") -> frozenset[str]:
     return frozenset(
-        project.program.constants.text(module, argument(call, "name", 0)) or ""
+        str(name.value)
         for module, call in project.program.codebase.calls_to(REGISTER_OLD, REGISTER_NEW)
         if module.qualified(call.func) == REGISTER_OLD or "map(str," in module.code(call)
+        for name in project.program.constants.of(expression_in(module, argument(call, "name", 0)))
     )
 
 

@@ -23,10 +23,15 @@ class Folders:
     """It also completes each app's `folder` and `other_folders`."""
 
     def __init__(
-        self, root: Path, launches: dict[App, list[Launch]], named: Sequence[Path], track: Track = iter
+        self,
+        root: Path,
+        launches: dict[App, list[Launch]],
+        named: Sequence[Path],
+        plugged_in: Sequence[str],
+        track: Track = iter,
     ) -> None:
-        """`launches` has every app. `named` are the folders of `--configs`."""
-        self._root, self._apps = root, list(launches)
+        """`launches` has every app. `named` are from `--configs`, and `plugged_in` from search path plugins."""
+        self._root, self._apps, self._plugged_in = root, list(launches), plugged_in
         self.primaries: dict[Path, dict[str, list[App]]] = defaultdict(lambda: defaultdict(list))
         self.beside: dict[Path, list[Path]] = defaultdict(list)  # the others on the same search path
         self.lost: list[App] = []  # the apps whose config folder was not found
@@ -97,7 +102,7 @@ class Folders:
             self.scans[folder] = Scan(folder, also=nested, track=track)
 
     def _search_path(self, folder: Path) -> Iterator[Path]:
-        for entry in search_path_entries(self.scans[folder]):
+        for entry in (*search_path_entries(self.scans[folder]), *self._plugged_in):
             scheme, _, path = entry.rpartition("://")
             if scheme == "pkg":
                 found = package_folder(self._root, folder, path)

@@ -16,7 +16,7 @@ from cfgkit.migrate.detection.eras import Eras, oldest
 from cfgkit.migrate.evidence import apply_evidence
 from cfgkit.migrate.files.text_file import Kind, TextFile
 from cfgkit.migrate.folders import Folders, named_folder
-from cfgkit.migrate.python.apps import App, find_apps
+from cfgkit.migrate.python.apps import App, find_apps, plugged_in_paths
 from cfgkit.migrate.python.flow.reading import Reading
 from cfgkit.migrate.python.module import Module
 from cfgkit.migrate.python.program import Program
@@ -54,7 +54,8 @@ class Project:
         ]
         self.launches = find_launches([*self.sources.files, *self.commands], self.root, programs)
         named = [named_folder(self.root, folder) for folder in options.configs]
-        self.folders = Folders(self.root, {app: self.launches_of(app) for app in self.apps}, named, track)
+        launches = {app: self.launches_of(app) for app in self.apps}
+        self.folders = Folders(self.root, launches, named, list(plugged_in_paths(self.program)), track)
         self.pins = [pin for source in self.sources.files for pin in find_pins(source)]
         self._markers = {folder: read_marker(folder) or Settings("") for folder in self.folders.scans}
         self.eras = Eras(

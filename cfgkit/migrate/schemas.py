@@ -46,6 +46,8 @@ def find_matches(
             for store, name in found:
                 if not users or any((store, name) in each for each in reached.values()):
                     yield SchemaMatch(store, folder, document, name, all(reached.values()))
+                elif not any(store.module in program.codebase.loaded_by(app.module) for app in apps):
+                    yield SchemaMatch(store, folder, document, name, False)  # it may be imported by name
 
 
 def schema_name(document: Document) -> str:

@@ -19,7 +19,7 @@ AROUND = {
     "app.py": 'import hydra, train\n@hydra.main("conf", "config")\ndef main(cfg): train.run(cfg)\n',
     "models.py": "class Net:\n    def __init__(self, width, config_of_app): pass\n",
 }
-ON_1_0 = ("config-path", "strict", "command-lines", "compose-overrides", "saved-configs")
+ON_1_0 = ("stored-defaults", "config-path", "strict", "command-lines", "compose-overrides", "saved-configs")
 
 
 def example(rule):

@@ -9,15 +9,28 @@ from cfgkit.legacy.model.sites import TARGET, Site
 from cfgkit.migrate.configs import Configs
 from cfgkit.migrate.project import Project
 from cfgkit.migrate.python.classes import decorator, own_fields
-from cfgkit.migrate.python.codebase import Definition, assigned_value
+from cfgkit.migrate.python.codebase import Definition, Variable
 from cfgkit.migrate.python.flow.places import ConfigPlace, constructed, is_not_recursive
 from cfgkit.migrate.python.module import Module, argument, is_constant, last_name, literal_text
+from cfgkit.migrate.python.origins import origins
 from cfgkit.releases import Release
 
 _PICKLES = re.compile(
-    r"save_hyperparameters|pickle\.dump|\bdill\.|cloudpickle|\bspawn\b|ray\.remote|torch\.save\((?!.*state_dict)"
+    r"save_hyperparameters|pickle\.dump|\bdill\.|cloudpickle|\bspawn\b|multiprocessing|ProcessPool|joblib|ray\.remote|torch\.save\((?!.*state_dict)"
 )
 _CONTROLS = ("config", "_recursive_", "_convert_", "_partial_", "_execution_whitelist_")
+_EDITING_METHODS = (
+    "append",
+    "insert",
+    "extend",
+    "sort",
+    "reverse",
+    "remove",
+    "clear",
+    "update",
+    "merge_with",
+    "pop",
+)
 _MAKES_DATA = ("dict", "tuple", "vars", "asdict", "to_container", "to_object")
 
 
@@ -56,12 +69,21 @@ class Needs:
         is_flat = is_constant(argument(call, "_recursive_"), False) or (
             is_old and self.passes_an_object(module, call)
         )
+        if is_flat and not self.places(module, call) and self._has_objects_in_code:
+            return True  # a stored object, of whose arguments nothing is known
         config = argument(call, "config", 0)
-        if config and any(_has_objects(each) for each in self._bound(module, config)):
+        if config and any(_has_objects(each) for each in origins(self._program, module, config)):
             return True
         for keyword in (each for each in call.keywords if each.arg not in _CONTROLS):
             if self._keyword_differs(module, keyword, [site for _, site in sites], is_flat or is_old):
                 return True
+        if any(
+            place.path[: len(site.path)] == site.path
+            for _, site in sites
+            if TARGET in site.data or site.is_object
+            for place in self._edited
+        ):
+            return True  # Hydra 1.4 locks the config while the constructor runs
         is_partial = argument(call, "_partial_") or any(
             _is_true(site.data.get("_partial_")) for _, site in sites
         )
@@ -94,12 +116,7 @@ class Needs:
             is_followed = (module, value) not in self._reading.flow.exits
             is_plain = any(place.is_plain for place in self._reading.flow.places(module, value))
             return is_plain or (is_flat and (self._handed_on_configs_matter or not is_followed))
-        return any(self._is_data(home, node, is_flat) for home, node in self._bound(module, value))
-
-    def _bound(self, module: Module, node: ast.expr) -> list[tuple[Module, ast.expr]]:
-        variable = self._program.codebase.variable(module, node)
-        values = (assigned_value(variable.module, each) for each in variable.bindings) if variable else ()
-        return [(variable.module, value) for value in values if value and variable] or [(module, node)]
+        return any(self._is_data(home, node, is_flat) for home, node in origins(self._program, module, value))
 
     def _is_data(self, module: Module, node: ast.expr, is_flat: bool) -> bool:
         """Whether Hydra used to make a config of the value, and now does not, or the other way round."""
@@ -130,13 +147,34 @@ class Needs:
     def _handed_on_configs_matter(self) -> bool:
         """False where the constructors do nothing with their configs but read keys and build objects."""
         reading = self._reading
-        edits = (c.places for c in reading.chains if c.is_write or c.is_removal)
         leaving = (places for _, _, _, places in reading.exits())
         converted = (
             places for places in reading.flow.held.values() if any(place.is_plain for place in places)
         )
         return self._pickles or any(
-            p.is_handed_on for places in (*edits, *leaving, *converted) for p in places
+            p.is_handed_on for places in (self._edited, *leaving, *converted) for p in places
+        )
+
+    @cached_property
+    def _edited(self) -> set[ConfigPlace]:
+        """What constructors change in the configs that they get."""
+        found = [chain.places for chain in self._reading.chains if chain.is_write or chain.is_removal]
+        edited = {place for places in found for place in places}
+        for module, node, _, places in self._reading.exits():
+            if last_name(module.parent(node)) in _EDITING_METHODS:
+                edited |= places
+        for where, places in self._reading.flow.held.items():
+            if isinstance(where, Variable) and any(
+                isinstance(where.module.parent(each), ast.AugAssign) for each in where.bindings
+            ):
+                edited |= places
+        return {place for place in edited if place.is_handed_on}
+
+    @cached_property
+    def _has_objects_in_code(self) -> bool:
+        return any(
+            re.search(r"""_target_["']?\s*[:=]""", each.text)
+            for each in self._program.codebase.mentioning(TARGET)
         )
 
     @cached_property
@@ -151,6 +189,9 @@ class Needs:
         return {name for fields in schemas if TARGET in fields for name in fields}
 
     def passes_an_object(self, module: Module, call: ast.Call) -> bool:
+        is_in_files = any(self._reading.shapes.sites(place) for place in self.places(module, call))
+        if not is_in_files and self._has_objects_in_code:
+            return True  # such an object may hold another
         passed = [*call.args[1:], *(keyword for keyword in call.keywords if keyword.arg != "config")]
         return any(any(self._holds_object(module, node)) for node in passed)
 

@@ -15,6 +15,11 @@ from cfgkit.migrate.python.module import Module
 from cfgkit.migrate.scope import CodeOutput
 
 FILE = f"{COMPAT_MODULE}.py"
+_EITHER_WAY = f"""\
+try:
+    from . import {COMPAT_MODULE}
+except ImportError:  # run as a script
+    import {COMPAT_MODULE}"""
 
 
 class Route(NamedTuple):
@@ -26,9 +31,9 @@ class Route(NamedTuple):
 
 
 def use_support_module(
-    project: Project, calls: Mapping[Module, Mapping[ast.Call, str]]
+    project: Project, calls: Mapping[Module, Mapping[ast.expr, str]]
 ) -> Iterator[CodeOutput]:
-    """`calls` gives the function of the module that each call becomes."""
+    """`calls` gives the function of the module that each mention of `instantiate` becomes."""
     routes = {module: list(_routes(project, module)) for module in calls}
     while routes:  # one folder nearly always serves all files
         counts = Counter(folder for found in routes.values() for folder in {route.folder for route in found})
@@ -49,20 +54,20 @@ def use_support_module(
                     )
 
 
-def _patches(module: Module, calls: Mapping[ast.Call, str], route: Route) -> Iterator[Patch]:
-    for call, function in calls.items():
-        yield module.replace(call.func, f"{COMPAT_MODULE}.{function}")
+def _patches(module: Module, calls: Mapping[ast.expr, str], route: Route) -> Iterator[Patch]:
+    for node, function in calls.items():
+        yield module.replace(node, f"{COMPAT_MODULE}.{function}")
     if COMPAT_MODULE not in module.imports:
         below = editing.insert_below(module, route.below, route.statement) if route.below else None
         yield below or editing.new_import(module, route.statement)
-    replaced = {call.func for call in calls}
+    replaced = set(calls)
     for name in {node.id for node in replaced if isinstance(node, ast.Name)}:
         if replaced.issuperset(module.index.names[name]) and module.path.stem != "__init__":
             yield from editing.without_import(module, module.imports[name][-1])
 
 
 def _routes(project: Project, module: Module) -> Iterator[Route]:
-    codebase, own = project.program.codebase, module.path.parent
+    codebase = project.program.codebase
     first_code = min(
         (node.lineno for node in module.tree.body if isinstance(node, ast.FunctionDef | ast.ClassDef)),
         default=None,
@@ -88,21 +93,23 @@ def _routes(project: Project, module: Module) -> Iterator[Route]:
                     has_route = True
                     yield Route(top if is_package else top.parent, statement, each.statement)
                 break
-    is_script = (
-        module.path.suffix != ".py"
-        or "__main__" in module.text
-        or any(app.module is module and app.runs_jobs for app in project.apps)
+    yield from _own_folder(project, module, has_route)
+
+
+def _own_folder(project: Project, module: Module, has_route: bool) -> Iterator[Route]:
+    own, stem = module.path.parent, module.path.stem
+    apps = [app for app in project.apps if app.module is module and app.runs_jobs]
+    may_be_a_script = module.path.suffix != ".py" or "__main__" in module.text or bool(apps)
+    importers = (each for other in project.program.codebase.mentioning(stem) for each in other.all_imports)
+    words = (launch.last_program_word.value for app in apps for launch in project.launches_of(app))
+    may_be_in_a_package = module.path.suffix == ".py" and (
+        (own / "__init__.py").exists()
+        or any(f".{own.name}.{stem}." in f".{each.loads}." for each in importers)
+        or any(word.endswith(f".{stem}") for word in words)
     )
-    importers = (each for other in codebase.mentioning(module.path.stem) for each in other.all_imports)
-    is_in_a_package = (
-        any(each.loads.startswith(".") for each in imports)
-        or (not is_script and (own / "__init__.py").exists())
-        or (
-            not is_script
-            and any(f".{own.name}.{module.path.stem}." in f".{each.loads}." for each in importers)
-        )
-    )
-    if is_in_a_package:
+    if any(each.loads.startswith(".") for each in module.all_imports) or (
+        may_be_in_a_package and not may_be_a_script
+    ):
         folder, dots = own, "."
         while (
             folder != project.root
@@ -112,4 +119,4 @@ def _routes(project: Project, module: Module) -> Iterator[Route]:
             folder, dots = folder.parent, dots + "."
         yield Route(folder, f"from {dots} import {COMPAT_MODULE}", None)
     elif not has_route:
-        yield Route(own, f"import {COMPAT_MODULE}", None)
+        yield Route(own, _EITHER_WAY if may_be_in_a_package else f"import {COMPAT_MODULE}", None)

@@ -85,7 +85,10 @@ class App:
     @property
     def options_call(self) -> tuple[Module, ast.Call]:
         """Where one more option goes: with the app's own, if a wrapper hands those on with `**`."""
-        hands_on = any(each.arg is None for each in self.start[1].keywords)
+        hands_on = (
+            any(each.arg is None for each in self.start[1].keywords)
+            and self.call in self.module.index.parents
+        )
         return (self.module, self.call) if hands_on else self.start
 
     def place(self, root: Path) -> str:
@@ -109,7 +112,7 @@ def find_apps(program: Program) -> list[App]:
         for function in (node for node in module.statements if isinstance(node, Function)):
             for call in (each for each in function.decorator_list if isinstance(each, ast.Call)):
                 if call not in known and _has_hydras_options(module, call):
-                    apps.append(_app(program, FOREIGN, (module, call), (module, call), {}))
+                    apps.append(_app(program, FOREIGN, (module, call), (module, call), {}, function))
     return sorted(apps, key=lambda app: (app.module.path, app.call.lineno))
 
 
@@ -131,8 +134,29 @@ def _started(
         yield from _started(
             program, kind, start, caller, {**given, **_bound(program, wrapper, caller)}, depth + 1
         )
-    if not callers:
-        yield _app(program, kind, start, (at.module, at.call), given)
+    decorated = list(_decorated_by(program, wrapper, at))
+    for module, function, use in decorated:
+        # `@entry` has no brackets, so a call is made up to stand for it.
+        call = ast.copy_location(ast.Call(use, [], []), use)
+        yield _app(program, kind, start, (module, call), given, function)
+    if not (callers or decorated):
+        yield _app(program, kind, start, (at.module, at.call), given, _task_function(at.module, at.call))
+
+
+def _decorated_by(
+    program: Program, wrapper: Definition | None, at: Caller
+) -> Iterator[tuple[Module, Function, ast.expr]]:
+    """The functions under `@entry`, where that is the wrapper, or `entry = hydra.main(…)`."""
+    assert at.call is not None
+    statement, variable = at.module.parent(at.call), None
+    if wrapper:
+        variable = Variable(wrapper.module, wrapper.module.tree, wrapper.node.name)
+    elif isinstance(statement, ast.Assign):
+        variable = program.codebase.variable(at.module, statement.targets[0])
+    for module, use in program.codebase.references(variable) if variable else ():
+        function = module.parent(use)
+        if isinstance(function, Function) and use in function.decorator_list:
+            yield module, function, use
 
 
 def _wrapper_around(module: Module, call: ast.Call) -> Definition | None:
@@ -161,7 +185,12 @@ def _bound(program: Program, wrapper: Definition, caller: Caller) -> Arguments:
 
 
 def _app(
-    program: Program, kind: str, start: tuple[Module, ast.Call], at: tuple[Module, ast.Call], given: Arguments
+    program: Program,
+    kind: str,
+    start: tuple[Module, ast.Call],
+    at: tuple[Module, ast.Call],
+    given: Arguments,
+    function: Function | None,
 ) -> App:
     options = program.constants.keywords(*start, given)
     spreads = any(isinstance(each, ast.Starred) for each in start[1].args)
@@ -173,7 +202,7 @@ def _app(
     if kind == MAIN and len(start[1].args) > 2 and not strict_argument(start[1], first=1):
         options["version_base"] = Expression(start[0], start[1].args[2])
     values = {name: program.constants.only(where, given) for name, where in options.items()}
-    app = App(*at, kind, start, options, values, _task_function(*at))
+    app = App(*at, kind, start, options, values, function)
     app.folder = _folder(program, app)
     if not app.runs_jobs:
         names = [name for call in at[0].calls_to(*COMPOSE) for name in composed_names(program, at[0], call)]
@@ -228,3 +257,11 @@ def _task_function(module: Module, call: ast.Call) -> Function | None:
         bindings = module.index.bindings(applied.args[0].id).get(scope, []) if scope else []
         return next((node for node in bindings if isinstance(node, Function)), None)
     return None
+
+
+def plugged_in_paths(program: Program) -> Iterator[str]:
+    """What the project's own `SearchPathPlugin`s add."""
+    for module in program.codebase.mentioning("SearchPathPlugin"):
+        for call in module.index.calls:
+            path = argument(call, "path", 1) if last_name(call.func) in ("append", "prepend") else None
+            yield from filter(None, [program.constants.text(module, path)])

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from cfgkit.migrate.python.module import Expression, Module
 
 _NEVER_THE_PROJECTS = frozenset({*sys.stdlib_module_names, "hydra", "omegaconf"})
+_LONGEST_DETOUR = 4
 
 
 class Variable(NamedTuple):
@@ -43,6 +44,7 @@ class Codebase:
         self.mentioning = cache(self._mentioning)
         self.references = cache(self._references)
         self.loaded_by = cache(self._loaded_by)
+        self._uses_of_name = cache(self._find_uses_of_name)
         self._find = cache(self._find_module)
         self._imported = cache(self._directly_loaded)
 
@@ -84,9 +86,7 @@ class Codebase:
     def variable_named(
         self, importer: Module | None, dotted: str, via: tuple[Module, ...] = ()
     ) -> Variable | None:
-        name = dotted.rpartition(".")[2]
-        package = dotted.removesuffix(name)
-        home = self.module_named(importer, package.removesuffix(".") if package.strip(".") else package)
+        name, home = dotted.rpartition(".")[2], self._home_of(importer, dotted)
         return self._global(home, name, via) if home and home not in via else None
 
     def _global(self, module: Module, name: str, via: tuple[Module, ...]) -> Variable | None:
@@ -105,16 +105,36 @@ class Codebase:
     def _references(self, variable: Variable) -> list[Expression]:
         """Every place that uses or sets the variable, in any file."""
         is_global = variable.scope is variable.module.tree
-        found = []
+        found: list[Expression] = []
         for module in self.mentioning(variable.name) if is_global else [variable.module]:
             if module is not variable.module and not self._may_see(module, variable):
                 continue
             renamed = (each.name for each in module.all_imports if each.alias.name == variable.name)
-            nodes: list[ast.expr] = [*module.index.attributes.get(variable.name, ())] if is_global else []
             for name in {variable.name, *renamed}:
-                nodes += module.index.names.get(name, ())
-            found += [Expression(module, node) for node in nodes if self.variable(module, node) == variable]
+                found += self._uses_of_name(module, name).get(variable, ())
         return found
+
+    def _find_uses_of_name(self, module: Module, name: str) -> dict[Variable | None, list[Expression]]:
+        found = defaultdict(list)
+        for node in (*module.index.names.get(name, ()), *module.index.attributes.get(name, ())):
+            assert isinstance(node, ast.expr)
+            found[self.variable(module, node)].append(Expression(module, node))
+        return found
+
+    def full_name(self, module: Module, node: ast.AST) -> str:
+        """As `Module.qualified`, also where the name is imported through the project's own modules."""
+        dotted = module.qualified(node)
+        for _ in range(_LONGEST_DETOUR):
+            name = dotted.rpartition(".")[2]
+            home = self._home_of(module, dotted)
+            if home is None or name not in home.imports:
+                break
+            module, dotted = home, home.imports[name][-1].target
+        return dotted
+
+    def _home_of(self, importer: Module | None, dotted: str) -> Module | None:
+        package = dotted.removesuffix(dotted.rpartition(".")[2])
+        return self.module_named(importer, package.removesuffix(".") if package.strip(".") else package)
 
     def _may_see(self, module: Module, variable: Variable) -> bool:
         """A cheap test, which spares most files their index."""

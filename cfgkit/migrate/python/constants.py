@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from cfgkit.migrate.python.calls import Calls, default_of
 from cfgkit.migrate.python.codebase import Codebase, Definition, Variable, assigned_value
-from cfgkit.migrate.python.module import Expression, Function, Module, expression_in, last_name
+from cfgkit.migrate.python.module import Expression, Function, Module, expression_in, last_name, literal_text
 
 UNKNOWN = object()
 _DEEPEST, _MOST = 12, 200
@@ -93,6 +93,8 @@ class Constants:
             yield Constant(node.value, Expression(module, node))
         elif isinstance(node, ast.Name) and node.id == "__file__":
             yield Constant(str(module.path))
+        elif isinstance(node, ast.Name) and node.id == "__package__":
+            yield Constant(".".join(module.path.parent.relative_to(self._root).parts))
         elif variable := self._codebase.variable(module, node):
             yield from self._variable(variable, given, depth)
         elif isinstance(node, ast.Dict):
@@ -190,7 +192,26 @@ class Constants:
             else:
                 value = assigned_value(module, binding)
                 # A name that is built from itself would otherwise branch at every level.
-                yield from self.of(expression_in(module, value), {**given, variable: None}, depth)
+                for each in self.of(expression_in(module, value), {**given, variable: None}, depth):
+                    yield (
+                        Constant(self._with_later_entries(variable, each.value))
+                        if isinstance(each.value, Options)
+                        else each
+                    )
+
+    def _with_later_entries(self, variable: Variable, written: Options) -> Options:
+        options = Options(written)
+        options.is_complete = written.is_complete
+        for module, use in self._codebase.references(variable):
+            parent = module.parent(use)
+            if isinstance(parent, ast.Subscript) and isinstance(parent.ctx, ast.Store):
+                key, value = literal_text(parent.slice), assigned_value(module, parent)
+                if key and value:
+                    options[key] = Expression(module, value)
+                options.is_complete &= bool(key and value)
+            elif last_name(parent) in ("update", "setdefault", "pop"):
+                options.is_complete = False
+        return options
 
     def _parameter(self, variable: Variable, depth: int) -> Iterator[Constant]:
         function = variable.scope

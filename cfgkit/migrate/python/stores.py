@@ -1,6 +1,7 @@
 """What the code puts into Hydra's ConfigStore, and which config files it was the schema of."""
 
 import ast
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -28,14 +29,8 @@ class Store(NamedTuple):
 
 
 def find_stores(program: Program) -> Iterator[Store]:
-    for module in program.codebase.mentioning(".store("):
-        for method in module.index.attributes.get("store", ()):
-            call = module.call_of(method)
-            name = call and argument(call, "name", 0)
-            if not (
-                call and name and argument(call, "node", 1) and _is_the_store(program, module, method.value)
-            ):
-                continue
+    for module, call in _store_calls(program):
+        if (name := argument(call, "name", 0)) and argument(call, "node", 1):
             group = argument(call, "group", 2)
             names = [each.value for each in program.constants.of(Expression(module, name))]
             groups = (
@@ -47,6 +42,19 @@ def find_stores(program: Program) -> Iterator[Store]:
                 list(dict.fromkeys(v for v in values if isinstance(v, str))) for values in (names, groups)
             ]
             yield Store(module, call, texts[0], texts[1], not any(v is UNKNOWN for v in (*names, *groups)))
+
+
+def _store_calls(program: Program) -> Iterator[tuple[Module, ast.Call]]:
+    for module in program.codebase.mentioning(".store"):
+        for method in (
+            module.index.attributes.get("store", ()) if re.search(r"\.store\b", module.text) else ()
+        ):
+            statement, uses = module.parent(method), [Expression(module, method)]
+            if isinstance(statement, ast.Assign) and statement.value is method:  # store = cs.store
+                alias = program.codebase.variable(module, statement.targets[0])
+                uses = program.codebase.references(alias) if alias else []
+            if _is_the_store(program, module, method.value):
+                yield from ((home, call) for home, use in uses if (call := home.call_of(use)))
 
 
 def _is_the_store(program: Program, module: Module, node: ast.expr) -> bool:

@@ -8,7 +8,7 @@ from cfgkit.legacy.model.sites import TARGET, Site
 from cfgkit.migrate.instantiation.needs import Needs
 from cfgkit.migrate.instantiation.support import use_support_module
 from cfgkit.migrate.python.flow.places import is_not_recursive
-from cfgkit.migrate.python.flow.syntax import COMPAT_MODULE, instantiate_calls
+from cfgkit.migrate.python.flow.syntax import COMPAT_MODULE, INSTANTIATE, instantiate_calls
 from cfgkit.migrate.python.module import (
     Function,
     Module,
@@ -26,7 +26,7 @@ _CATCH_ALL = ("Exception", "BaseException")
 
 def apply(scope: Scope) -> Iterator[CodeOutput]:
     project, needs = scope.project, Needs(scope.project)
-    replaced: dict[Module, dict[ast.Call, str]] = {}
+    replaced: dict[Module, dict[ast.expr, str]] = {}
     for module, call in instantiate_calls(project.program.codebase):
         release = needs.release(module, call)
         if release == Release.V1_4:
@@ -41,8 +41,38 @@ def apply(scope: Scope) -> Iterator[CodeOutput]:
         if COMPAT_MODULE not in module.qualified(call.func) and needs.old_instantiate(module, call):
             has_arguments = call.args[1:] or call.keywords
             is_1_0 = release == Release.V1_0 and has_arguments and not argument(call, "_recursive_")
-            replaced.setdefault(module, {})[call] = "instantiate_1_0" if is_1_0 else "instantiate"
+            replaced.setdefault(module, {})[call.func] = "instantiate_1_0" if is_1_0 else "instantiate"
+    for module in scope.modules("instantiate"):
+        for node in _handed_on(module):  # its calls cannot be seen, so any of them may need the old one
+            replaced.setdefault(module, {})[node] = "instantiate"
+    for module in scope.modules("InstantiationException"):
+        handlers = module.index.of_type(ast.ExceptHandler)
+        yield from (
+            _unwrapped(module, each)
+            for each in handlers
+            if each.type and "InstantiationException" in module.code(each.type)
+        )
     yield from use_support_module(project, replaced)
+
+
+def _handed_on(module: Module) -> Iterator[ast.expr]:
+    """As in `build = instantiate` and `partial(instantiate, …)`."""
+    if (
+        any(each.target.startswith("hydra") for each in module.all_imports)
+        and module.path.stem != COMPAT_MODULE
+    ):
+        nodes: list[ast.expr] = [
+            *module.index.names.get("instantiate", ()),
+            *module.index.attributes.get("instantiate", ()),
+        ]
+        for node in (node for node in nodes if module.qualified(node) in INSTANTIATE):
+            if not (module.call_of(node) or isinstance(module.parent(node), ast.Attribute)):
+                yield node
+
+
+def _unwrapped(module: Module, node: ast.expr | ast.ExceptHandler) -> Finding:
+    problem = "an error in a constructor was wrapped in InstantiationException, and now keeps its own type"
+    return module.finding(node, problem, "check which `except` should catch it")
 
 
 def _report_plain_node(module: Module, call: ast.Call, sites: list[Site]) -> Iterator[Finding]:
@@ -70,10 +100,14 @@ def _report_handlers(module: Module, call: ast.Call) -> Iterator[Finding]:
                 if handler.type
                 for each in ast.walk(handler.type)
             ]
-            if set(filter(None, caught)) - {*_CATCH_ALL, "KeyboardInterrupt", "SystemExit"}:
-                problem = (
-                    "an error in the constructor used to arrive as Hydra's own, and now arrives as it is"
-                )
-                yield module.finding(call, problem, "check which `except` should catch it")
+            if set(filter(None, caught)) - {
+                *_CATCH_ALL,
+                "KeyboardInterrupt",
+                "SystemExit",
+                "InstantiationException",
+                "hydra",
+                "errors",
+            }:
+                yield _unwrapped(module, call)
                 return
         inside = block

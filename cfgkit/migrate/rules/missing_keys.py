@@ -3,7 +3,9 @@
 import ast
 from collections.abc import Iterator
 
+from cfgkit.errors import Finding
 from cfgkit.migrate.python.apps import COMPOSE, strict_argument
+from cfgkit.migrate.python.flow.chains import chain_from
 from cfgkit.migrate.python.flow.places import ANY, ConfigPlace, Shapes
 from cfgkit.migrate.python.flow.syntax import in_open_dict
 from cfgkit.migrate.python.module import (
@@ -11,6 +13,7 @@ from cfgkit.migrate.python.module import (
     argument,
     is_constant,
     last_name,
+    literal_text,
 )
 from cfgkit.migrate.scope import CodeOutput, Scope
 from cfgkit.releases import OMEGACONF_NEWS, Release
@@ -21,33 +24,63 @@ UPSTREAM = OMEGACONF_NEWS
 
 def apply(scope: Scope) -> Iterator[CodeOutput]:
     reading = scope.project.reading
-    written = {chain.keys[-1] for chain in reading.chains if not chain.is_read}
+    written = {chain.keys[-1] for chain in reading.chains if chain.is_write}
     is_open = _opens_its_config(scope)
     for chain in scope.chains():
         module, key = chain.module, chain.keys[-1]
         holders = [place.child(*chain.keys[:-1]) for place in chain.places if not place.is_plain]
         sites = [site for place in holders for site in reading.shapes.sites(place)]
-        if _has_default(chain.end) and any(site.data.get(key, "") is None for site in sites):
+        if _has_default(chain.end) and any(
+            value is None for site in sites for name, value in site.data.items() if key in (name, ANY)
+        ):
             problem = "`.get(key, default)` gave the default for a null value, and today it gives None"
             yield module.finding(chain.end, problem, "test for None, or take the null out of the config")
-        if not chain.is_read or key == ANY or not holders:
+        is_asked = isinstance(chain.end, ast.Call) and last_name(chain.end.func) in ("hasattr", "getattr")
+        if not (chain.is_read or is_asked) or key == ANY or not holders:
             continue
         states = {_presence(place, key, reading.shapes) for place in holders}
         is_tested = _is_tested(module, chain.end)
         is_lenient = (
             is_open or any(place.is_handed_on for place in holders) or in_open_dict(module, chain.end)
         )
-        if key in written:  # it may be set before it is read
+        if is_asked:  # `hasattr` was true, and `getattr` never gave its default
+            was_none = states != {"always"} and is_lenient and not _has_no_effect(chain.end)
+        elif key in written:  # it may be set before it is read
             was_none = states == {"never"} and is_tested and is_lenient
         elif states == {"never"}:
             was_none = is_tested or is_lenient
         else:
             was_none = "sometimes" in states and is_tested and is_lenient
         if was_none and reading.is_certain(module, chain.base):
-            problem = "a key that no config sets used to read as None, and today that raises"
-            yield module.finding(
-                chain.end, problem, "read it with .get(key), or set it to null in the config", key
-            )
+            yield _read_as_none(module, chain.end)
+    for module, call in scope.calls_to(
+        "omegaconf.OmegaConf.load", "omegaconf.OmegaConf.create", "omegaconf.OmegaConf.from_cli"
+    ):
+        yield from _report_own_config(module, call, scope)
+
+
+def _read_as_none(module: Module, node: ast.expr) -> Finding:
+    problem = "a key that is not there used to read as None, and today that raises"
+    return module.finding(node, problem, "if it can be missing, read it with .get(key), or set it to null")
+
+
+def _has_no_effect(call: ast.expr) -> bool:
+    return isinstance(call, ast.Call) and len(call.args) == 3 and is_constant(call.args[2], None)
+
+
+def _report_own_config(module: Module, call: ast.Call, scope: Scope) -> Iterator[Finding]:
+    """One that the code loads or creates was never strict."""
+    statement, codebase = module.parent(call), scope.project.program.codebase
+    variable = codebase.variable(module, statement.targets[0]) if isinstance(statement, ast.Assign) else None
+    written = {literal_text(node) for node in ast.walk(call)}
+    for home, use in (
+        codebase.references(variable)
+        if variable and not scope.project.reading.flow.places(module, call)
+        else ()
+    ):
+        chain = chain_from(home, use, frozenset())
+        if chain.steps and chain.is_read and chain.keys[-1] not in written and _is_tested(home, chain.end):
+            yield _read_as_none(home, chain.end)
 
 
 def _opens_its_config(scope: Scope) -> bool:

@@ -85,9 +85,11 @@ def _report_lookalike(chain: KeyChain, moving: list[Configs]) -> Iterator[Findin
                 is_telling and _CONFIG_NAME.search(keys[index - 1])
             ):
                 problem = (
-                    f"{chain.module.quote(chain.end)} may be a config, in which `{keys[index]}` has moved"
+                    f"{chain.module.quote(chain.end)} may read a config, in which `{keys[index]}` has moved"
                 )
                 yield chain.module.finding(
-                    chain.end, problem, "if so, rewrite it by hand, or let --run settle it"
+                    chain.end,
+                    problem,
+                    "if so, rewrite it by hand; --verify OLD_PYTHON --run COMMAND can do that for you",
                 )
                 return

@@ -11,6 +11,7 @@ from cfgkit.migrate.python.module import (
     Function,
     Module,
     is_constant,
+    last_name,
 )
 from cfgkit.migrate.scope import CodeOutput, Scope
 from cfgkit.releases import Release, upgrade_note
@@ -29,8 +30,10 @@ def apply(scope: Scope) -> Iterator[CodeOutput]:
                 yield _unhashable(where.module, where.scope)
         elif isinstance(where, Expression):
             call = where.module.call_taking(where.node)
-            if call and ast.unparse(call.func) == "hash":
-                yield _unhashable(where.module, call)
+            parent = where.module.parent(where.node)
+            is_key = where.node in getattr(parent, "keys", ()) or getattr(parent, "slice", None) is where.node
+            if is_key or isinstance(parent, ast.Set) or (call and last_name(call.func) == "hash"):
+                yield _unhashable(where.module, where.node)
     for module, call in scope.calls_to("omegaconf.OmegaConf.create"):
         if call.args and is_constant(call.args[0], None):
             problem = "`OmegaConf.create(None)` gave a config, and now gives None"

@@ -1,7 +1,7 @@
 """Reports each place where a config with moved keys goes out of cfgkit's sight."""
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from cfgkit.errors import Finding
 from cfgkit.legacy.model.sites import META, PARAMS, TARGET
@@ -22,7 +22,7 @@ from cfgkit.releases import Release, upgrade_note
 CHANGED_IN = Release.V1_1
 PART_OF = "objects"
 UPSTREAM = upgrade_note("0.11_to_1.0/object_instantiation_changes.md")
-_CHECK = "check that it reads no old key there, or let --run show it"
+_CHECK = "check that no old key is read there, or see with --verify OLD_PYTHON --run COMMAND"
 _REMEDIES = {
     Exit.KEYS: "check that the code is right for the new keys",
     Exit.SAVED: "check what reads it back: files saved from now on have the new keys",
@@ -42,7 +42,9 @@ def apply(scope: Scope) -> Iterator[CodeOutput]:
             changed = any(reading.shapes.moved_inside(place) is not None for place in places)
         if changed:
             remedy = _REMEDIES.get(how, _CHECK)
-            yield module.finding(node, f"a config with moved keys {how.value}", remedy)
+            yield module.finding(
+                node, f"a config {how.value}, and {_example(places, reading.shapes)}", remedy
+            )
     yield from _report_constructors(reading)
     for where, places in list(reading.flow.held.items()):
         if isinstance(where, Expression):
@@ -50,10 +52,31 @@ def apply(scope: Scope) -> Iterator[CodeOutput]:
             yield from _report_merge(*where, places, reading)
 
 
+def _example(places: Iterable[ConfigPlace], shapes: Shapes) -> str:
+    """One of the keys that moved. It is the same wherever the node goes, so that findings can be grouped."""
+    moved = [(path, place.folder) for place in places if (path := shapes.moved_inside(place)) is not None]
+    if moved:
+        path, folder = min(moved)
+        configs = shapes.configs[folder]
+        for key in sorted(
+            {str(key) for site in configs.sites.at(path, {}) for key in site.data}, reverse=True
+        ):
+            new = configs.paths.follow((*path, key), {})[0]
+            if new.path != (*path, key):
+                return (
+                    f"its `{'.'.join((*path, key))}` is now "
+                    f"{'part of ' if new.dissolved else ''}`{'.'.join(new.path)}`"
+                )
+    return "its keys have changed"
+
+
 def _report_constructors(reading: Reading) -> Iterator[Finding]:
     for site, places in reading.flow.unseen_constructors.items():
         for place in (place for place in places if reading.shapes.moved_inside(place) is not None):
-            problem = "a config with moved keys goes to a constructor that cfgkit cannot follow"
+            problem = (
+                "a config goes to a constructor that cfgkit cannot follow, "
+                f"and {_example([place], reading.shapes)}"
+            )
             documents = reading.shapes.configs[place.folder].tree.documents.values()
             yield from (
                 each.finding(place.path, problem, _CHECK) for each in documents if site.layer in each.layers
@@ -81,7 +104,10 @@ def _report_membership(
         changed = {key for place in places for key in _changed_keys(place, shapes)}
         asked = literal_text(test.left)
         if names := sorted(changed if asked is None else changed & {asked}):
-            problem = f"this looks for a key in {module.quote(node)}, where `{names[0]}` comes or goes"
+            problem = (
+                f"this looks for a key in {module.quote(node)}, "
+                f"and the migration adds or removes `{names[0]}` there"
+            )
             yield module.finding(node, problem, "check it against the new config")
 
 

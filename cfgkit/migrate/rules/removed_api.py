@@ -8,6 +8,7 @@ from cfgkit._compat.private_names import PRIVATE_MODULES, UNCHANGED_PRIVATE_NAME
 from cfgkit.errors import Finding
 from cfgkit.migrate.python.module import (
     Module,
+    last_name,
 )
 from cfgkit.migrate.scope import CodeOutput, Scope
 from cfgkit.releases import Release, upgrade_note
@@ -21,9 +22,24 @@ _GONE = {
     "hydra.experimental.callbacks.PickleJobInfoCallback": "save what you need in a callback of your own",
     "omegaconf.OmegaConf.is_none": "compare the value with None",
     "omegaconf.OmegaConf.is_optional": "look at the dataclass's annotation",
+    "omegaconf.OmegaConf.get_resolver": "use OmegaConf.has_resolver",
+    "omegaconf.OmegaConf.empty": "use OmegaConf.create()",
+    "omegaconf.OmegaConf.from_string": "use OmegaConf.create",
+    "omegaconf.OmegaConf.from_dict": "use OmegaConf.create",
+    "omegaconf.OmegaConf.from_list": "use OmegaConf.create",
+    "omegaconf.OmegaConf.from_filename": "use OmegaConf.load",
+    "omegaconf.OmegaConf.from_file": "use OmegaConf.load",
     "omegaconf.Config": "use omegaconf.Container",
 }
-_METHODS = ("select", "save", "to_container", "is_missing", "update_node", "is_empty")
+_METHODS = {
+    name: f"OmegaConf.{name}(cfg, …)" for name in ("select", "save", "to_container", "is_missing", "update")
+}
+_METHODS |= {
+    "update_node": "OmegaConf.update(cfg, …)",
+    "is_empty": "len(cfg) == 0",
+    "merge_from": "cfg.merge_with(…)",
+}
+_METHODS |= {"get_full_key": "the key itself", "get_node": "cfg[key]"}
 
 
 def apply(scope: Scope) -> Iterator[CodeOutput]:
@@ -49,7 +65,8 @@ def _used_names(module: Module) -> Iterator[tuple[ast.stmt | ast.expr, str]]:
             yield each.statement, each.loads
             has_modules = True
     if has_modules and re.search(
-        r"\._(internal|utils)\.|\b_utils\.|\.(is_none|is_optional|\w+Conf)\b(?<!OmegaConf)", module.text
+        r"\._(internal|utils)\.|\b_utils\.|\.(is_none|is_optional|get_resolver|empty|from_(string|dict|list|file|filename)|\w+Conf)\b(?<!OmegaConf)",
+        module.text,
     ):
         for node in module.index.of_type(ast.Attribute):
             if not isinstance(module.parent(node), ast.Attribute):
@@ -59,7 +76,6 @@ def _used_names(module: Module) -> Iterator[tuple[ast.stmt | ast.expr, str]]:
 def _report_methods(scope: Scope) -> Iterator[Finding]:
     for module, node, _, _ in scope.project.reading.exits():
         method = module.parent(node)
-        if isinstance(method, ast.Attribute) and method.attr in _METHODS and module.call_of(method):
-            yield module.finding(
-                node, f"configs no longer have `.{method.attr}()`", "use OmegaConf's function for it"
-            )
+        call, name = module.call_of(method) if isinstance(method, ast.Attribute) else None, last_name(method)
+        if call and name in _METHODS and (name != "update" or len(call.args) == 2):
+            yield module.finding(node, f"configs no longer have this `.{name}()`", f"use {_METHODS[name]}")

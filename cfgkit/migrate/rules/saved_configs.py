@@ -78,7 +78,10 @@ def _code_around(module: Module, call: ast.Call) -> str:
 
 
 def _may_be_a_saved_config(module: Module, call: ast.Call, scope: Scope) -> bool:
-    path = scope.project.program.constants.text(module, call.args[0]) if call.args else None
+    written = call.args[0] if call.args else None
+    if isinstance(written, ast.Call) and last_name(written.func) == "to_absolute_path" and written.args:
+        written = written.args[0]
+    path = scope.project.program.constants.text(module, written)
     if path and any(
         os.path.normpath(scope.project.root / path).startswith(f"{each.root}{os.sep}")
         for each in scope.configs

@@ -30,7 +30,8 @@ def apply(scope: Scope) -> Iterator[CodeOutput]:
         yield from _rename(store, {match.stored_as for match in matches if match.reaches_all}, scope)
         for match in (match for match in matches if not match.reaches_all):
             problem = (
-                f"this schema was matched to `{match.document.name}` by its name, and only some apps store it"
+                f"this schema was matched to `{match.document.name}` by its name, "
+                "but not all its apps import this file"
             )
             remedy = (
                 "store it under another name, and list that first in the defaults of the apps that have it"

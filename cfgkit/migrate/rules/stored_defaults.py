@@ -13,22 +13,23 @@ from cfgkit.migrate.python.module import (
     literal_text,
 )
 from cfgkit.migrate.scope import CodeOutput, Scope
-from cfgkit.releases import Release, upgrade_note
+from cfgkit.releases import Era, Release, upgrade_note
 
-CHANGED_IN = Release.V1_1
+CHANGED_IN = Release.V1_4
 UPSTREAM = upgrade_note("1.0_to_1.1/changes_to_default_composition_order.md")
 
 
 def apply(scope: Scope) -> Iterator[CodeOutput]:
     for module in scope.modules("defaults") if scope.project.stores else ():
+        era = scope.project.era_of(module)
         for cls in (node for node in module.statements if isinstance(node, ast.ClassDef)):
             field = own_fields(cls).get("defaults")
             found = _listing(module, field.value, scope) if field and field.value else None
-            if field and found is None:
+            if field and found is None and era.release < Release.V1_1:
                 problem = "a stored defaults list used to override the class's own fields, and today they win"
                 yield module.finding(field, problem, 'put "_self_" first in it')
             elif found and isinstance(found.node, ast.List) and found.node.elts:
-                yield from _mend(found.module, found.node.elts)
+                yield from _mend(found.module, found.node.elts, era)
 
 
 def _listing(module: Module, value: ast.expr, scope: Scope) -> Expression | None:
@@ -40,15 +41,21 @@ def _listing(module: Module, value: ast.expr, scope: Scope) -> Expression | None
     return Expression(module, value) if isinstance(value, ast.List) else None
 
 
-def _mend(module: Module, items: list[ast.expr]) -> Iterator[CodeOutput]:
-    if "_self_" not in map(literal_text, items):
+def _mend(module: Module, items: list[ast.expr], era: Era) -> Iterator[CodeOutput]:
+    if era.release < Release.V1_1 and "_self_" not in map(literal_text, items):
         start = module.span(items[0]).start
         margin = module.text[:start].rpartition("\n")[2]
         yield module.edit(start, start, '"_self_", ' if margin.strip() else f'"_self_",\n{margin}')
     keys = [item.keys[0] if isinstance(item, ast.Dict) and item.keys else None for item in items]
     groups = [literal_text(key) or "" for key in keys]
     for index, key in enumerate(keys):
-        if key and groups[index].startswith("hydra/"):
+        option = literal_text(getattr(items[index], "values", [None])[0]) if key else None
+        if key and option and "/" in option:
+            problem = (
+                "Hydra 1.4 reads an option with a slash as one of another group, and gives it another package"
+            )
+            yield module.finding(key, problem, "move the option's file directly into its group")
+        if key and groups[index].startswith("hydra/") and era.behaviour < Release.V1_2:
             if all("hydra/" in later for later in groups[index:]):
                 yield module.replace(key, editing.string_like(module, key, f"override {groups[index]}"))
             else:

@@ -6,12 +6,15 @@ from collections.abc import Iterator
 
 from cfgkit.errors import Finding
 from cfgkit.migrate.changes import Patch
-from cfgkit.migrate.python.classes import decorator, own_fields
-from cfgkit.migrate.python.codebase import assigned_value
+from cfgkit.migrate.python.classes import own_fields
+from cfgkit.migrate.python.codebase import Definition, assigned_value
 from cfgkit.migrate.python.flow.syntax import MERGE, UPDATE
 from cfgkit.migrate.python.module import (
     Module,
+    argument,
+    last_name,
 )
+from cfgkit.migrate.python.origins import origins
 from cfgkit.migrate.scope import CodeOutput, Scope
 from cfgkit.releases import Release, upgrade_note
 
@@ -32,10 +35,11 @@ def apply(scope: Scope) -> Iterator[CodeOutput]:
         ):
             yield from outputs
         else:
-            problem = "if this is a config, the tuple used to become a list, and now stays a tuple"
-            yield chain.module.finding(chain.end, problem, "assign a list")
+            yield _stays_a_tuple(chain.module, chain.end)
     for module, call in scope.calls_to(*_TAKE_DATA):
-        yield from (patch for value in call.args for patch in _as_lists(module, value, scope))
+        for value in call.args:
+            yield from _as_lists(module, value, scope)
+            yield from _report_shared_data(module, value, scope)
     yield from _report_fields(scope)
 
 
@@ -49,44 +53,70 @@ def _as_lists(module: Module, value: ast.expr, scope: Scope) -> Iterator[Patch]:
             yield from (module.edit(start, start + 1, "["), module.edit(end - 1, end, "]"))
         else:
             yield from module.wrap(value, "[", "]")
-    elif _is_tuple(module, value, scope):
+    elif all(_makes_a_tuple(*each, scope) for each in origins(scope.project.program, module, value)):
         yield from module.wrap(value, "list(", ")")
-    if isinstance(value, ast.Tuple | ast.List | ast.Dict):
-        for item in value.values if isinstance(value, ast.Dict) else value.elts:
-            yield from _as_lists(module, item, scope)
+    for item in _items(value):
+        yield from _as_lists(module, item, scope)
 
 
-def _is_tuple(module: Module, value: ast.expr, scope: Scope) -> bool:
-    if isinstance(value, ast.Name) and (variable := scope.project.program.codebase.variable(module, value)):
-        bound = [assigned_value(variable.module, binding) for binding in variable.bindings]
-        return bool(bound) and all(isinstance(each, ast.Tuple) or _makes_a_tuple(each) for each in bound)
-    return _makes_a_tuple(value)
+def _report_shared_data(module: Module, value: ast.expr, scope: Scope) -> Iterator[Finding]:
+    """A dict that has a name may be used elsewhere too, so it is not edited."""
+    for home, node in origins(scope.project.program, module, value):
+        if node is not value and _items(node) and any(_as_lists(home, node, scope)):
+            yield _stays_a_tuple(module, value)
 
 
-def _makes_a_tuple(value: ast.expr | None) -> bool:
-    return isinstance(value, ast.Call) and ast.unparse(value.func) == "tuple"
+def _stays_a_tuple(module: Module, node: ast.expr) -> Finding:
+    return module.finding(
+        node, "a tuple that is put into a config used to become a list, and now stays a tuple", "pass a list"
+    )
+
+
+def _items(value: ast.expr) -> list[ast.expr]:
+    if isinstance(value, ast.Call) and last_name(value.func) == "dict":
+        return [each.value for each in value.keywords]
+    return (
+        value.values
+        if isinstance(value, ast.Dict)
+        else value.elts
+        if isinstance(value, ast.Tuple | ast.List)
+        else []
+    )
+
+
+def _makes_a_tuple(module: Module, value: ast.expr, scope: Scope) -> bool:
+    if isinstance(value, ast.Subscript) and isinstance(value.slice, ast.Slice):
+        value = value.value
+    if isinstance(value, ast.Attribute) and value.attr == "shape":  # of an array, unless it is a config's key
+        return not scope.project.reading.flow.places(module, value.value) and "cfg" not in module.code(value)
+    return isinstance(value, ast.Tuple) or (isinstance(value, ast.Call) and last_name(value.func) == "tuple")
 
 
 def _report_fields(scope: Scope) -> Iterator[Finding]:
-    """Only those that a command line or the code edits. Reading a tuple is the same as reading a list."""
-    project = scope.project
-    words = " ".join(word.value for launch in project.launches for word in launch.arguments)
-    for module in scope.modules("Tuple[", "tuple[") if project.stores else ():
-        for cls in (
-            node
-            for node in module.statements
-            if isinstance(node, ast.ClassDef) and decorator(node, "dataclass")
-        ):
-            for name, field in own_fields(cls).items():
-                if not re.search(r"\b[Tt]uple\[", ast.unparse(field.annotation)):
-                    continue
-                as_a_list = re.compile(
-                    rf"\.{name}(\[[^\]\n]*\]\s*[-+*/]?=(?!=)|\.(append|extend|insert|pop|sort)\(|\s*(==|!=|\+)\s*\[)"
+    program = scope.project.program
+    nodes = [(store.module, argument(store.call, "node", 1)) for store in scope.project.stores]
+    nodes += [
+        (module, argument(call, "obj", 0))
+        for module, call in scope.calls_to("omegaconf.OmegaConf.structured")
+    ]
+    found = (program.classes.class_of(module, node) for module, node in nodes if node and scope.has(module))
+    schemas = list(dict.fromkeys(each for each in found if isinstance(each, Definition)))
+    for module, cls in schemas:  # the list grows with their bases and the types of their fields
+        assert isinstance(cls, ast.ClassDef)
+        for field in own_fields(cls).values():
+            if re.search(r"\b[Tt]uple\b", module.code(field.annotation)):
+                problem = (
+                    "a `Tuple` field was a list in the config, "
+                    "and is now a tuple of fixed length that cannot be edited"
                 )
-                texts = (each.text for each in project.program.codebase.mentioning(f".{name}"))
-                if re.search(rf"\b{name}(\.\d|\[\d)", words) or any(map(as_a_list.search, texts)):
-                    problem = (
-                        f"`{name}` is used as a list, "
-                        "and a `Tuple` field is now a tuple that cannot be edited"
-                    )
-                    yield module.finding(field, problem, "declare it as a `List`")
+                yield module.finding(
+                    field, problem, "declare it as a `List`, if the code or a config uses it as one"
+                )
+        named = (
+            node
+            for each in (*cls.bases, *(f.annotation for f in own_fields(cls).values()))
+            for node in ast.walk(each)
+        )
+        for each in (program.codebase.definition(module, node) for node in named):
+            if each and isinstance(each.node, ast.ClassDef) and each not in schemas:
+                schemas.append(each)

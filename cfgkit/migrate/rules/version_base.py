@@ -41,10 +41,15 @@ def apply(scope: Scope) -> Iterator[CodeOutput]:
             yield NewArgument(module, call, f"version_base={editing.string_like(module, model, '1.3')}")
         elif written and leaves_it_out and app.kind != FOREIGN:
             holder = written.module.call_taking(written.node) or written.module.parent(written.node)
-            assert isinstance(holder, ast.Call | ast.Dict)
-            yield NoArgument(written.module, holder, written.node)
+            if isinstance(holder, ast.Call | ast.Dict):
+                yield NoArgument(written.module, holder, written.node)
+            else:
+                yield from _raise(app, written)
         elif written:
             yield from _raise(app, written)
+    for module, call in scope.calls_to("hydra.version.setbase"):
+        if call.args and literal_text(call.args[0]) in ("1.1", "1.2"):
+            yield module.finding(call, "Hydra 1.4 rejects this version_base", 'write "1.3"')
 
 
 def _shares_its_options(app: App, other: App) -> bool:

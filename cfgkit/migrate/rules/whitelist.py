@@ -17,7 +17,7 @@ from cfgkit.releases import Release, Target, upgrade_note
 
 CHANGED_IN = Release.V1_4
 UPSTREAM = upgrade_note("1.3_to_1.4/instantiate_target_whitelist.md")
-_IN_CODE = re.compile(r"""_target_["']?\s*(?::\s*str\s*=|[:=]|\]\s*=)\s*["']([\w.]+)["']""")
+_IN_CODE = re.compile(r"""_target_["']?\s*(?::\s*str\s*=|[:=]|\]\s*=)\s*f?["']([\w.]+)["'{]""")
 
 
 def apply(scope: Scope) -> Iterator[CodeOutput]:
@@ -33,10 +33,17 @@ def apply(scope: Scope) -> Iterator[CodeOutput]:
                 "this decorator starts Hydra out of cfgkit's sight, and Hydra 1.4 warns without a whitelist"
             )
             yield app.module.finding(app.call, problem, "pass execution_whitelist to its hydra.main")
-    # `initialize` takes no whitelist, so there each call gets one.
+    # `initialize` takes no whitelist, and a job's does not reach a thread, so there each call gets one.
     for module, call in instantiate_calls(project.program.codebase):
-        apps = [app for app in project.apps_using(module) if not app.runs_jobs]
-        if apps and scope.has(module) and not argument(call, "_execution_whitelist_"):
+        apps = project.apps_using(module)
+        in_a_job = all(
+            app.runs_jobs and module in project.program.codebase.loaded_by(app.module) for app in apps
+        )
+        if (
+            not (in_a_job and "Thread" not in module.text)
+            and scope.has(module)
+            and not argument(call, "_execution_whitelist_")
+        ):
             yield NewArgument(module, call, f"_execution_whitelist_={_whitelist(apps, project)}")
 
 
@@ -68,7 +75,11 @@ def _targets(app: App, project: Project) -> Iterator[str]:
         yield from re.findall(r"_target_=([\w.]+\.\w+)", word.value)
         yield from _of_hydras_groups(word.value)
     for module in project.program.codebase.loaded_by(app.module):
-        yield from filter(is_import_path, _IN_CODE.findall(module.text))
+        yield from (
+            name + "${…}" if name.endswith(".") else name
+            for name in _IN_CODE.findall(module.text)
+            if "." in name
+        )
 
 
 def _of_hydras_groups(choice: str) -> Iterator[str]:

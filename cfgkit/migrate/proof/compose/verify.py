@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 
 from cfgkit.errors import CfgkitError, Finding
+from cfgkit.legacy.model.primaries import Role, role_of
 from cfgkit.legacy.scan.document import Document, without_suffix
 from cfgkit.migrate.configs import Configs
 from cfgkit.migrate.project import Project
@@ -114,7 +115,7 @@ class Verification:
         modes = {changed_directory(app) for app in users if app.runs_jobs}
         if not users:
             modes = {case.configs.tree.settings.era.behaviour < Release.V1_2}
-        if len(modes) == 1:
+        if len(modes) == 1 and role_of(case.primary, case.configs.tree) is Role.PRIMARY:
             old["chdir"], new["chdir"] = (
                 modes.pop() if old["chdir"] is None else old["chdir"],
                 bool(new["chdir"]),

@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Iterator
+from itertools import chain
 
 from cfgkit.migrate.python.calls import Caller, default_of, is_partial
 from cfgkit.migrate.python.classes import decorator, own_fields
@@ -29,13 +30,13 @@ class Certainty:
             where = pending.pop()
             if self._known.get(where) or self._is_nothing(where):
                 continue
-            sources = list(self._sources(where)) if where not in self._known else [None]
-            if None in sources:
-                self._known[start] = self._known[where] = False
-                return False
-            new = {source for source in sources if source is not None} - seen
-            seen |= new
-            pending += new
+            for source in _UNKNOWN if where in self._known else self._sources(where):
+                if source is None:
+                    self._known[start] = self._known[where] = False
+                    return False
+                if source not in seen:
+                    seen.add(source)
+                    pending.append(source)
         self._known.update(dict.fromkeys(seen, True))
         return True
 
@@ -130,16 +131,17 @@ class Certainty:
         self, callee: Definition, holder: Variable | Field, default: ast.expr | None
     ) -> Iterator[Source]:
         calls = self._program.calls
-        callers: list[Caller] = list(calls.callers(callee))
+        callers = calls.callers(callee)
         is_started = holder in self._flow.origins
         if not (callers or is_started or holder in self._flow.constructor_arguments):
             yield None  # nothing certainly calls it
+        guessed: list[Caller] = []
         is_method = isinstance(callee.module.parent(callee.node), ast.ClassDef)
         if is_method and callee.node.name != "__init__":
-            callers += calls.guessed_callers(callee.node.name)
+            guessed = calls.guessed_callers(callee.node.name)
         elif callee.node.decorator_list and not is_started and not decorator(callee.node, *_PLAIN_DECORATORS):
             yield None  # a registry, for one, calls it with what it likes
-        for caller in callers:
+        for caller in chain(callers, guessed):
             passed = calls.passed(caller, callee, holder.name) if caller.call else None
             if passed:
                 yield Expression(caller.module, passed)

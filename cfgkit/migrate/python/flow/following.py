@@ -1,11 +1,11 @@
 """Follow each config forwards, from where Hydra hands it over, to every expression that may hold it."""
 
 import ast
-from collections import defaultdict
+from collections import OrderedDict, defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
-from cfgkit.legacy.model.sites import Site
+from cfgkit.legacy.model.sites import TARGET, Site
 from cfgkit.migrate.python.apps import COMPOSE, App, composed_names
 from cfgkit.migrate.python.calls import is_partial
 from cfgkit.migrate.python.codebase import Definition, Variable, definition_of
@@ -38,10 +38,11 @@ class Flow:
         self.constructor_arguments: dict[Holder, set[Expression]] = defaultdict(set)
         # The objects whose constructors cannot be followed, and the configs that they get.
         self.unseen_constructors: dict[Site, set[ConfigPlace]] = defaultdict(set)
-        self._pending: list[tuple[Expression | Holder | Guess, Places]] = []
+        # What arrives while a place waits for its turn goes on with it, in one step.
+        self._pending: OrderedDict[Expression | Holder | Guess, set[ConfigPlace]] = OrderedDict()
         self._start(list(apps))
         while self._pending:
-            self._spread(*self._pending.pop())
+            self._spread(*self._pending.popitem(last=False))
 
     def places(self, module: Module, node: ast.expr) -> set[ConfigPlace]:
         return self.held.get(Expression(module, node), set())
@@ -51,7 +52,7 @@ class Flow:
         new = {place for place in places if self.shapes.is_container(place)} - self.held.get(where, set())
         if new and len(self.held[where]) < _MOST_PLACES:
             self.held[where] |= new
-            self._pending.append((where, new))
+            self._pending.setdefault(where, set()).update(new)
 
     def _start(self, apps: list[App]) -> None:
         for app in apps:
@@ -70,8 +71,8 @@ class Flow:
         for folder, configs in self.shapes.configs.items():
             for sites in configs.sites.by_layer.values():
                 for site in sites.values():
-                    if configs.tree.release < Release.V1_1 or is_not_recursive(site):
-                        self._construct(ConfigPlace(folder, None, ()), site)
+                    is_flat = configs.tree.release < Release.V1_1 or is_not_recursive(site)
+                    self._construct(ConfigPlace(folder, None, ()), site, is_flat=is_flat)
 
     def _roots(self, app: App, primaries: Collection[str]) -> Iterator[ConfigPlace]:
         primary = next(iter(primaries)) if len(primaries) == 1 else None
@@ -79,18 +80,23 @@ class Flow:
             if folder in self.shapes.configs:
                 yield ConfigPlace(folder, primary if folder == app.folder else None, ())
 
-    def _construct(self, root: ConfigPlace, site: Site) -> None:
+    def _construct(self, root: ConfigPlace, site: Site, *, is_flat: bool) -> None:
         """The constructor that a config names gets the mappings and lists among its arguments."""
         for name, path, arguments in constructed(site):
             for key, value in arguments.items():
                 place = root._replace(path=(*path, str(key)), is_handed_on=True)
-                if isinstance(value, dict | list) or ("${" in str(value) and self.shapes.is_container(place)):
-                    holders = self._constructor_parameters(name, str(key))
-                    if not holders:
-                        self.unseen_constructors[site].add(place)
-                    for holder in holders:
-                        self.origins.setdefault(holder, True)
-                        self._add(holder, [place])
+                if not (
+                    isinstance(value, dict | list) or ("${" in str(value) and self.shapes.is_container(place))
+                ):
+                    continue
+                if not is_flat and any(TARGET in each.data for each in self.shapes.sites_within(place)):
+                    continue  # it arrives as a built object
+                holders = self._constructor_parameters(name, str(key))
+                if is_flat and not holders:
+                    self.unseen_constructors[site].add(place)
+                for holder in holders:
+                    self.origins.setdefault(holder, is_flat)  # `_convert_` may have made it plain data
+                    self._add(holder, [place])
 
     def _constructor_parameters(self, target: str, key: str | int) -> list[Holder]:
         codebase = self.program.codebase
@@ -211,7 +217,7 @@ class Flow:
         call = module.call_taking(node)
         if call is None:
             return False
-        if syntax.is_instantiate(module, call):
+        if syntax.is_instantiate(self.program.codebase, module, call):
             return self._instantiate(module, call, node)
         key = _key_of(node, call.keywords, self.program.calls.positional(module, call))
         if key is None:
@@ -230,7 +236,7 @@ class Flow:
         sites = [(place, site) for place in places for site in self.shapes.sites(place)]
         if is_constant(argument(call, "_recursive_"), False):
             for place, site in sites:
-                self._construct(place, site)
+                self._construct(place, site, is_flat=True)
         targets = {name for _, site in sites for name, _, _ in constructed(site)}
         is_followed = True
         for value in (*call.args[1:], *(each.value for each in call.keywords)):

@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from cfgkit.migrate.configs import Configs
+from cfgkit.migrate.proof.trace.tracer.nodes import ELSEWHERE
 from cfgkit.migrate.python.apps import App
 from cfgkit.migrate.python.flow.certainty import Certainty
 from cfgkit.migrate.python.flow.chains import KeyChain, chain_from, config_chains
@@ -43,6 +44,8 @@ class Reading:
         for skipped in range(len(chain.keys)):
             keys = chain.keys[skipped:]
             starts = {path[: -len(keys)] for path in read if _ends_with(path, keys)}
+            if any(start[:1] == (ELSEWHERE,) for start in starts):
+                return None  # it also read a config that Hydra did not compose
             places = {ConfigPlace(folder, None, start) for folder in self.shapes.configs for start in starts}
             if known := frozenset(place for place in places if self.shapes.nodes(place)):
                 return chain_from(chain.module, (chain.base, *chain.steps)[skipped], known)

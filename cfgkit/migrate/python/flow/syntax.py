@@ -16,17 +16,24 @@ _TO_CONFIG = ("omegaconf.OmegaConf.create", "omegaconf.OmegaConf.structured", "o
 _COPIES = ("copy.copy", "copy.deepcopy", *_TO_PLAIN, *_TO_CONFIG)
 
 
-def is_instantiate(module: Module, call: ast.Call) -> bool:
+def is_instantiate(codebase: Codebase, module: Module, call: ast.Call) -> bool:
     name = module.qualified(call.func)
-    return name in INSTANTIATE or f"{COMPAT_MODULE}.instantiate" in name
+    if name in INSTANTIATE or f"{COMPAT_MODULE}.instantiate" in name:
+        return True
+    return name.endswith(".instantiate") and codebase.full_name(module, call.func) in INSTANTIATE
 
 
 def instantiate_calls(codebase: Codebase) -> Iterator[tuple[Module, ast.Call]]:
-    for module in (each for each in codebase.mentioning("hydra") if each.path.stem != COMPAT_MODULE):
-        if COMPAT_MODULE in module.text:
-            yield from ((module, call) for call in module.index.calls if is_instantiate(module, call))
-        elif "instantiate" in module.text or "call" in module.text:
-            yield from ((module, call) for call in module.calls_to(*INSTANTIATE))
+    for module in codebase.mentioning("instantiate", "hydra.utils"):
+        names = {"instantiate", "call", COMPAT_MODULE}
+        if module.path.stem != COMPAT_MODULE and (
+            ".instantiate(" in module.text
+            or "utils.call" in module.text
+            or any(each.packages & names for each in module.all_imports)
+        ):
+            yield from (
+                (module, call) for call in module.index.calls if is_instantiate(codebase, module, call)
+            )
 
 
 def step_of(node: ast.AST, module: Module) -> tuple[ast.expr, tuple[str, ...]] | None:
