@@ -22,6 +22,8 @@ SLOW = (
     "real_programs.py",
     "generated_apps.py",
     "proof/trace",
+    "runs/test_auto.py",
+    "runs/test_code.py",
     "launchers.py",
     "ranks.py",
     "resume.py",

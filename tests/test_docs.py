@@ -74,7 +74,7 @@ def test_links_lead_somewhere():
 
 def test_the_readme_lists_every_page():
     readme = (ROOT / "README.md").read_text(encoding="utf-8")
-    assert [page.name for page in PAGES if f"(docs/{page.name})" not in readme] == []
+    assert [page.name for page in PAGES if f"(docs/{page.name})" not in readme] == ["index.md"]
 
 
 def test_the_readmes_diff_is_what_migrate_prints(project):

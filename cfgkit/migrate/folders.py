@@ -30,7 +30,7 @@ class Folders:
         plugged_in: Sequence[str],
         track: Track = iter,
     ) -> None:
-        """`launches` has every app. `named` are from `--configs`, and `plugged_in` from search path plugins."""
+        """`launches` has every app. `named` is from `--configs`, `plugged_in` from search path plugins."""
         self._root, self._apps, self._plugged_in = root, list(launches), plugged_in
         self.primaries: dict[Path, dict[str, list[App]]] = defaultdict(lambda: defaultdict(list))
         self.beside: dict[Path, list[Path]] = defaultdict(list)  # the others on the same search path

@@ -25,6 +25,7 @@ from cfgkit.migrate.schemas import find_matches, schema_name
 from cfgkit.migrate.scripts.launches import Launch, find_launches
 from cfgkit.migrate.scripts.pins import find_pins
 from cfgkit.migrate.sources import Sources
+from cfgkit.migrate.strays import stray_configs
 from cfgkit.releases import Era, Release, Target
 
 
@@ -66,6 +67,8 @@ class Project:
         self.schema_matches = list(find_matches(self.program, self.apps, self.folders, self.stores))
         self.configs = {folder: self._configs(folder, options.settings) for folder in self.folders.scans}
         self.findings: list[Finding] = [*self.sources.unreadable, *self.folders.findings()]
+        if any(era.behaviour < Release.V1_2 for era in self.all_eras):
+            self.findings += stray_configs(self.root, self.folders.scans)
         self.findings += apply_evidence(self)
         for key in (*options.settings.keep, *options.settings.objects):
             if not any(configs.has_mapping(key) for configs in self.configs.values()):

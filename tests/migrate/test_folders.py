@@ -101,6 +101,34 @@ def test_configs_names_a_folder_and_links_it_to_its_code(project):
     }
 
 
+def test_old_configs_that_no_app_loads_are_reported(project):
+    files = {
+        "app.py": main_app(),
+        "conf/config.yaml": "",
+        "ex/a.yaml": "# @package _group_\na: 1\n",
+        "ci/b.yaml": "a: 1\n",
+    }
+    assert [Path(each.file).name for each in plan_of(project, files, "hydra-1.0").findings] == ["a.yaml"]
+
+
+def test_a_bare_wrapper_a_changed_dict_and_a_search_path_plugin(project):
+    runner = "import hydra\nP = {'config_path': 'conf', 'config_name': 'c'}\nP['version_base'] = '1.1'\nentry = hydra.main(**P)\n"
+    plugin = "class Mine(SearchPathPlugin):\n  def manipulate_search_path(self, path): path.append('me', 'file://more')\n"
+    files = {
+        "runner.py": runner,
+        "app.py": "from runner import entry\n@entry\ndef main(cfg): cfg.a = 1, 2\n",
+        "plugin.py": plugin,
+    }
+    migrate(
+        project.write({**files, "conf/c.yaml": "a: 1\n", "more/g/a.yaml": "# @package _group_\na: 1\n"}), ""
+    )
+    assert (
+        "'1.3'" in project.read("runner.py")
+        and "[1, 2]" in project.read("app.py")
+        and "_group_" not in project.read("more/g/a.yaml")
+    )
+
+
 def test_a_notebook_is_code(project):
     cell = '{"cell_type": "code", "source": ["%time 1\\n", "from hydra.experimental import compose, initialize\\n", "initialize(\'conf\')\\n", "compose(\'c\', [\'m.params.x=2\']).m.params.x"]}'
     notebook = f'{{"cells":  [{cell}], "nbformat": 4}}'

@@ -11,10 +11,12 @@ from cfgkit.migrate.project import Project
 from cfgkit.migrate.python.classes import decorator, own_fields
 from cfgkit.migrate.python.codebase import Definition, Variable
 from cfgkit.migrate.python.flow.places import ConfigPlace, constructed, is_not_recursive
+from cfgkit.migrate.python.flow.syntax import COMPAT_MODULE
 from cfgkit.migrate.python.module import Module, argument, is_constant, last_name, literal_text
 from cfgkit.migrate.python.origins import origins
 from cfgkit.releases import Release
 
+AS_IN_1_0 = "instantiate_1_0"
 _PICKLES = re.compile(
     r"save_hyperparameters|pickle\.dump|\bdill\.|cloudpickle|\bspawn\b|multiprocessing|ProcessPool|joblib|ray\.remote|torch\.save\((?!.*state_dict)"
 )
@@ -63,7 +65,17 @@ class Needs:
         )
         return [(configs, site) for configs, site in found if site.path[:1] != ("hydra",)]
 
-    def old_instantiate(self, module: Module, call: ast.Call) -> bool:
+    def replacement(self, module: Module, call: ast.Call) -> str | None:
+        """The function of `hydra_compat` that the call needs, if any."""
+        if COMPAT_MODULE in module.qualified(call.func) or not self._would_differ(module, call):
+            return None
+        has_arguments = call.args[1:] or call.keywords or self.passes_an_object(module, call)
+        is_1_0 = (
+            self.release(module, call) == Release.V1_0 and has_arguments and not argument(call, "_recursive_")
+        )
+        return AS_IN_1_0 if is_1_0 else "instantiate"
+
+    def _would_differ(self, module: Module, call: ast.Call) -> bool:
         sites = self._sites(module, call)
         is_old = self.release(module, call) < Release.V1_1
         is_flat = is_constant(argument(call, "_recursive_"), False) or (

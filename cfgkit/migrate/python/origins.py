@@ -1,4 +1,4 @@
-"""Where a value is written in the source, behind names, parameters, attributes of `self` and calls."""
+"""Where a value is written in the source, behind names, parameters, attributes and calls."""
 
 import ast
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from cfgkit.migrate.python.calls import default_of
 from cfgkit.migrate.python.codebase import Definition, Variable, assigned_value
 from cfgkit.migrate.python.flow.holders import returns
 from cfgkit.migrate.python.flow.syntax import alternatives
-from cfgkit.migrate.python.module import Expression, Function, Module, last_name
+from cfgkit.migrate.python.module import Expression, Function, Module
 from cfgkit.migrate.python.program import Program
 
 _DEEPEST = 5
@@ -34,11 +34,14 @@ def _one_step_back(program: Program, module: Module, node: ast.expr) -> Iterator
                 yield Expression(
                     variable.module, assigned_value(variable.module, binding) or _unknown(binding)
                 )
-    elif isinstance(node, ast.Attribute) and last_name(node.value) == "self":
-        for each in module.index.attributes[node.attr]:
-            value = assigned_value(module, each) if isinstance(each.ctx, ast.Store) else None
-            if value and program.classes.around(module, each) == program.classes.around(module, node):
-                yield Expression(module, value)
+    elif isinstance(node, ast.Attribute) and isinstance(
+        cls := program.classes.class_of(module, node.value), Definition
+    ):
+        for home, owner in program.classes.lineage(cls):
+            for each in home.index.attributes.get(node.attr, ()):
+                value = assigned_value(home, each) if isinstance(each.ctx, ast.Store) else None
+                if value and owner in home.ancestors(each):
+                    yield Expression(home, value)
 
 
 def _unknown(place: ast.AST) -> ast.expr:

@@ -7,6 +7,7 @@ from cfgkit.errors import Finding
 from cfgkit.legacy.model.sites import TARGET, Site
 from cfgkit.migrate.instantiation.needs import Needs
 from cfgkit.migrate.instantiation.support import use_support_module
+from cfgkit.migrate.python.flow.holders import function_around
 from cfgkit.migrate.python.flow.places import is_not_recursive
 from cfgkit.migrate.python.flow.syntax import COMPAT_MODULE, INSTANTIATE, instantiate_calls
 from cfgkit.migrate.python.module import (
@@ -38,10 +39,15 @@ def apply(scope: Scope) -> Iterator[CodeOutput]:
             yield from _report_plain_node(module, call, sites)
         if release > Release.V0_11:
             yield from _report_handlers(module, call)
-        if COMPAT_MODULE not in module.qualified(call.func) and needs.old_instantiate(module, call):
-            has_arguments = call.args[1:] or call.keywords
-            is_1_0 = release == Release.V1_0 and has_arguments and not argument(call, "_recursive_")
-            replaced.setdefault(module, {})[call.func] = "instantiate_1_0" if is_1_0 else "instantiate"
+            function_with_call = function_around(module, call)
+            for caller in project.program.calls.callers(function_with_call) if function_with_call else ():
+                yield from (
+                    _report_handlers(caller.module, caller.call)
+                    if caller.call and "except" in caller.module.text
+                    else ()
+                )
+        if function := needs.replacement(module, call):
+            replaced.setdefault(module, {})[call.func] = function
     for module in scope.modules("instantiate"):
         for node in _handed_on(module):  # its calls cannot be seen, so any of them may need the old one
             replaced.setdefault(module, {})[node] = "instantiate"

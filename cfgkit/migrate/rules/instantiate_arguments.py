@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 
 from cfgkit.errors import Finding
-from cfgkit.migrate.instantiation.needs import Needs
+from cfgkit.migrate.instantiation.needs import AS_IN_1_0, Needs
 from cfgkit.migrate.python.arguments import NewArgument
 from cfgkit.migrate.python.flow.syntax import COMPAT_MODULE, instantiate_calls
 from cfgkit.migrate.python.module import (
@@ -25,11 +25,7 @@ def apply(scope: Scope) -> Iterator[CodeOutput]:
         release = needs.release(module, call)
         if release >= Release.V1_1 or COMPAT_MODULE in module.qualified(call.func):
             continue
-        is_replaced = (
-            release == Release.V1_0
-            and "instantiate" not in scope.project.skip
-            and needs.old_instantiate(module, call)
-        )
+        is_replaced = "instantiate" not in scope.project.skip and needs.replacement(module, call) == AS_IN_1_0
         if needs.passes_an_object(module, call) and not argument(call, "_recursive_") and not is_replaced:
             yield NewArgument(module, call, "_recursive_=False")
         if release == Release.V0_11:

@@ -1,4 +1,4 @@
-"""Reports a config that is hashed, and `OmegaConf.create(None)`."""
+"""Reports a config that is hashed, an edit through a shallow copy, and `OmegaConf.create(None)`."""
 
 import ast
 from collections.abc import Iterator
@@ -13,6 +13,7 @@ from cfgkit.migrate.python.module import (
     is_constant,
     last_name,
 )
+from cfgkit.migrate.python.origins import origins
 from cfgkit.migrate.scope import CodeOutput, Scope
 from cfgkit.releases import Release, upgrade_note
 
@@ -34,10 +35,30 @@ def apply(scope: Scope) -> Iterator[CodeOutput]:
             is_key = where.node in getattr(parent, "keys", ()) or getattr(parent, "slice", None) is where.node
             if is_key or isinstance(parent, ast.Set) or (call and last_name(call.func) == "hash"):
                 yield _unhashable(where.module, where.node)
+    yield from _report_shallow_copies(scope)
     for module, call in scope.calls_to("omegaconf.OmegaConf.create"):
-        if call.args and is_constant(call.args[0], None):
+        if call.args and any(
+            is_constant(node, None) for _, node in origins(scope.project.program, module, call.args[0])
+        ):
             problem = "`OmegaConf.create(None)` gave a config, and now gives None"
-            yield module.finding(call, problem, "write DictConfig(None) to keep that")
+            yield module.finding(
+                call, problem, "if the value can be None, write OmegaConf.create(value or {})"
+            )
+
+
+def _report_shallow_copies(scope: Scope) -> Iterator[Finding]:
+    for chain in (chain for chain in scope.chains() if chain.is_write and len(chain.keys) > 1):
+        if scope.project.era_of(chain.module).release < Release.V1_1 and not any(
+            p.is_plain for p in chain.places
+        ):
+            sources = (node for _, node in origins(scope.project.program, chain.module, chain.base))
+            if any(isinstance(node, ast.Call) and last_name(node.func) == "copy" for node in sources):
+                problem = (
+                    "a copy of a config used to share its sections with the original, and now has its own"
+                )
+                yield chain.module.finding(
+                    chain.end, problem, "if the original should change too, assign it there"
+                )
 
 
 def _unhashable(module: Module, node: ast.expr | ast.stmt) -> Finding:

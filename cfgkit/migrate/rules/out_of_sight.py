@@ -71,16 +71,19 @@ def _example(places: Iterable[ConfigPlace], shapes: Shapes) -> str:
 
 
 def _report_constructors(reading: Reading) -> Iterator[Finding]:
+    trees = (configs.tree for configs in reading.shapes.configs.values())
+    documents = {layer: each for tree in trees for each in tree.documents.values() for layer in each.layers}
     for site, places in reading.flow.unseen_constructors.items():
-        for place in (place for place in places if reading.shapes.moved_inside(place) is not None):
+        for place in (
+            place
+            for place in places
+            if site.layer in documents and reading.shapes.moved_inside(place) is not None
+        ):
             problem = (
                 "a config goes to a constructor that cfgkit cannot follow, "
                 f"and {_example([place], reading.shapes)}"
             )
-            documents = reading.shapes.configs[place.folder].tree.documents.values()
-            yield from (
-                each.finding(place.path, problem, _CHECK) for each in documents if site.layer in each.layers
-            )
+            yield documents[site.layer].finding(place.path, problem, _CHECK)
 
 
 def _stays_in_sight(module: Module, node: ast.expr) -> bool:

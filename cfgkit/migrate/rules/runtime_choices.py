@@ -1,7 +1,9 @@
-"""Reports code that reads `runtime.choices`, where an option with a slash has got another name."""
+"""Reports code that reads `runtime.choices`, where an option with a slash now shows otherwise."""
 
 from collections.abc import Iterator
 
+from cfgkit.migrate.python.flow.chains import chain_from
+from cfgkit.migrate.python.flow.places import ANY
 from cfgkit.migrate.scope import CodeOutput, Scope
 from cfgkit.releases import Release, upgrade_note
 
@@ -11,10 +13,11 @@ UPSTREAM = upgrade_note("1.3_to_1.4/slash_in_default.md")
 
 
 def apply(scope: Scope) -> Iterator[CodeOutput]:
-    if not any(change.old is None and PART_OF in change.rules for change in scope.config_changes):
-        return
     for module in scope.modules("choices"):
-        for node in module.index.attributes.get("choices", ()):
-            if "runtime" in module.code(node.value):
-                problem = "an option such as `sql/c` is now chosen as `sql_c`, and `choices` has that name"
+        for node in module.index.attributes.get("choices", ()) if "runtime" in module.text else ():
+            group = next(iter(chain_from(module, node, frozenset()).keys), ANY)
+            changes = (
+                each.tree.slashes.change_of_choice(None if group == ANY else group) for each in scope.configs
+            )
+            if "runtime" in module.code(node.value) and (problem := next(filter(None, changes), None)):
                 yield module.finding(node, problem, "check what the code does with the name")

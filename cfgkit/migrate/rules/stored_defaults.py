@@ -15,7 +15,8 @@ from cfgkit.migrate.python.module import (
 from cfgkit.migrate.scope import CodeOutput, Scope
 from cfgkit.releases import Era, Release, upgrade_note
 
-CHANGED_IN = Release.V1_4
+CHANGED_IN = Release.V1_2
+KEPT_BY_VERSION_BASE = True
 UPSTREAM = upgrade_note("1.0_to_1.1/changes_to_default_composition_order.md")
 
 
@@ -49,13 +50,7 @@ def _mend(module: Module, items: list[ast.expr], era: Era) -> Iterator[CodeOutpu
     keys = [item.keys[0] if isinstance(item, ast.Dict) and item.keys else None for item in items]
     groups = [literal_text(key) or "" for key in keys]
     for index, key in enumerate(keys):
-        option = literal_text(getattr(items[index], "values", [None])[0]) if key else None
-        if key and option and "/" in option:
-            problem = (
-                "Hydra 1.4 reads an option with a slash as one of another group, and gives it another package"
-            )
-            yield module.finding(key, problem, "move the option's file directly into its group")
-        if key and groups[index].startswith("hydra/") and era.behaviour < Release.V1_2:
+        if key and groups[index].startswith("hydra/"):
             if all("hydra/" in later for later in groups[index:]):
                 yield module.replace(key, editing.string_like(module, key, f"override {groups[index]}"))
             else:

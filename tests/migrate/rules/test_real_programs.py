@@ -203,6 +203,8 @@ def test_version_base_goes_only_where_that_changes_nothing(project, options, con
         ("instantiate(cfg.net, size=x.shape)", True),
         ("instantiate(cfg.net, w=2)", True),
         ("instantiate(cfg.lazy)", True),
+        ("def f(size): instantiate(cfg.net, size=size)\nf((1, 2))", True),
+        ("build = instantiate", True),
         ("self.save_hyperparameters(instantiate(cfg.later))", True),
     ],
 )
@@ -216,6 +218,27 @@ def test_only_a_project_that_needs_the_module_gets_it(project, call, is_needed):
     app = main_app("'conf', 'config', version_base='1.3'", call, "from hydra.utils import instantiate")
     plan = plan_of(project, {"conf/config.yaml": config, "parts.py": parts, "app.py": app})
     assert [change.path.name for change in plan.changes] == ["hydra_compat.py", "app.py"] * is_needed
+
+
+def test_a_constructor_edits_its_list_in_a_package_run_both_ways(project):
+    app = main_app(
+        "'../conf', 'config', version_base=None",
+        "print(hydra.utils.instantiate(cfg.net))",
+        "def net(sizes):\n    sizes.insert(0, 1)\n    return sizes",
+    )
+    project.write(
+        started(
+            {
+                "pkg/__init__.py": "",
+                "pkg/app.py": app,
+                "conf/config.yaml": "net: {_target_: __main__.net, sizes: [2]}\n",
+            }
+        )
+    )
+    assert migrate(project, "") == []
+    assert (
+        run(project, "1.4", script="pkg/app.py") == run(project, "1.4", "-m", script="pkg.app") == "[1, 2]\n"
+    )
 
 
 def test_one_module_serves_scripts_and_packages(project):
@@ -248,6 +271,10 @@ def test_one_module_serves_scripts_and_packages(project):
         ("1.3", "from hydra.experimental.callback import Callback\nclass C(Callback):\n  def on_job_end(self): exit(0)", ["plugins"]),
         ("1.3", "hash(cfg.net), hash(cfg.net.w)", ["omegaconf-changes"]),
         ("1.1", "open('conf/extra.yml')", ["renamed-files"]),
+        ("1.3", "def build(): hydra.utils.instantiate(cfg.net)\ntry: build()\nexcept ValueError: pass", ["instantiate"]),
+        ("1.3", "from omegaconf import OmegaConf\nd = {'a': (1, 2)}\nOmegaConf.create(d)", ["tuples"]),
+        ("1.0", "c = cfg.copy()\nc.net.w = 2", ["omegaconf-changes"]),
+        ("1.0", "from omegaconf import OmegaConf\no = OmegaConf.create({'a': 1})\nif o.a or o.b: pass", ["missing-keys"]),
         ("1.0", "if cfg.gone: pass", ["missing-keys"]),
         ("1.0", "if cfg.net or cfg.net.w is None or cfg.get('gone'): pass", []),
         ("1.0", "cfg.get('net', 1), cfg.net.get('w', 1)", []),

@@ -70,6 +70,8 @@ class Bench:
                     copy = home / path.relative_to(scan.root)
                     copy.parent.mkdir(parents=True, exist_ok=True)
                     copy.write_bytes(path.read_bytes() if content is None else content)
+            for marker in scan.root.glob("*/.gitkeep"):  # an empty group
+                (home / marker.parent.name).mkdir(exist_ok=True)
         return home
 
     def _described(self, case: Case, side: Side) -> tuple[str, str, str, list[str]]:
@@ -112,4 +114,6 @@ class Bench:
             raise CfgkitError(
                 f"cannot run Hydra ({reason})", "pass a Python that has the project's Hydra", file=python
             )
+        for each in (each for each in seen if "error" in each):
+            each["error"] = re.sub(rf"{re.escape(str(self._scratch))}/[^/]+/", "", each["error"])
         return seen

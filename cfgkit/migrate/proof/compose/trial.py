@@ -63,11 +63,16 @@ class Trial:
                         each[0], f"composed before, and now fails: {seen['error']}", "mend that first"
                     )
                 )
-            elif is_started(each[0], project) and not lacks_code(seen, project):
+            elif is_started(each[0], project) and not lacks_code(seen, project) and not _is_told(seen):
                 remedy = "mend it, or show with --verify whether it ever did"
                 self.findings.append(case_finding(each[0], f"does not compose: {seen['error']}", remedy))
             else:
                 self.uncomposed.append(each[0])
+
+
+def _is_told(seen: Seen) -> bool:
+    """The rule `node-limit` reports that, at the file that is too large."""
+    return "OMEGACONF_MAX_YAML_EXPANDED_NODES" in seen["error"]
 
 
 def _composing(bench: Bench, side: Side, cases: list[Case]) -> set[Case]:

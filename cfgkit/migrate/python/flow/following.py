@@ -68,7 +68,7 @@ class Flow:
                 self._add(
                     Expression(module, call), self._roots(app, composed_names(self.program, module, call))
                 )
-        for folder, configs in self.shapes.configs.items():
+        for folder, configs in self.shapes.configs.items() if self.program.codebase.modules else ():
             for sites in configs.sites.by_layer.values():
                 for site in sites.values():
                     is_flat = configs.tree.release < Release.V1_1 or is_not_recursive(site)
