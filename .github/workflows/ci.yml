@@ -23,4 +23,7 @@ jobs:
             3.10
             3.13
             3.11
+      - run: sudo apt-get update && sudo apt-get install -y openmpi-bin
+      # The launcher tests run in a network namespace of their own.
+      - run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: bash .ci/run

@@ -119,7 +119,7 @@ def test_no_room_for_the_staging_folder(project, capsys):
 
 
 def test_findings_stay_as_todos_until_removed_or_dismissed(old, capsys):
-    old.write({"app.py": APP + "    send(cfg)\n    log(cfg.opt)\n"})
+    old.write({"app.py": APP + "    send(cfg)\n    log(cfg)\n"})
     code, output, _ = command(capsys, "--write")
     assert (
         code == 1
@@ -133,7 +133,11 @@ def test_findings_stay_as_todos_until_removed_or_dismissed(old, capsys):
     code, output, _ = command(capsys, "--check")
     assert code == 1 and "out-of-sight" in output and "Already modern" not in output
     old.write(
-        {"app.py": re.sub(r" *# TODO.*\n", "", noted, count=1).replace("opt)", "opt)  # cfgkit: ignore")}
+        {
+            "app.py": re.sub(r" *# TODO.*\n", "", noted, count=1).replace(
+                "log(cfg)", "log(cfg)  # cfgkit: ignore"
+            )
+        }
     )
     assert command(capsys, "--check")[0] == 0
 
