@@ -27,7 +27,7 @@ _HOMES = {
     "to_bool": "booleans",
     "to_list": "formats.returnn.getters",
     "to_pair": "formats.returnn.getters",
-    "upgrade": "legacy.upgrade",
+    "upgrade": "legacy.single.upgrade",
 }
 __all__ = list(_HOMES)
 
@@ -42,7 +42,7 @@ if TYPE_CHECKING:
     from cfgkit.formats.paddleseg.defaults import complete_paddleseg as complete_paddleseg
     from cfgkit.formats.returnn.getters import to_list as to_list
     from cfgkit.formats.returnn.getters import to_pair as to_pair
-    from cfgkit.legacy.upgrade import upgrade as upgrade
+    from cfgkit.legacy.single.upgrade import upgrade as upgrade
     from cfgkit.objects.capture import capture_args as capture_args
     from cfgkit.objects.capture import config_of as config_of
     from cfgkit.objects.hyperparameters import drop_unpicklable as drop_unpicklable

@@ -21,7 +21,7 @@ from cfgkit.datasets.names import name_of
 from cfgkit.datasets.paths import is_path, launch_directory
 from cfgkit.datasets.values import is_list, keys_of, peek
 from cfgkit.errors import CfgkitError, printable
-from cfgkit.legacy.nemo_rules import convert_nemo
+from cfgkit.legacy.single.nemo_rules import convert_nemo
 from cfgkit.resolving import own_errors, resolved
 from cfgkit.step_logs import wrap_training_step
 from cfgkit.versions import check_versions, satisfies

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections import Counter
 from pathlib import Path
 
 import cfgkit
@@ -49,6 +50,19 @@ def test_imports_point_one_way():
         if other != part and ROW_OF[other] >= ROW_OF[part]
     ]
     assert upward == []
+
+
+def test_no_two_classes_share_a_name():
+    names = Counter(
+        node.name for _, _, nodes in modules() for node in nodes if isinstance(node, ast.ClassDef)
+    )
+    assert [name for name, count in names.items() if count > 1 and not name.startswith("_")] == []
+
+
+def test_the_map_has_every_folder():
+    page = (Path(__file__).parents[1] / "CONTRIBUTING.md").read_text(encoding="utf-8")
+    folders = {file.parent.name for file, _, _ in modules() if file.parent != PACKAGE}
+    assert [name for name in folders if f"{name}/`" not in page] == []
 
 
 def test_features_neither_print_nor_exit():

@@ -12,7 +12,7 @@ from omegaconf.errors import OmegaConfBaseException
 from cfgkit.errors import CfgkitError, Finding
 from cfgkit.formats.sections import mapping_at
 from cfgkit.legacy.settings import Settings
-from cfgkit.legacy.single_file import convert_file
+from cfgkit.legacy.single.single_file import convert_file
 from cfgkit.syntax import yaml_nodes
 from cfgkit.syntax.interpolations import REFERENCE, target_of
 from cfgkit.syntax.yaml_nodes import KeyPath

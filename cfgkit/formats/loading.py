@@ -21,7 +21,7 @@ from cfgkit.formats.reading.chains import FileChain
 from cfgkit.formats.reading.trees import Branch, to_config
 from cfgkit.formats.sections import mapping_at
 from cfgkit.legacy import dialects
-from cfgkit.legacy.upgrade import warn_of
+from cfgkit.legacy.single.upgrade import warn_of
 
 
 def load(

@@ -9,8 +9,8 @@ from cfgkit import limits
 from cfgkit.errors import CfgkitError
 from cfgkit.formats.hydra_files import HydraConfigFile, parse_config
 from cfgkit.formats.sections import mapping_at
-from cfgkit.legacy.nemo_rules import convert_archived
 from cfgkit.legacy.settings import Settings
+from cfgkit.legacy.single.nemo_rules import convert_archived
 from cfgkit.syntax.files import read_stream
 
 _MEMBER = "model_config.yaml"

@@ -13,8 +13,8 @@ from cfgkit._compat.omegaconf_nodes import replace_values
 from cfgkit.errors import CfgkitError, Finding
 from cfgkit.legacy.model.reshaping import RECURSIVE
 from cfgkit.legacy.model.sites import TARGET
-from cfgkit.legacy.plain_data import INDIRECT, finding_at
-from cfgkit.legacy.single_file import Place
+from cfgkit.legacy.single.plain_data import INDIRECT, finding_at
+from cfgkit.legacy.single.single_file import Place
 from cfgkit.syntax.interpolations import MISSING, REFERENCE, rewrite_references, spell, split_key, target_of
 from cfgkit.syntax.yaml_nodes import KeyPath
 

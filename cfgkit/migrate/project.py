@@ -16,7 +16,8 @@ from cfgkit.migrate.detection.eras import Eras, oldest
 from cfgkit.migrate.evidence import apply_evidence
 from cfgkit.migrate.files.text_file import Kind, TextFile
 from cfgkit.migrate.folders import Folders, named_folder
-from cfgkit.migrate.python.apps import App, find_apps, plugged_in_paths
+from cfgkit.migrate.python.app_finding import find_apps, plugged_in_paths
+from cfgkit.migrate.python.apps import App
 from cfgkit.migrate.python.flow.reading import Reading
 from cfgkit.migrate.python.module import Module
 from cfgkit.migrate.python.program import Program

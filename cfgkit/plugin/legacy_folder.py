@@ -14,8 +14,8 @@ from omegaconf import Container
 from cfgkit._compat.hydra_internals import Composition, current_composition, is_rebuilding_sources
 from cfgkit.errors import CfgkitError, Finding
 from cfgkit.legacy import dialects
+from cfgkit.legacy.live.serving import HydraFolder
 from cfgkit.legacy.scan import discovery
-from cfgkit.legacy.serving import HydraFolder
 from cfgkit.plugin.legacy_request import Request, first_request, request_beside
 from cfgkit.plugin.search_path import folder_of
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from cfgkit._compat import hydra_internals
 from cfgkit.errors import CfgkitError
-from cfgkit.legacy.app_mode import omits_version_base
+from cfgkit.legacy.live.app_mode import omits_version_base
 from cfgkit.legacy.settings import MARKER, VARIABLE, Settings, read_settings
 from cfgkit.releases import Release
 

@@ -6,7 +6,7 @@ from hydra.core.config_store import ConfigStore
 from omegaconf import OmegaConf
 
 from cfgkit._compat.differences import HYDRA_1_4, initialize_options
-from cfgkit.legacy.app_mode import omits_version_base
+from cfgkit.legacy.live.app_mode import omits_version_base
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 TREE = {

@@ -9,7 +9,7 @@ import cfgkit
 from cfgkit.runs.directory.choosing import choose
 from cfgkit.runs.directory.opening import take
 from cfgkit.runs.directory.places import point_latest_at
-from cfgkit.runs.directory.request import Request, identify
+from cfgkit.runs.directory.request import RunRequest, identify
 from cfgkit.runs.directory.settings import read_settings
 from cfgkit.runs.process.ranks import find_scheduler_job
 from cfgkit.runs.record.origin import Origin
@@ -45,7 +45,7 @@ class Store:
             OmegaConf.merge(config or {}, OmegaConf.from_dotlist(list(overrides)))
         )
         origin = Origin([], [], [], script, "main", script)
-        request = Request(
+        request = RunRequest(
             filename, chosen, origin, identify(written, chosen, origin), find_scheduler_job(env or {})
         )
         opened = take(choose(request, None), request, None)

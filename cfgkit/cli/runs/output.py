@@ -16,7 +16,7 @@ from cfgkit.runs.query.results import results_of
 from cfgkit.runs.record.records import Record
 
 if TYPE_CHECKING:
-    from cfgkit.runs.query.seeds import Summary
+    from cfgkit.runs.query.seeds import SeedSummary
 
 Columns = dict[str, list[Any]]  # for each config key, a value for each row
 
@@ -49,7 +49,7 @@ def print_runs(records: Sequence[Record], columns: Columns, form: str, root: Pat
     _print_data(rows, _RUN_COLUMNS, columns, form)
 
 
-def print_seeds(summaries: Sequence["Summary"], columns: Columns, form: str) -> None:
+def print_seeds(summaries: Sequence["SeedSummary"], columns: Columns, form: str) -> None:
     from cfgkit.runs.query.seeds import shared_overrides
 
     columns = _named_apart(columns, (*_SEED_COLUMNS, "differs"))

@@ -14,8 +14,8 @@ from cfgkit.formats.checkpoints.rebuilding import Rebuilder
 from cfgkit.formats.checkpoints.saved_trees import PLAIN_VALUES
 from cfgkit.formats.checkpoints.stand_ins import class_name
 from cfgkit.formats.sections import without_its_root
-from cfgkit.legacy.plain_data import finding_at
 from cfgkit.legacy.settings import Settings
+from cfgkit.legacy.single.plain_data import finding_at
 from cfgkit.syntax.interpolations import MISSING
 from cfgkit.syntax.yaml_nodes import KeyPath
 

@@ -15,9 +15,9 @@ from cfgkit.formats.checkpoints import layouts
 from cfgkit.formats.checkpoints.saved_trees import PLAIN_VALUES, FindEnum, SavedTree
 from cfgkit.formats.checkpoints.stand_ins import StandIn
 from cfgkit.formats.sections import section_at
-from cfgkit.legacy.plain_data import convert_data, finding_at, hydras_objects
 from cfgkit.legacy.settings import Settings
-from cfgkit.legacy.single_file import Place, is_same_in_every_release
+from cfgkit.legacy.single.plain_data import convert_data, finding_at, hydras_objects
+from cfgkit.legacy.single.single_file import Place, is_same_in_every_release
 from cfgkit.syntax.interpolations import escape
 from cfgkit.syntax.yaml_nodes import KeyPath
 

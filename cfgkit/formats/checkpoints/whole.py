@@ -24,7 +24,7 @@ from cfgkit.formats.checkpoints.rewriting import rewritten
 from cfgkit.formats.checkpoints.saved_trees import PLAIN_VALUES
 from cfgkit.formats.checkpoints.splicing import with_pickle
 from cfgkit.formats.checkpoints.stand_ins import StandIn, class_name, is_stand_in_class, stand_in_class
-from cfgkit.legacy.upgrade import warn_of
+from cfgkit.legacy.single.upgrade import warn_of
 from cfgkit.syntax.yaml_nodes import KeyPath
 from cfgkit.versions import satisfies
 

@@ -14,10 +14,10 @@ from cfgkit._compat.differences import HYDRA_1_4
 from cfgkit.errors import printable
 from cfgkit.runs.directory.opening import Opened
 from cfgkit.runs.directory.places import TIMESTAMP, RunFolders, point_latest_at
-from cfgkit.runs.directory.request import Request
+from cfgkit.runs.directory.request import RunRequest
 from cfgkit.runs.directory.settings import SECTION
 from cfgkit.runs.process import current, logs
-from cfgkit.runs.process.ranks import Launch, LightningRanks
+from cfgkit.runs.process.ranks import LightningRanks, RankLaunch
 from cfgkit.runs.process.signals import SignalWatch
 from cfgkit.runs.record import outcomes, provenance
 from cfgkit.runs.record.recording import Recording, only_a_warning
@@ -32,8 +32,8 @@ class Leader(NamedTuple):
     """The process that writes the record."""
 
     opened: Opened
-    request: Request
-    launch: Launch | None
+    request: RunRequest
+    launch: RankLaunch | None
     own_directory: bool = False
     sweep: dict[str, Any] | None = None
     passed_over: RunFolders | None = None
@@ -146,7 +146,7 @@ class Job:
             self._lightning_ranks.dissolve()
 
 
-def _save_code(request: Request, opened: Opened) -> Record:
+def _save_code(request: RunRequest, opened: Opened) -> Record:
     """Write the patch, and give the record's fields about the code."""
     source, file = Path(request.origin.source), opened.place.dir / PATCH
     git = provenance.git_state(str(source.parent))

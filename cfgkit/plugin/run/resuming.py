@@ -13,7 +13,7 @@ from cfgkit.plugin.run.job import running_jobs
 from cfgkit.runs.directory.names import AUTO, LATEST, override_values, split_override
 from cfgkit.runs.directory.opening import Opened
 from cfgkit.runs.directory.places import RunFolders
-from cfgkit.runs.directory.request import Request
+from cfgkit.runs.directory.request import RunRequest
 from cfgkit.runs.directory.settings import SECTION
 from cfgkit.runs.process.current import current_run
 from cfgkit.runs.query.commands import without
@@ -24,7 +24,7 @@ from cfgkit.runs.secrets import hidden_in_overrides
 log = logging.getLogger("cfgkit")
 
 
-def warn_of_dropped_overrides(opened: Opened, request: Request) -> None:
+def warn_of_dropped_overrides(opened: Opened, request: RunRequest) -> None:
     """A path finds a run whatever the command line says, and people expect it to bring back the overrides."""
     settings = request.settings
     if settings.resume in (None, LATEST, AUTO) or not opened.kept:

@@ -17,11 +17,11 @@ from cfgkit.plugin.stopping import stop_as_done
 from cfgkit.runs.directory import opening
 from cfgkit.runs.directory.choosing import Own, choose
 from cfgkit.runs.directory.names import AUTO, LATEST
-from cfgkit.runs.directory.request import Request, identify
+from cfgkit.runs.directory.request import RunRequest, identify
 from cfgkit.runs.directory.settings import SECTION, RunSettings, read_settings
 from cfgkit.runs.process import current
 from cfgkit.runs.process.ranks import (
-    Launch,
+    RankLaunch,
     find_launch,
     find_scheduler_job,
     find_torchrun,
@@ -55,9 +55,9 @@ def find_origin(hydra: Any) -> Origin:
     return origin_here(current_task_function(), overrides["task"], overrides["hydra"], aliases)
 
 
-def make_request(filename: str, config: DictConfig, settings: RunSettings, origin: Origin) -> Request:
+def make_request(filename: str, config: DictConfig, settings: RunSettings, origin: Origin) -> RunRequest:
     identity = identify(as_written(config), settings, origin)
-    return Request(filename, settings, origin, identity, find_scheduler_job(os.environ))
+    return RunRequest(filename, settings, origin, identity, find_scheduler_job(os.environ))
 
 
 def truncating_handlers(hydra: Any) -> list[str]:
@@ -65,7 +65,7 @@ def truncating_handlers(hydra: Any) -> list[str]:
     return [name for name, handler in handlers.items() if handler and handler.get("mode") == "w"]
 
 
-def launch_of(settings: RunSettings) -> Launch | None:
+def launch_of(settings: RunSettings) -> RankLaunch | None:
     """An app that a job starts inherits the job's rank, and is none of its launch for that."""
     launch, parent = find_launch(os.environ) if settings.ranks else None, current.inherited()
     return None if launch and parent and parent.get("launch") == launch.key else launch
@@ -101,7 +101,7 @@ def _follow_parent(hydra: Any, settings: RunSettings) -> Follower | None:
     return Follower(parent, f"helper-{os.getpid()}")
 
 
-def follow_rank_0(settings: RunSettings, launch: Launch | None) -> Follower | None:
+def follow_rank_0(settings: RunSettings, launch: RankLaunch | None) -> Follower | None:
     if launch is None or launch.rank == 0:
         return None
     from cfgkit.runs.process import nodes, tickets
@@ -126,14 +126,14 @@ def follow_rank_0(settings: RunSettings, launch: Launch | None) -> Follower | No
     return Follower(message["run"], label, other_overrides=differs, completed=message.get("completed"))
 
 
-def tell_other_ranks(settings: RunSettings, launch: Launch | None, message: dict[str, Any]) -> None:
+def tell_other_ranks(settings: RunSettings, launch: RankLaunch | None, message: dict[str, Any]) -> None:
     if launch:
         from cfgkit.runs.process import tickets
 
         tickets.publish(settings.root, launch, message)
 
 
-def _lead(config: DictConfig, settings: RunSettings, launch: Launch | None) -> Leader:
+def _lead(config: DictConfig, settings: RunSettings, launch: RankLaunch | None) -> Leader:
     hydra = config.hydra
     request = make_request(RUN_RECORD, config, settings, find_origin(hydra))
     try:

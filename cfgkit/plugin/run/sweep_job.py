@@ -14,10 +14,10 @@ from cfgkit.runs.directory import opening
 from cfgkit.runs.directory.choosing import Choice
 from cfgkit.runs.directory.names import override_values
 from cfgkit.runs.directory.places import RunFolders
-from cfgkit.runs.directory.request import Request
+from cfgkit.runs.directory.request import RunRequest
 from cfgkit.runs.directory.settings import SECTION, read_settings
 from cfgkit.runs.process import current
-from cfgkit.runs.process.ranks import Launch
+from cfgkit.runs.process.ranks import RankLaunch
 from cfgkit.runs.query import sweeps
 from cfgkit.runs.record.origin import Origin
 from cfgkit.runs.record.recording import only_a_warning
@@ -71,7 +71,9 @@ def _check_values(place: RunFolders, earlier: Record, overrides: list[str], fixe
             raise CfgkitError(f"holds a job with another value of {key}", remedy, file=place.dir)
 
 
-def _skip(place: RunFolders, earlier: Record, request: Request, launch: Launch | None) -> Follower | None:
+def _skip(
+    place: RunFolders, earlier: Record, request: RunRequest, launch: RankLaunch | None
+) -> Follower | None:
     """Under `resume=auto`, the plan for a job that needs no second attempt."""
     if not request.is_same_experiment(place, earlier):
         remedy = f"set {SECTION}.resume=null to start a new sweep, or to latest to continue this one anyway"

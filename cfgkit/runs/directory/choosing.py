@@ -8,7 +8,7 @@ from typing import NamedTuple
 from cfgkit.errors import CfgkitError
 from cfgkit.runs.directory.names import AUTO, LATEST
 from cfgkit.runs.directory.places import TIMESTAMP, RunFolders, claim_new, family_place
-from cfgkit.runs.directory.request import Request
+from cfgkit.runs.directory.request import RunRequest
 from cfgkit.runs.directory.settings import SECTION
 from cfgkit.runs.record.records import RUN_RECORD, SWEEP_RECORD, Record, read_record
 
@@ -30,7 +30,7 @@ class Choice(NamedTuple):
     passed_over: RunFolders | None = None  # a run of this name that `auto` found to be another experiment
 
 
-def choose(request: Request, own: Own | None) -> Choice:
+def choose(request: RunRequest, own: Own | None) -> Choice:
     settings = request.settings
     if settings.resume not in (None, LATEST, AUTO):
         return _named(request)
@@ -69,7 +69,7 @@ def choose(request: Request, own: Own | None) -> Choice:
     return Choice(fixed or claim_new(family), resumed=False, passed_over=passed_over)
 
 
-def _in_family(request: Request) -> Records:
+def _in_family(request: RunRequest) -> Records:
     settings = request.settings
     if settings.timestamp and not settings.resume and not (request.job and request.job.may_be_restart):
         return {}
@@ -81,7 +81,7 @@ def _in_family(request: Request) -> Records:
     return _records(families, request.filename)
 
 
-def _in_own_directories(request: Request, own: Own) -> Records:
+def _in_own_directories(request: RunRequest, own: Own) -> Records:
     """The app's directory may be new each time, as with `${now:…}`. A trail leads to the earlier ones."""
     settings, keys = request.settings, []
     if request.job:
@@ -115,7 +115,7 @@ def timestamped(family: RunFolders, filename: str = RUN_RECORD) -> Records:
     return _records(_timestamps(family), filename)
 
 
-def _named(request: Request) -> Choice:
+def _named(request: RunRequest) -> Choice:
     filename, asked = request.filename, request.settings.path(str(request.settings.resume))
     directory = (asked.parent if asked.name == filename else asked).resolve()
     record = read_record(directory, filename)
@@ -136,7 +136,7 @@ def _is_awaited(job: Path, sweep: Record) -> bool:
     return job.name in (sweeps.never_started(sweep, jobs) or ())
 
 
-def _nothing_to_resume(wanted: Path, request: Request, others: Iterable[RunFolders] = ()) -> CfgkitError:
+def _nothing_to_resume(wanted: Path, request: RunRequest, others: Iterable[RunFolders] = ()) -> CfgkitError:
     from cfgkit.runs.query.listing import nearest
 
     settings, kind = request.settings, request.filename.removesuffix(".json")

@@ -9,7 +9,7 @@ from cfgkit.errors import CfgkitError
 from cfgkit.runs.directory.choosing import Choice
 from cfgkit.runs.directory.locks import Lock, lock_name
 from cfgkit.runs.directory.places import RunFolders
-from cfgkit.runs.directory.request import Request
+from cfgkit.runs.directory.request import RunRequest
 from cfgkit.runs.directory.settings import SECTION
 from cfgkit.runs.record.records import RUN_RECORD, Record, current_record, this_host
 
@@ -23,7 +23,7 @@ class Opened(NamedTuple):
     exclusive: bool  # the directory holds this run and nothing else, so it may be pruned
 
 
-def take(choice: Choice, request: Request, hydra_folder: str | None) -> Opened:
+def take(choice: Choice, request: RunRequest, hydra_folder: str | None) -> Opened:
     """Lock the directory, unless its run is alive, and keep the files of the last attempt."""
     place, filename, job = choice.place, request.filename, request.job
     was_empty = not any(_holds_something(tree) for tree in place.trees)

@@ -12,7 +12,7 @@ from cfgkit.runs.record.records import Record
 from cfgkit.runs.secrets import holds_secret
 
 
-class Request(NamedTuple):
+class RunRequest(NamedTuple):
     filename: str  # of the record, which tells a run from a sweep
     settings: RunSettings
     origin: Origin

@@ -1,13 +1,13 @@
 """Which earlier run a process belongs to, when SLURM or torchrun has started it again."""
 
 from cfgkit.runs.directory.places import RunFolders
-from cfgkit.runs.directory.request import Request
+from cfgkit.runs.directory.request import RunRequest
 from cfgkit.runs.process import nodes
 from cfgkit.runs.process.ranks import Torchrun
 from cfgkit.runs.record.records import Record
 
 
-def find_restarted(records: dict[RunFolders, Record], request: Request) -> RunFolders | None:
+def find_restarted(records: dict[RunFolders, Record], request: RunRequest) -> RunFolders | None:
     """`records` are this program's runs, the oldest first."""
     job = request.job
     if job is None:
@@ -28,7 +28,7 @@ def find_restarted(records: dict[RunFolders, Record], request: Request) -> RunFo
 
 
 def _of_torchrun(
-    records: dict[RunFolders, Record], torchrun: Torchrun, request: Request
+    records: dict[RunFolders, Record], torchrun: Torchrun, request: RunRequest
 ) -> RunFolders | None:
     """The run id proves little: it is `none` by default, and people use one id for many launches.
 

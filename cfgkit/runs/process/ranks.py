@@ -11,7 +11,7 @@ from cfgkit.runs.directory.names import digest
 _FIRST_SPECIAL_STEP = 0xFFFFFFF0
 
 
-class Launch(NamedTuple):
+class RankLaunch(NamedTuple):
     """Processes that were started together, and belong in one directory."""
 
     key: str  # the same for all of them
@@ -69,7 +69,7 @@ def _agent_folder(env: Mapping[str, str]) -> str:
     return env.get("TORCHELASTIC_ERROR_FILE", "").rpartition(f"{os.sep}attempt_")[0]
 
 
-def find_launch(env: Mapping[str, str]) -> Launch | None:
+def find_launch(env: Mapping[str, str]) -> RankLaunch | None:
     """None for a process on its own. The innermost launcher decides, as with torchrun under srun."""
     for find in (_torch_launch, _mpi_launch, _submitit_launch, _slurm_launch):
         if launch := find(env):
@@ -79,44 +79,44 @@ def find_launch(env: Mapping[str, str]) -> Launch | None:
     # One task on each node, which then starts that node's other ranks, as Lightning does.
     node = _number(env, "NODE_RANK")
     if node is not None and "MASTER_ADDR" in env and "LOCAL_RANK" not in env:
-        return Launch(f"nodes {_key(env, 'MASTER_ADDR', 'MASTER_PORT')}", False, node, None, "node")
+        return RankLaunch(f"nodes {_key(env, 'MASTER_ADDR', 'MASTER_PORT')}", False, node, None, "node")
     return None
 
 
-def _torch_launch(env: Mapping[str, str]) -> Launch | None:
+def _torch_launch(env: Mapping[str, str]) -> RankLaunch | None:
     rank, size = _number(env, "RANK"), _number(env, "WORLD_SIZE")
     if rank is None or size is None:
         return None
     key = f"torch {_key(env, 'MASTER_ADDR', 'MASTER_PORT', 'WORLD_SIZE', 'TORCHELASTIC_RUN_ID')}"
     # Each node has its own folder and restart count, so they serve only a launch on one node.
     if env.get("LOCAL_WORLD_SIZE") == env.get("WORLD_SIZE") and (folder := _agent_folder(env)):
-        return Launch(f"{key} {folder} {env.get('TORCHELASTIC_RESTART_COUNT')}", True, rank, size)
-    return Launch(key, False, rank, size)
+        return RankLaunch(f"{key} {folder} {env.get('TORCHELASTIC_RESTART_COUNT')}", True, rank, size)
+    return RankLaunch(key, False, rank, size)
 
 
-def _mpi_launch(env: Mapping[str, str]) -> Launch | None:
+def _mpi_launch(env: Mapping[str, str]) -> RankLaunch | None:
     if (rank := _number(env, "OMPI_COMM_WORLD_RANK")) is None:
         return None
     # Open MPI 5 names a launch in the first; Open MPI 4 puts a random key in the last.
     names = _key(env, "PMIX_NAMESPACE", "OMPI_MCA_ess_base_jobid", "OMPI_MCA_orte_precondition_transports")
-    return Launch(f"mpi {names}", bool(names.strip()), rank, _number(env, "OMPI_COMM_WORLD_SIZE") or 1)
+    return RankLaunch(f"mpi {names}", bool(names.strip()), rank, _number(env, "OMPI_COMM_WORLD_SIZE") or 1)
 
 
-def _submitit_launch(env: Mapping[str, str]) -> Launch | None:
+def _submitit_launch(env: Mapping[str, str]) -> RankLaunch | None:
     if (rank := _number(env, "SUBMITIT_LOCAL_GLOBALID")) is None:
         return None
     size = _number(env, "SUBMITIT_LOCAL_NTASKS") or 1
-    return Launch(f"submitit {env.get('SUBMITIT_LOCAL_JOB_ID')}", True, rank, size)
+    return RankLaunch(f"submitit {env.get('SUBMITIT_LOCAL_JOB_ID')}", True, rank, size)
 
 
-def _slurm_launch(env: Mapping[str, str]) -> Launch | None:
+def _slurm_launch(env: Mapping[str, str]) -> RankLaunch | None:
     rank, step = _number(env, "SLURM_PROCID"), _number(env, "SLURM_STEP_ID", "SLURM_STEPID")
     # A batch script has SLURM_PROCID=0 and the job's SLURM_NTASKS too, but only srun starts tasks.
     is_step = step is not None and step < _FIRST_SPECIAL_STEP
     if rank is None or not (is_step or rank):
         return None
     key = f"slurm {_key(env, 'SLURM_CLUSTER_NAME', 'SLURM_JOB_ID', 'SLURM_RESTART_COUNT')} {step}"
-    return Launch(key, True, rank, _number(env, "SLURM_STEP_NUM_TASKS", "SLURM_NTASKS") or 1)
+    return RankLaunch(key, True, rank, _number(env, "SLURM_STEP_NUM_TASKS", "SLURM_NTASKS") or 1)
 
 
 def lightning_child_label(env: Mapping[str, str], job_name: str) -> str | None:

@@ -17,7 +17,7 @@ from typing import Any
 from cfgkit.errors import CfgkitError
 from cfgkit.runs.directory.names import digest
 from cfgkit.runs.directory.settings import SECTION
-from cfgkit.runs.process.ranks import Launch
+from cfgkit.runs.process.ranks import RankLaunch
 from cfgkit.runs.record.records import current_record, write_json
 
 _TICKET = "ticket.json"
@@ -28,7 +28,7 @@ def launches_folder(root: Path) -> Path:
     return root / ".cfgkit" / "launches"
 
 
-def publish(root: Path, launch: Launch, message: dict[str, Any]) -> None:
+def publish(root: Path, launch: RankLaunch, message: dict[str, Any]) -> None:
     ticket = launches_folder(root) / f"{digest(launch.key, 16)}-{time.time_ns()}"
     ticket.mkdir(parents=True)
     write_json(ticket / _TICKET, {**message, "written": time.time()})
@@ -59,7 +59,7 @@ def _is_current(message: dict[str, Any], since: float) -> bool:
     return bool(record.get("pid") == message["pid"])
 
 
-def _use(ticket: Path, launch: Launch, since: float) -> dict[str, Any] | None:
+def _use(ticket: Path, launch: RankLaunch, since: float) -> dict[str, Any] | None:
     try:
         message: dict[str, Any] = json.loads((ticket / _TICKET).read_bytes())
         if not launch.unique and not _is_current(message, since):
@@ -73,7 +73,9 @@ def _use(ticket: Path, launch: Launch, since: float) -> dict[str, Any] | None:
     return message
 
 
-def receive(root: Path, launch: Launch, timeout: float, while_waiting: Callable[[], None]) -> dict[str, Any]:
+def receive(
+    root: Path, launch: RankLaunch, timeout: float, while_waiting: Callable[[], None]
+) -> dict[str, Any]:
     since, deadline, pause = process_start(), time.monotonic() + timeout, 0.02
     while True:
         # Without a key of its own, an older ticket can only be from a launch that died.

@@ -9,14 +9,14 @@ from typing import Any, NamedTuple
 from cfgkit.errors import CfgkitError, printable
 from cfgkit.runs.query.columns import config_values
 from cfgkit.runs.query.experiments import distinctions
-from cfgkit.runs.query.seeds import Summary, over_seeds
+from cfgkit.runs.query.seeds import SeedSummary, over_seeds
 from cfgkit.runs.record.records import Record
 from cfgkit.syntax.files import write_atomically
 
 
 class Point(NamedTuple):
     x: Any
-    summary: Summary
+    summary: SeedSummary
 
 
 def curves(records: Sequence[Record], x: str, result: str) -> dict[str, list[Point]]:

@@ -28,12 +28,12 @@ class Policy(NamedTuple):
     keep_best: Best | None = None
 
 
-class Verdict(NamedTuple):
+class PruneVerdict(NamedTuple):
     record: Record
     reason_to_keep: str | None
 
 
-def judge(records: Sequence[Record], policy: Policy, root: Path) -> list[Verdict]:
+def judge(records: Sequence[Record], policy: Policy, root: Path) -> list[PruneVerdict]:
     """A run that is too young, or among the last of its experiment, gets no verdict: it simply stays."""
     reasons = {record["dir"]: _reason_not_to_rank(record, root) for record in records}
     ranked = [record for record in records if not reasons[record["dir"]]]
@@ -46,7 +46,9 @@ def judge(records: Sequence[Record], policy: Policy, root: Path) -> list[Verdict
         staying |= last
         reasons.update(spared)
     return [
-        Verdict(record, reasons[record["dir"]] or reason_not_to_delete(record) or _completed_before(record))
+        PruneVerdict(
+            record, reasons[record["dir"]] or reason_not_to_delete(record) or _completed_before(record)
+        )
         for record in records
         if record["dir"] not in staying
     ]

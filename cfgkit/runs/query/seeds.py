@@ -10,7 +10,7 @@ from cfgkit.runs.query.results import results_of
 from cfgkit.runs.record.records import Record
 
 
-class Summary(NamedTuple):
+class SeedSummary(NamedTuple):
     """One result of one experiment."""
 
     runs: list[Record]  # one for each seed, the latest last
@@ -27,7 +27,7 @@ class Summary(NamedTuple):
         return statistics.stdev(self.values) if len(self.values) > 1 else None
 
 
-def over_seeds(records: Iterable[Record], key: str | None) -> Iterator[Summary]:
+def over_seeds(records: Iterable[Record], key: str | None) -> Iterator[SeedSummary]:
     """Of the completed runs. The last run of each seed counts."""
     experiments = list(_experiments(records))
     namesakes = defaultdict(list)
@@ -47,7 +47,7 @@ def over_seeds(records: Iterable[Record], key: str | None) -> Iterator[Summary]:
                 if key in (None, name):
                     values[name].append(value)
         for name in values:
-            yield Summary(runs, name, values[name], differs.get(runs[-1]["dir"], []))
+            yield SeedSummary(runs, name, values[name], differs.get(runs[-1]["dir"], []))
 
 
 def shared_overrides(runs: list[Record]) -> list[str]:

@@ -11,7 +11,7 @@ from typing import Any
 from cfgkit.errors import printable
 from cfgkit.runs.directory.opening import Opened
 from cfgkit.runs.directory.places import RunFolders
-from cfgkit.runs.directory.request import Request
+from cfgkit.runs.directory.request import RunRequest
 from cfgkit.runs.record import records
 from cfgkit.runs.record.records import Record
 
@@ -28,7 +28,7 @@ def only_a_warning(what: Path) -> Iterator[None]:
 
 
 class Recording:
-    def __init__(self, opened: Opened, request: Request, **more: Any) -> None:
+    def __init__(self, opened: Opened, request: RunRequest, **more: Any) -> None:
         settings, origin, earlier = request.settings, request.origin, opened.earlier
         self._lock, self._file = opened.lock, opened.place.dir / request.filename
         self._writing = threading.RLock()
@@ -96,7 +96,7 @@ class Recording:
             records.write_json(self._file, self.record)
 
 
-def _identities(opened: Opened, request: Request) -> list[dict[str, str] | None]:
+def _identities(opened: Opened, request: RunRequest) -> list[dict[str, str] | None]:
     """One for each change of program or config over the attempts. None stands for one that is not known."""
     ours = request.identity._asdict()
     if not opened.kept:

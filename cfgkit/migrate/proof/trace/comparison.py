@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple, TypeAlias
 
 from cfgkit.migrate.proof.trace.alignment import Alignment, Passage
-from cfgkit.migrate.proof.trace.recording import ConfigUse, Recording
+from cfgkit.migrate.proof.trace.recording import ConfigUse, TracedRun
 from cfgkit.migrate.proof.trace.respelling import (
     TARGET_KEYS,
     Tolerance,
@@ -54,7 +54,7 @@ class LoneUse(NamedTuple):
 
 
 class UseComparison:
-    def __init__(self, olds: Sequence[Recording], new: Recording, alignment: Alignment) -> None:
+    def __init__(self, olds: Sequence[TracedRun], new: TracedRun, alignment: Alignment) -> None:
         self.changed: list[ChangedUse] = []
         self.lone: list[LoneUse] = []
         self.reads_compared = self.calls_compared = 0
@@ -69,7 +69,7 @@ class UseComparison:
         for passage in {**before[0], **after}:
             self._compare_passage(passage, [run.get(passage, {}) for run in before], after.get(passage, {}))
 
-    def _by_passage(self, run: Recording, is_new: bool) -> dict[Passage, Uses]:
+    def _by_passage(self, run: TracedRun, is_new: bool) -> dict[Passage, Uses]:
         table: dict[Passage, Uses] = {}
         for use in filter(_can_be_compared, run.uses):
             if passage := self._alignment.passage(use.place, is_new):

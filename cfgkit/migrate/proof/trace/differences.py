@@ -8,7 +8,7 @@ from cfgkit.errors import Finding
 from cfgkit.migrate.proof.trace.alignment import Alignment, Passage
 from cfgkit.migrate.proof.trace.comparison import ChangedUse, LoneUse, UseComparison
 from cfgkit.migrate.proof.trace.copies import ProjectCopy
-from cfgkit.migrate.proof.trace.recording import CodeLine, ConfigUse, Recording
+from cfgkit.migrate.proof.trace.recording import CodeLine, ConfigUse, TracedRun
 from cfgkit.migrate.proof.trace.respelling import Tolerance, neutral_path, plain_path
 from cfgkit.migrate.proof.trace.values import Raised, Scalar, Value
 from cfgkit.migrate.proof.trace.variation import OldValues
@@ -32,8 +32,8 @@ class CommandDifferences:
     def __init__(
         self,
         command: str,
-        olds: Sequence[Recording],
-        new: Recording,
+        olds: Sequence[TracedRun],
+        new: TracedRun,
         alignment: Alignment,
         copy: ProjectCopy,
         wording: Wording,
@@ -157,7 +157,7 @@ class CommandDifferences:
     def _has_new_bad_ending(self) -> bool:
         """A script may go on after a Python that failed, and exit with 0."""
 
-        def bad_endings(run: Recording) -> Counter[str]:
+        def bad_endings(run: TracedRun) -> Counter[str]:
             return Counter(
                 [ending for ending in run.endings if ending != "success"] + ["crash"] * len(run.crashes)
             )
@@ -187,7 +187,7 @@ class CommandDifferences:
             problem = "this handled an exception, and no longer gets it"
             yield self._finding((passage.file, passage.line), "", problem, "catch today's exception here too")
 
-    def _handlers_run(self, run: Recording, is_new: bool) -> set[Passage]:
+    def _handlers_run(self, run: TracedRun, is_new: bool) -> set[Passage]:
         found = set()
         for passage in filter(None, {self._alignment.passage(place, is_new) for place in run.lines}):
             header = self._alignment.words(passage, back=1)

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from cfgkit.migrate.proof.trace.alignment import Alignment
-from cfgkit.migrate.proof.trace.recording import Recording
+from cfgkit.migrate.proof.trace.recording import TracedRun
 from cfgkit.migrate.proof.trace.tracer.nodes import ELSEWHERE
 from cfgkit.syntax.yaml_nodes import KeyPath
 
 
 class OldEvidence:
-    def __init__(self, root: Path, runs: Sequence[Recording]) -> None:
+    def __init__(self, root: Path, runs: Sequence[TracedRun]) -> None:
         self._root, self._alignment = root, Alignment(root, [])
         self._run = {self._statement(*place) for run in runs for place in run.lines}
         self._keys: dict[tuple[str, int], set[KeyPath]] = {}

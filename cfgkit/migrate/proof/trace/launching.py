@@ -13,7 +13,7 @@ from pathlib import Path
 from cfgkit.legacy.settings import VARIABLE
 from cfgkit.migrate.changes import FileChange
 from cfgkit.migrate.proof.trace.copies import ProjectCopy
-from cfgkit.migrate.proof.trace.recording import Recording
+from cfgkit.migrate.proof.trace.recording import TracedRun
 
 _SITECUSTOMIZE = """\
 import sys
@@ -40,7 +40,7 @@ class TracedShell:
         shutil.copytree(source, self._tracer / "_cfgkit_tracer", ignore=shutil.ignore_patterns("__pycache__"))
         (self._tracer / "sitecustomize.py").write_text(_SITECUSTOMIZE)
 
-    def run(self, command: str, python: str, changes: Sequence[FileChange] | None) -> Recording:
+    def run(self, command: str, python: str, changes: Sequence[FileChange] | None) -> TracedRun:
         """`changes` is None for the original."""
         self.copy.renew(changes)
         self._prepare(python, changes)
@@ -62,7 +62,7 @@ class TracedShell:
         finally:
             self._kill_all(process)
         output = _end_of(files / "stderr").strip() or _end_of(files / "stdout").strip()
-        return Recording(files / "log", exit_code, output)
+        return TracedRun(files / "log", exit_code, output)
 
     def _prepare(self, python: str, changes: Sequence[FileChange] | None) -> None:
         files, root = self._run_files, self.copy.root

@@ -26,7 +26,7 @@ class JobStart(NamedTuple):
     folder: str
 
 
-class Recording:
+class TracedRun:
     def __init__(self, log: Path, exit_code: int | None, output: str) -> None:
         """`exit_code` is None if the time limit ended the run. `output` is the end of its error output."""
         self.exit_code, self.output = exit_code, output

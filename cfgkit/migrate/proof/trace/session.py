@@ -14,7 +14,7 @@ from cfgkit.migrate.proof.trace.copies import LINKED_BYTES, find_linked
 from cfgkit.migrate.proof.trace.differences import CommandDifferences
 from cfgkit.migrate.proof.trace.evidence import OldEvidence
 from cfgkit.migrate.proof.trace.launching import TracedShell
-from cfgkit.migrate.proof.trace.recording import Recording
+from cfgkit.migrate.proof.trace.recording import TracedRun
 from cfgkit.migrate.proof.trace.wording import Wording
 
 __all__ = ["LINKED_BYTES", "OldEvidence", "RunProof", "RunSession"]
@@ -42,7 +42,7 @@ class RunSession:
         self._old_python = _find_program(old_python, "pass the Python that has the project's old Hydra")
         self._new_python = _find_program(new_python, "pass a Python that has today's Hydra as --run-python")
         self.linked = find_linked(self._root)
-        self._old_runs: list[list[Recording]] = []
+        self._old_runs: list[list[TracedRun]] = []
         self._environment = set(os.environ.items())
 
     def __enter__(self) -> "RunSession":
@@ -93,7 +93,7 @@ class RunSession:
     def _wording(self) -> Wording:
         return Wording(self._environment, self._shell.copy.path)
 
-    def _run(self, command: str, python: str, changes: Sequence[FileChange] | None) -> Recording:
+    def _run(self, command: str, python: str, changes: Sequence[FileChange] | None) -> TracedRun:
         run = self._shell.run(command, python, changes)
         self._environment |= run.environment
         if run.originals:
@@ -102,7 +102,7 @@ class RunSession:
             raise CfgkitError(problem, remedy, file=self._root / run.originals[0])
         return run
 
-    def _run_old(self, command: str) -> Recording:
+    def _run_old(self, command: str) -> TracedRun:
         run = self._run(command, self._old_python, None)
         wording = self._wording()
         shown = f"`{wording.text(command)}`"
@@ -116,7 +116,7 @@ class RunSession:
             raise CfgkitError(problem, "give --run a command that starts the app with `python`")
         return run
 
-    def _check_interpreter(self, command: str, old: Recording, new: Recording) -> None:
+    def _check_interpreter(self, command: str, old: TracedRun, new: TracedRun) -> None:
         are_two = os.path.dirname(self._old_python) != os.path.dirname(self._new_python)
         if are_two and old.hydras & new.hydras:
             problem = f"`{self._wording().text(command)}` used the same Hydra before and after the migration"

@@ -8,7 +8,7 @@ from cfgkit.migrate.changes import FileChange
 from cfgkit.migrate.proof.trace.alignment import Alignment
 from cfgkit.migrate.proof.trace.copies import ProjectCopy
 from cfgkit.migrate.proof.trace.differences import CommandDifferences
-from cfgkit.migrate.proof.trace.recording import Recording
+from cfgkit.migrate.proof.trace.recording import TracedRun
 from cfgkit.migrate.proof.trace.tracer.nodes import ELSEWHERE, describe
 from cfgkit.migrate.proof.trace.wording import Wording
 
@@ -68,7 +68,7 @@ def compare(tmp_path):
         (tmp_path / "log").write_text(
             "".join(json.dumps(record) + "\n" for record in records) + '{"event": "us'
         )
-        return Recording(tmp_path / "log", exit_code, output)
+        return TracedRun(tmp_path / "log", exit_code, output)
 
     def compare(old, new, again=None, old_exit=0, new_exit=0, output=""):
         olds = [recording(old, old_exit), recording(old if again is None else again, old_exit)]

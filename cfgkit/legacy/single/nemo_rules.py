@@ -10,7 +10,7 @@ from cfgkit.legacy.model.reshaping import Model
 from cfgkit.legacy.model.sites import CLASS_KEYS, PARAMS, TARGET, Site, Sites, alone
 from cfgkit.legacy.scan.layers import Layer
 from cfgkit.legacy.settings import Settings
-from cfgkit.legacy.upgrade import ConvertedConfig, convert_config, warn_of
+from cfgkit.legacy.single.upgrade import ConvertedConfig, convert_config, warn_of
 from cfgkit.syntax.interpolations import alias_target, split_key
 from cfgkit.syntax.yaml_nodes import KeyPath
 

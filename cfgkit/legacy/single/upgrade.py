@@ -12,9 +12,9 @@ from cfgkit import limits
 from cfgkit._compat import omegaconf_internals as internals
 from cfgkit.errors import CfgkitError, CfgkitWarning, Finding
 from cfgkit.legacy import dialects
-from cfgkit.legacy.plain_data import Decide, convert_data, hydras_objects
 from cfgkit.legacy.settings import Settings
-from cfgkit.legacy.single_file import Place
+from cfgkit.legacy.single.plain_data import Decide, convert_data, hydras_objects
+from cfgkit.legacy.single.single_file import Place
 from cfgkit.syntax.yaml_nodes import KeyPath
 
 

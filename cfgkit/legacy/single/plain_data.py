@@ -10,7 +10,7 @@ from cfgkit.legacy.model.reshaping import Model
 from cfgkit.legacy.model.sites import Sites, alone
 from cfgkit.legacy.scan.layers import Layer
 from cfgkit.legacy.settings import Settings
-from cfgkit.legacy.single_file import Place, convert_values, is_same_in_every_release
+from cfgkit.legacy.single.single_file import Place, convert_values, is_same_in_every_release
 from cfgkit.releases import RELEASE_OF_DIALECT, Release
 from cfgkit.syntax.interpolations import rewrite_references, split_key
 from cfgkit.syntax.yaml_nodes import KeyPath

@@ -14,11 +14,12 @@ from omegaconf.errors import OmegaConfBaseException
 
 from cfgkit._compat import omegaconf_internals
 from cfgkit.errors import CfgkitError, Finding
-from cfgkit.legacy import engine, running_app
+from cfgkit.legacy import engine
+from cfgkit.legacy.live import running_app
 from cfgkit.legacy.model import overrides
 from cfgkit.legacy.model.primaries import Role, role_of
 from cfgkit.legacy.model.sites import META
-from cfgkit.legacy.model.slashes import StandIn
+from cfgkit.legacy.model.slashes import FlatOption
 from cfgkit.legacy.model.tree import Tree
 from cfgkit.legacy.scan.discovery import SUFFIXES
 from cfgkit.legacy.scan.document import package_header, without_suffix
@@ -47,7 +48,7 @@ class HydraFolder:
         self._loaded: dict[str, tuple[bytes, str | None]] = {}
         self._stamps: dict[str, tuple[int, int]] = {}
         self._new_folders: set[str] = set()
-        self._stand_ins: dict[str, StandIn] = {}  # by file name; they exist only here
+        self._stand_ins: dict[str, FlatOption] = {}  # by file name; they exist only here
 
     @cached_property
     def _scan(self) -> Scan:

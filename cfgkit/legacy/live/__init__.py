@@ -1,0 +1,1 @@
+"""Serving an old folder to a running app, for `legacy://`."""

@@ -1,0 +1,1 @@
+"""Converting one config apart from its tree: a file, or a config in memory."""
