@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from cfgkit.errors import CfgkitError, Finding
 from cfgkit.legacy import rewording
 from cfgkit.legacy.model.sites import META
-from cfgkit.legacy.model.slashes import FlatOption
+from cfgkit.legacy.model.slashes import StandInOption
 from cfgkit.legacy.model.tree import Tree
 from cfgkit.legacy.rule import Change, NewFolder, Rename, Rule, active_rules
 from cfgkit.legacy.scan.document import Document
@@ -25,7 +25,7 @@ class Conversion(NamedTuple):
     folders: list[str]
     findings: list[Finding]
     rules: list[str]  # those that changed something
-    stand_ins: list[FlatOption]  # files that the new text needs
+    stand_ins: list[StandInOption]  # files that the new text needs
 
 
 def convert(document: Document, tree: Tree) -> Conversion:
@@ -69,7 +69,7 @@ def _run_rules(document: Document, tree: Tree) -> Conversion:
             if isinstance(output, Finding):
                 findings.append(output._replace(rule=rule.name))
                 continue
-            if isinstance(output, FlatOption):
+            if isinstance(output, StandInOption):
                 stand_ins.append(output)
                 continue
             applied[rule.name] = True

@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import Any, NamedTuple
 
 from cfgkit.errors import Finding
-from cfgkit.legacy.model.slashes import FlatOption
+from cfgkit.legacy.model.slashes import StandInOption
 from cfgkit.releases import Era, Release
 from cfgkit.syntax.edits import Edit
 from cfgkit.syntax.yaml_nodes import Node
@@ -30,7 +30,7 @@ class Rename(NamedTuple):
     name: str
 
 
-Output = Edit | Change | Finding | NewFolder | Rename | FlatOption
+Output = Edit | Change | Finding | NewFolder | Rename | StandInOption
 
 
 class Rule(NamedTuple):

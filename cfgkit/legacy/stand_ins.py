@@ -1,13 +1,13 @@
 """The text of the file that stands in for an option with a slash."""
 
 from cfgkit.legacy import engine
-from cfgkit.legacy.model.slashes import FlatOption
+from cfgkit.legacy.model.slashes import StandInOption
 from cfgkit.legacy.model.tree import Tree
 from cfgkit.legacy.scan.document import package_header
 from cfgkit.syntax.yaml_edits import quoted, scalar_text
 
 
-def stand_in_text(stand_in: FlatOption, tree: Tree) -> str:
+def stand_in_text(stand_in: StandInOption, tree: Tree) -> str:
     """It has the converted original's header, and includes the original. Failing that, it is a copy."""
     original, text = tree.layout.find(stand_in.target), ""
     if original:

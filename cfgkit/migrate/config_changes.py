@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from cfgkit.errors import CfgkitError, Finding
 from cfgkit.legacy import engine
-from cfgkit.legacy.model.slashes import FlatOption
+from cfgkit.legacy.model.slashes import StandInOption
 from cfgkit.legacy.scan.folder import Track
 from cfgkit.legacy.stand_ins import stand_in_text
 from cfgkit.migrate.changes import FileChange
@@ -29,7 +29,7 @@ def plan_configs(configs: Configs, track: Track = iter) -> ConfigChanges:
         elif configs.owns(name):
             planned.passed_over.append(configs.root / name)
     folders: set[str] = set()
-    stand_ins: dict[FlatOption, Spelling] = {}  # each is saved like the file that needs it
+    stand_ins: dict[StandInOption, Spelling] = {}  # each is saved like the file that needs it
     for name in track(list(configs.tree.documents)):
         document, path = configs.tree.documents[name], configs.root / name
         if not configs.is_config(document):
@@ -55,7 +55,9 @@ def plan_configs(configs: Configs, track: Track = iter) -> ConfigChanges:
     return planned
 
 
-def _add_stand_in(planned: ConfigChanges, configs: Configs, stand_in: FlatOption, spelling: Spelling) -> None:
+def _add_stand_in(
+    planned: ConfigChanges, configs: Configs, stand_in: StandInOption, spelling: Spelling
+) -> None:
     if configs.tree.layout.find(stand_in.path):
         return  # an earlier migration wrote it
     path = configs.root / f"{stand_in.path}.yaml"

@@ -19,7 +19,7 @@ from cfgkit.legacy.live import running_app
 from cfgkit.legacy.model import overrides
 from cfgkit.legacy.model.primaries import Role, role_of
 from cfgkit.legacy.model.sites import META
-from cfgkit.legacy.model.slashes import FlatOption
+from cfgkit.legacy.model.slashes import StandInOption
 from cfgkit.legacy.model.tree import Tree
 from cfgkit.legacy.scan.discovery import SUFFIXES
 from cfgkit.legacy.scan.document import package_header, without_suffix
@@ -48,7 +48,7 @@ class HydraFolder:
         self._loaded: dict[str, tuple[bytes, str | None]] = {}
         self._stamps: dict[str, tuple[int, int]] = {}
         self._new_folders: set[str] = set()
-        self._stand_ins: dict[str, FlatOption] = {}  # by file name; they exist only here
+        self._stand_ins: dict[str, StandInOption] = {}  # by file name; they exist only here
 
     @cached_property
     def _scan(self) -> Scan:

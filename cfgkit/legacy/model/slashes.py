@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 _CHOICE = re.compile(r"\$\{\s*([^${}:]+?)\s*\}")
 
 
-class FlatOption(NamedTuple):
+class StandInOption(NamedTuple):
     """The option `name` of `group`, which stands for the config at `target`."""
 
     group: str
@@ -36,13 +36,13 @@ class FlatOption(NamedTuple):
 class SlashOptions:
     def __init__(self, tree: "Tree") -> None:
         self._layout, self._stored = tree.layout, tree.settings.stored
-        self.stand_ins: dict[tuple[str, str], FlatOption] = {}  # by group and old option
-        self.by_target: dict[str, list[FlatOption]] = {}
+        self.stand_ins: dict[tuple[str, str], StandInOption] = {}  # by group and old option
+        self.by_target: dict[str, list[StandInOption]] = {}
         self.renamed_groups: set[str] = set()  # their entry in hydra.runtime.choices may have a new value
         self.computed_groups: set[str] = set()  # 1.4 may list them there under another key
         # The files that an interpolated item can select with a slash, and the items that do.
         self.computed: dict[Document, list[Use]] = {}
-        self._for_computed: dict[tuple[str, str], list[FlatOption]] = {}
+        self._for_computed: dict[tuple[str, str], list[StandInOption]] = {}
         if "slash-options" in tree.settings.skip or tree.release >= Release.V1_4:
             return
         uses = [
@@ -69,7 +69,7 @@ class SlashOptions:
             return False
         if (group, option) not in self.stand_ins:
             name = next(name for name in _flat_names(group, target) if self._is_free(group, name, target))
-            stand_in = self.stand_ins[group, option] = FlatOption(group, name, target)
+            stand_in = self.stand_ins[group, option] = StandInOption(group, name, target)
             if stand_in.path != target:  # `./a` needs no file
                 self.by_target.setdefault(target, []).append(stand_in)
         return True
@@ -104,9 +104,9 @@ class SlashOptions:
             names = [self.stand_ins[each].name if each in self.stand_ins else each[1] for each in choices]
             renamed = "".join(text + name for text, name in zip(texts, [*names, ""], strict=True))
             if renamed != option:
-                stand_ins.append(FlatOption(use.group, renamed, document.config_path))
+                stand_ins.append(StandInOption(use.group, renamed, document.config_path))
 
-    def needed_by(self, group: str, option: str) -> list[FlatOption]:
+    def needed_by(self, group: str, option: str) -> list[StandInOption]:
         """The stand-ins that an interpolated item needs, because a choice in it has a new name."""
         return self._for_computed.get((group, option), [])
 
@@ -120,7 +120,7 @@ class SlashOptions:
                 return f"Hydra 1.4 lists a choice of `{owner}` that has a slash under `{owner}/FOLDER`"
         return None
 
-    def needs_a_copy(self, stand_in: FlatOption) -> bool:
+    def needs_a_copy(self, stand_in: StandInOption) -> bool:
         """Whether a file that includes the original would mean something else."""
         original = self._layout.find(stand_in.target)
         if original is None:

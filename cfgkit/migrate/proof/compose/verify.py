@@ -95,6 +95,9 @@ class Verification:
 
     def _compare(self, case: Case, old: Seen, new: Seen) -> None:
         comparison = Comparison(partial(_is_left, case.configs))
+        if "error" in new and _lacks_a_plugin(new):
+            problem = f"the installed Hydra has no `{new['missing']}`, which `{case}` needs"
+            raise CfgkitError(problem, "install the project's Hydra plugins beside cfgkit too")
         if "error" in new:
             problems = [f"now fails: {new['error']}"]
         else:
@@ -122,6 +125,10 @@ class Verification:
             )
         else:
             old["chdir"] = new["chdir"]
+
+
+def _lacks_a_plugin(seen: Seen) -> bool:
+    return bool(re.fullmatch(r"hydra/(launcher/\w+|sweeper/\w+|\w+_logging/colorlog)", seen["missing"] or ""))
 
 
 def config_name_in(arguments: Sequence[str]) -> str | None:
