@@ -102,6 +102,12 @@ def no_inherited_switches(monkeypatch):
             monkeypatch.delenv(name)
 
 
+@pytest.fixture
+def unmeasured(monkeypatch):
+    """Hydra takes a process under coverage for one under a debugger, and then prints whole tracebacks."""
+    monkeypatch.delenv("COVERAGE_PROCESS_CONFIG", raising=False)
+
+
 def pytest_collection_modifyitems(items):
     for item in items:
         if any(part in item.nodeid for part in SLOW):

@@ -89,6 +89,6 @@ def test_a_hydra_file_among_them(project, dialect):
         ("returnn", "b.config", "#!rnn.py\nopen('ran', 'w')", "reading it would run it"),
     ],
 )
-def test_refusals(project, dialect, name, text, message):
+def test_refusals(project, unmeasured, dialect, name, text, message):
     error = app(project, dialect, {name: text}).python("app.py", "-cn", "b", code=1).stderr
     assert message in error and "Traceback" not in error and not (project.root / "ran").exists()

@@ -66,7 +66,7 @@ def test_cfg_help_and_config_path(old):
     )
 
 
-def test_an_old_override_stops_the_run_with_the_new_spelling(old):
+def test_an_old_override_stops_the_run_with_the_new_spelling(unmeasured, old):
     done = old.python("app.py", "+agent.params.lr=2", code=1)
     assert "write +agent.lr=2" in done.stderr and "Traceback" not in done.stderr
     assert not (old.root / "here").exists()

@@ -232,3 +232,34 @@ def test_a_chain_too_deep_to_edit_is_reported(project, capsys):
     project.write({**CONFIG, "app.py": APP + "    cfg.agent.params.lr" + ".a" * 400})
     status, output, _ = command(capsys, project.root, "--check")
     assert status == 1 and "by hand" in output
+
+
+COMPOSING = "from hydra.experimental import compose, initialize\ninitialize(config_dir='conf', strict=True)\n"
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "rules"),
+    [
+        ("compose('config', [f'agent.params.lr={x}', 'new=%d' % 1, 'opt.params.lr={}'.format(2)])", "compose('config', [f'agent.lr={x}', '+new=%d' % 1, 'opt.lr={}'.format(2)])", []),
+        ("o = ['seed=no'] + more\no.append('opt.params.lr=' + x)\no += ['new=1']\no.extend(['b=2'])\ncompose('config', o)", "o = ['seed=false'] + more\no.append('opt.lr=' + x)\no += ['+new=1']\no.extend(['+b=2'])\ncompose('config', o)", []),
+        ("compose('config', [f'agent.params.{key}=1'])", None, ["compose-overrides"]),
+    ],
+)  # fmt: skip
+def test_overrides_that_the_code_builds(project, before, after, rules):
+    text, found = migrated(project, COMPOSING + before)
+    assert (text.split("\n", 2)[2], found) == (after or before, rules)
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("import hydra.experimental\nhydra.experimental.compose()", "import hydra\nhydra.compose()"),
+        (
+            "from hydra import experimental\nexperimental.compose()",
+            "from hydra import experimental, compose\ncompose()",
+        ),
+    ],
+)
+def test_other_ways_to_name_hydra_experimental(project, before, after):
+    migrate(project.write({**CONFIG, "app.py": APP, "look.py": before}))
+    assert project.read("look.py") == after
