@@ -16,12 +16,12 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("quick")
-# Many real processes each. CI runs them on both Hydra lines, but not again on the oldest.
+# Many real processes each. CI runs them on both Hydra lines, but not on the oldest or under coverage.
 SLOW = (
     "verify.py",
-    "real_programs.py",
     "generated_apps.py",
-    "proof/trace",
+    "trace/test_session.py",
+    "test_environments.py",
     "runs/test_auto.py",
     "runs/test_code.py",
     "launchers.py",
