@@ -5,6 +5,7 @@ reference stood.
 """
 
 import re
+from pathlib import PurePath
 from typing import Any
 
 from omegaconf import DictConfig, OmegaConf
@@ -39,7 +40,8 @@ def replace_printed_list(config: DictConfig, printed: re.Pattern[str], own: Any)
         value = peek(holder, key)
         text = value if isinstance(value, str) else written
         if (found := printed.search(text)) and not _is_users_own(text, found[0]):
-            put(holder, key, escape(str(own).join(printed.split(text))))
+            text = str(own).join(printed.split(text))
+            put(holder, key, type(value)(text) if isinstance(value, PurePath) else escape(text))
 
 
 def _is_users_own(text: str, printed: str) -> bool:

@@ -57,15 +57,15 @@ def readable_values(config: Any, parents: tuple[Any, ...] = ()) -> Any:
 
 
 def written_texts(config: Any) -> Iterator[tuple[Any, Any, str]]:
-    """Each text in `config` and below as it is written, unresolved: its holder, its key, the text."""
+    """Each text or path in `config` and below as it is written: its holder, its key, the text."""
 
     def walk(holder: Any, written: Any) -> Iterator[tuple[Any, Any, str]]:
         if not isinstance(written, dict | list | tuple):
             return  # a typed mapping or list may be null
         children = dict(child_containers(holder))
         for key in keys_of(written):
-            if isinstance(written[key], str):
-                yield holder, key, written[key]
+            if isinstance(written[key], str | PurePath):
+                yield holder, key, str(written[key])
             elif key in children:
                 yield from walk(children[key], written[key])
 

@@ -94,6 +94,20 @@ def test_the_resolver_keeps_the_other_forms(section, route):
     assert summary(route(config(section, through_resolver=True))) == wanted
 
 
+@dataclass
+class WithPath:
+    ds_item: str = "s"
+    s: list[str] = field(default_factory=lambda: ["a", "b"])
+    p: Path = "d/${.s}.csv"
+
+
+@every_route
+def test_the_printed_list_is_recovered_in_a_field_of_the_type_path(route):
+    root = config("")
+    root.model.validation_ds = OmegaConf.structured(WithPath)
+    assert [item.config.p for item in expand_datasets(route(root))] == [Path("d/a.csv"), Path("d/b.csv")]
+
+
 def test_an_unresolved_section_keeps_its_text():
     section = "ds_item: s, s: [0], p: 'out[0]', q: '${.s}', r: \"['${.s}']\""
     [(_, item)] = expand_datasets(config(section).model.validation_ds)

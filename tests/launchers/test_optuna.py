@@ -20,4 +20,6 @@ def test_a_resumed_search_numbers_on_and_has_short_names(app):
         record = record_in(job["dir"])
         assert (record["sweep"]["job"], record["overrides"]) == (number, [f"lr={job['lr']}"])
     assert all(re.fullmatch(r"config_lr-0\.\d{1,6}", run["name"]) for run in listed(app))
+    longer = [word.replace("n_trials=2", "n_trials=3") for word in SWEEP]
+    assert "7 of 7 jobs completed" in app.python(*longer, RUN + "resume=auto").stdout
     assert "only the sweeper knows" in app.cfgkit("runs", "resume", "config_lr-sweep").stderr

@@ -40,6 +40,17 @@ def test_an_edited_config_is_another_experiment(app):
     assert "holds a run of another program or config" in app.python("app.py", *fixed, code=1).stderr
 
 
+def test_so_is_an_edited_file_that_the_config_loads(app, cli):
+    make_app(app, "parts: ['${cfgkit.load:model.json}', '${cfgkit.load:absent.json}']")
+    runs = [run_app(app.write({"model.json": f'{{"depth": {depth}}}'}), AUTO)["dir"] for depth in (1, 2)]
+    assert runs[0] != runs[1] and f"completed, in {runs[1]}" in app.python("app.py", AUTO).stdout
+    assert cli("prune", "--keep-last", "1") == "would delete 0 runs\n"
+    assert "a variable or file that it reads, differs" in cli("diff", *runs, code=1)
+    assert [row["differs"] for row in cli.rows("--seeds")] == [
+        "(a variable or file that the config reads)"
+    ] * 2
+
+
 def test_without_a_run_there_is_no_checkpoint(app):
     assert "ckpt: null" in make_app(app, CHECKPOINT).python("app.py", "--cfg", "job", "--resolve").stdout
     assert current_run(required=False) is None and not (app.root / "outputs").exists()

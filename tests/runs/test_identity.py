@@ -83,6 +83,25 @@ def test_which_overrides_are_secrets():
     assert hidden_in_overrides(plain) == plain
 
 
+def test_a_secret_in_the_apps_own_directory_is_not_listed(store, cli):
+    Path(store.add("api_key=sk-12345", "lr=1")).rename(store.root / "api_key=sk-12345,lr=1")
+    assert [row["dir"] for row in cli.rows()] == [str(store.root / "api_key=***,lr=1")]
+
+
+def test_a_secret_is_hidden_under_a_key_that_refers_to_it(store, cli):
+    runs = [
+        store.add(config={"db": {"password": each}, "url": f"x?k={each}"}) for each in ("hunter1", "hunter2")
+    ]
+    assert [row["url"] for row in cli.rows("--column", "url")] == ["x?k=***"] * 2
+    assert 'config.url: "x?k=***" -> "x?k=***"' in cli("diff", *runs, code=1)
+
+
+def test_show_takes_the_name_that_a_listing_over_seeds_prints(store, cli):
+    _, last = (store.add("lr=1", f"seed={seed}", result=1) for seed in (0, 1))
+    [row] = cli.rows("--seeds")
+    assert f"directory  {last}" in cli("show", row["name"])
+
+
 def test_a_secret_stays_out_of_names_and_listings(app, cli):
     then = "raise ValueError(f'refused {cfg.api_key}')"
     seen = run_app(app, "+api_key=sk-12345", "+max_tokens=7", then=then, code=1)

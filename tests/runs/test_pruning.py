@@ -51,6 +51,13 @@ def test_a_failed_repeat_does_not_replace_the_last_result(store, cli):
     assert doomed_in(output) == [older, failed] and f"{last}: it is the last completed run" in output
 
 
+def test_nor_the_last_reported_one_if_no_run_completed(store, cli):
+    older, last = (store.add(status="interrupted", reported={"loss": 1}) for _ in range(2))
+    store.add(status="failed")
+    output = cli("prune", "--keep-last", "1")
+    assert doomed_in(output) == [older] and f"{last}: it is the last run of its experiment that has" in output
+
+
 def test_only_a_completed_attempt_spares_a_failed_run(store, cli):
     for line, statuses in {
         "a=1": ("completed", "failed", "failed"),

@@ -75,6 +75,14 @@ def test_a_node_that_was_not_rank_0_finds_the_run(start, store):
     assert start(torchrun("joined")) == own
 
 
+def test_a_requeued_script_that_runs_one_command_for_several_configs(start):
+    requeued = {**BATCH, "SLURM_RESTART_COUNT": "1"}
+    done, cut_off = start(BATCH, "completed", config={"fold": 1}), start(BATCH, config={"fold": 2})
+    assert start(requeued, config={"fold": 2}) == cut_off
+    assert start(requeued, "completed", config={"fold": 3}) not in (done, cut_off)
+    assert start({**BATCH, "SLURM_RESTART_COUNT": "2"}, config={"fold": 2, "edited": True}) == cut_off
+
+
 def test_a_requeue_after_a_restart_of_torchrun(start):
     own = start({**BATCH, **torchrun("a", size=1)})
     assert start({**BATCH, **torchrun("a", restarts=1, size=1)}) == own

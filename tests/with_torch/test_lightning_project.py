@@ -43,7 +43,9 @@ def test_two_ranks_fail_and_the_same_command_finishes_the_run(patched):
 
     [directory] = {path.resolve() for path in patched.root.glob("logs/train*/*")}
     record = json.loads((directory / "run.json").read_text())
-    assert (record["status"], record["attempt"]) == ("completed", 2)
+    assert (record["status"], record["attempt"], record["ranks"]) == ("completed", 2, 2)
+    # Lightning starts the second rank by itself, so the command needs no launcher.
+    assert patched.cfgkit("runs", "resume", str(directory)).stderr == ""
     # Each rank has half of the noisy points, with a squared error of 1 or of 9.
     wanted = {"noisy_val/loss": 5, "clean_val/loss": 0, "val/loss": 0}
     assert record["result"] == pytest.approx(wanted, abs=0.2)

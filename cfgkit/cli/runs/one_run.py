@@ -10,7 +10,7 @@ from cfgkit.runs.query import tables
 from cfgkit.runs.query.listing import earlier_attempts
 from cfgkit.runs.query.lookup import Found, look_up
 from cfgkit.runs.record.records import ATTEMPTS, PATCH, Record
-from cfgkit.runs.secrets import hidden_in_record
+from cfgkit.runs.secrets import hidden_in_record, shown_dir
 
 _RUN = "a run's directory, or its name as `list` prints it"
 
@@ -35,7 +35,7 @@ def _say(note: str) -> None:
 def _find(typed: Path, root: Path) -> Found:
     found = look_up(typed, root)
     if found.namesakes > 1:
-        _say(f"{found.namesakes} runs have the name {typed}; this is the latest, {found.record['dir']}")
+        _say(f"{found.namesakes} runs have the name {typed}; this is the latest, {shown_dir(found.record)}")
     return found
 
 
@@ -44,9 +44,9 @@ def show(args: argparse.Namespace) -> None:
     record = hidden_in_record(_find(args.run, args.root).record)
     git, versions = record.get("git") or {}, record.get("versions") or {}
     commit = f"{git.get('commit')} on {git.get('branch')}" if git else None
-    patch, libraries = Path(record["dir"], PATCH), ("python", "hydra-core", "torch")
+    has_patch, libraries = Path(record["dir"], PATCH).is_file(), ("python", "hydra-core", "torch")
     fields = {
-        "directory": record["dir"],
+        "directory": shown_dir(record),
         **{key: record.get(key) for key in ("name", "group", "seed", "status", "signal", "attempt")},
         "start": tables.start_text(record),
         "duration": tables.duration_text(record),
@@ -57,7 +57,7 @@ def show(args: argparse.Namespace) -> None:
         "overrides": shlex.join(record.get("overrides") or []),
         "commit": f"{commit}, dirty" if git.get("dirty") else commit,
         "changed": ", ".join(git.get("changed") or ()),
-        "patch": patch if patch.is_file() else None,
+        "patch": Path(shown_dir(record), PATCH) if has_patch else None,
         "versions": ", ".join(f"{name} {versions[name]}" for name in libraries if name in versions),
     }
     for name, value in fields.items():
@@ -78,7 +78,8 @@ def diff(args: argparse.Namespace) -> int:
         previous = Path(old["dir"], ATTEMPTS, str(attempts[-1].get("attempt") or len(attempts)))
         old, new = look_up(previous, args.root).record, old
     else:
-        raise CfgkitError("has had only one attempt", "name a second run to compare it with", file=old["dir"])
+        remedy = "name a second run to compare it with"
+        raise CfgkitError("has had only one attempt", remedy, file=shown_dir(old))
     lines = compare(old, new)
     if lines:
         print(printable("\n".join(lines)))
@@ -97,7 +98,8 @@ def resume(args: argparse.Namespace) -> None:
     records = _unfinished_jobs(found.record) if found.is_sweep else [found.record]
     for record in records:
         print(printable(resuming_command(record)))
-    if (ranks := max((record.get("ranks") or 1 for record in records), default=1)) > 1:
+    launched = [record for record in records if not record.get("started_its_ranks")]
+    if (ranks := max((record.get("ranks") or 1 for record in launched), default=1)) > 1:
         _say(f"it had {ranks} ranks; start it with the same launcher")
 
 
@@ -112,7 +114,7 @@ def _unfinished_jobs(sweep: Record) -> list[Record]:
     unfinished = [job for job in jobs if job["status"] not in ("completed", "running", "damaged")]
     for job in jobs:
         if job["status"] in ("running", "damaged"):
-            _say(f"left out {job['dir']}, which is {job['status']}")
+            _say(f"left out {shown_dir(job)}, which is {job['status']}")
     if sweep["status"] == "running":
         _say("the sweep may still be running, so the jobs that it has not reached are left out")
     elif missing is None:

@@ -14,6 +14,7 @@ from cfgkit.runs.query import tables
 from cfgkit.runs.query.listing import duration
 from cfgkit.runs.query.results import results_of
 from cfgkit.runs.record.records import Record
+from cfgkit.runs.secrets import shown_dir
 
 if TYPE_CHECKING:
     from cfgkit.runs.query.seeds import SeedSummary
@@ -42,6 +43,7 @@ def print_runs(records: Sequence[Record], columns: Columns, form: str, root: Pat
         return
     rows = [{column: record.get(column) for column in _RUN_COLUMNS} for record in records]
     for row, record in zip(rows, records, strict=True):
+        row["dir"] = shown_dir(record)
         row["duration"], row["error"] = duration(record), row["error"] and tables.error_text(record)
     # The table shows one result for --result. Here `result` stays whole, and that one is a column.
     if key:

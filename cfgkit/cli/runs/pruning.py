@@ -6,6 +6,7 @@ from datetime import timedelta
 
 from cfgkit.cli.runs.filters import add_filters, chosen_runs
 from cfgkit.errors import CfgkitError, printable
+from cfgkit.runs.secrets import shown_dir
 
 _UNITS = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 
@@ -57,9 +58,9 @@ def prune(args: argparse.Namespace) -> None:
     doomed = []
     for record, reason in judge(chosen_runs(args), Policy(args.older_than, args.keep_last, best), root):
         if reason:
-            print(printable(f"keep    {record['dir']}: {reason}"), flush=True)
+            print(printable(f"keep    {shown_dir(record)}: {reason}"), flush=True)
         else:
-            print(printable(f"delete  {record['dir']}"), flush=True)
+            print(printable(f"delete  {shown_dir(record)}"), flush=True)
             doomed.append(record)
     size, count = _size_text(bytes_freed(doomed)), "1 run" if len(doomed) == 1 else f"{len(doomed)} runs"
     if not doomed:

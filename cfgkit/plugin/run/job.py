@@ -23,6 +23,7 @@ from cfgkit.runs.record import outcomes, provenance
 from cfgkit.runs.record.recording import Recording, only_a_warning
 from cfgkit.runs.record.records import PATCH, SAVED_CONFIG, Record, write_json
 from cfgkit.runs.record.snapshot import differences, read_snapshot, snapshot
+from cfgkit.runs.secrets import shown_dir
 from cfgkit.syntax.files import write_atomically
 
 log = logging.getLogger("cfgkit")
@@ -106,7 +107,8 @@ class Job:
         note = " (the app's own hydra.run.dir)" if plan.own_directory else ""
         if opened.kept:
             note += f", {'resumed' if opened.resumed else 'used again'} as attempt {record['attempt']}"
-        log.info("%s", printable(f"run directory: {place.dir}{note}"))
+        directory = shown_dir({**record, "dir": str(place.dir)})
+        log.info("%s", printable(f"run directory: {directory}{note}"))
         if settings.resume and not plan.sweep:
             from cfgkit.plugin.run import resuming
 

@@ -57,7 +57,7 @@ def explain_new_run(passed_over: RunFolders, config: dict[str, Any]) -> None:
     """Someone who expected `resume=auto` to continue a run should see at once why it did not."""
     earlier = read_snapshot(passed_over.models)
     changes = list(differences(earlier, config))[:5] if earlier is not None else []
-    what = "; ".join(changes) or "a reference, or an environment variable that it reads"
+    what = "; ".join(changes) or "a reference, or a variable or file that it reads"
     message = (
         f"this is a new run, because the config differs from that of {passed_over.dir} ({what})\n"
         f"  To continue that run, give its path as {SECTION}.resume. "

@@ -29,7 +29,7 @@ from cfgkit.runs.process.ranks import (
 )
 from cfgkit.runs.record.origin import Origin, origin_here
 from cfgkit.runs.record.records import RUN_RECORD, read_record
-from cfgkit.runs.record.snapshot import as_written
+from cfgkit.runs.record.snapshot import with_loaded_files
 from cfgkit.syntax.interpolations import escape
 
 
@@ -56,7 +56,7 @@ def find_origin(hydra: Any) -> Origin:
 
 
 def make_request(filename: str, config: DictConfig, settings: RunSettings, origin: Origin) -> RunRequest:
-    identity = identify(as_written(config), settings, origin)
+    identity = identify(with_loaded_files(config), settings, origin)
     return RunRequest(filename, settings, origin, identity, find_scheduler_job(os.environ))
 
 

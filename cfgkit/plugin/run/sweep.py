@@ -18,7 +18,7 @@ from cfgkit.plugin.run.sweep_job import Sweep
 from cfgkit.plugin.stopping import stop_as_done
 from cfgkit.runs.directory import opening, sweep_jobs
 from cfgkit.runs.directory.choosing import Choice, choose
-from cfgkit.runs.directory.names import AUTO, split_override
+from cfgkit.runs.directory.names import AUTO, digest, split_override
 from cfgkit.runs.directory.places import TIMESTAMP, point_latest_at
 from cfgkit.runs.directory.settings import SECTION, read_settings
 from cfgkit.runs.process import current
@@ -55,8 +55,9 @@ def start_sweep(config: DictConfig) -> Sweep:
     own = run_start.own_directory(hydra, "sweep", settings)
     # Hydra's basic sweeper runs a grid, the same each time. Others, such as Optuna, draw new values.
     is_grid = str(hydra.sweeper.get("_target_")).endswith(".BasicSweeper")
+    search = None if is_grid else digest(repr(OmegaConf.to_container(hydra.sweeper)), 16)
     choice = choose(request, own)
-    if settings.resume == AUTO and not is_grid and _has_completed(choice, overrides):
+    if settings.resume == AUTO and search and _has_completed(choice, overrides, search):
         stop_as_done("sweep", choice.place.dir)
     opened = opening.take(choice, request, None)
     resuming.warn_of_dropped_overrides(opened, request)
@@ -65,6 +66,7 @@ def start_sweep(config: DictConfig) -> Sweep:
         opened,
         request,
         grid=[*(f"{key}={value}" for key, value in declared.items()), *overrides] if is_grid else None,
+        search=search,
         first_started=sweeps.first_started(opened.earlier, place.dir) if opened.resumed else None,
         earlier_jobs=sweep_jobs.folders_by_overrides(earlier_jobs, place.dir) if is_grid else {},
     )
@@ -106,9 +108,10 @@ def end_sweep(sweep: Sweep) -> None:
         ending()
 
 
-def _has_completed(choice: Choice, overrides: list[str]) -> bool:
+def _has_completed(choice: Choice, overrides: list[str], search: str) -> bool:
     earlier = read_record(choice.place.dir, SWEEP_RECORD) or {}
-    return earlier.get("status") == "completed" and earlier.get("overrides") == overrides
+    is_same = earlier.get("overrides") == overrides and earlier.get("search", search) == search
+    return is_same and earlier.get("status") == "completed"
 
 
 def _report(directory: Path, recording: Recording) -> None:

@@ -11,6 +11,7 @@ from cfgkit.runs.directory.places import TIMESTAMP, RunFolders, claim_new, famil
 from cfgkit.runs.directory.request import RunRequest
 from cfgkit.runs.directory.settings import SECTION
 from cfgkit.runs.record.records import RUN_RECORD, SWEEP_RECORD, Record, read_record
+from cfgkit.runs.secrets import real_path
 
 _RESUME = f"{SECTION}.resume"
 Records = dict[RunFolders, Record]
@@ -116,7 +117,7 @@ def timestamped(family: RunFolders, filename: str = RUN_RECORD) -> Records:
 
 
 def _named(request: RunRequest) -> Choice:
-    filename, asked = request.filename, request.settings.path(str(request.settings.resume))
+    filename, asked = request.filename, real_path(request.settings.path(str(request.settings.resume)))
     directory = (asked.parent if asked.name == filename else asked).resolve()
     record = read_record(directory, filename)
     if record or (filename == RUN_RECORD and (directory / ".hydra").is_dir()):

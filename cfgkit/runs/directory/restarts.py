@@ -21,8 +21,11 @@ def find_restarted(records: dict[RunFolders, Record], request: RunRequest) -> Ru
     if job.torchrun and (place := _of_torchrun(ours, job.torchrun, request)):
         return place
     if job.restarts and job.has_own_id:
-        for place, record in ours.items():
-            if record["scheduler"].get("restarts") != job.restarts:
+        # A script may run one command for several configs, as in `SEED=$seed python app.py`.
+        same = [place for place, record in ours.items() if request.is_same_experiment(place, record)]
+        unfinished = [place for place, record in ours.items() if record["status"] != "completed"]
+        for place in same or unfinished:  # the config may have been edited while the job waited
+            if ours[place]["scheduler"].get("restarts") != job.restarts:
                 return place
     return None
 

@@ -152,6 +152,14 @@ def find_scheduler_job(env: Mapping[str, str]) -> SchedulerJob | None:
     return torchrun and SchedulerJob(f"torchrun:{torchrun.run_id}", torchrun.restarts, torchrun)
 
 
+def process_group_size() -> int:
+    """How many ranks torch has joined this process with, whoever started them."""
+    distributed = sys.modules.get("torch.distributed")
+    if distributed and distributed.is_available() and distributed.is_initialized():
+        return int(distributed.get_world_size())
+    return 1
+
+
 class LightningRanks:
     """Lightning leaves its launch in the process, so a sweep's next job would start no ranks, and hang."""
 

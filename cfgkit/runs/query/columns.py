@@ -10,7 +10,7 @@ from cfgkit.runs.query.experiments import leaves
 from cfgkit.runs.query.listing import config_of_run
 from cfgkit.runs.record.records import Record
 from cfgkit.runs.record.snapshot import ABSENT
-from cfgkit.runs.secrets import hidden_in_value
+from cfgkit.runs.secrets import hidden_in_value, secrets_in
 from cfgkit.syntax.interpolations import split_key
 
 
@@ -42,4 +42,4 @@ def _value(record: Record, config: dict[str, Any], key: str) -> Any:
     option = override_values(record.get("overrides") or ()).get(key)
     if option and (value is ABSENT or isinstance(value, dict)) and not option.startswith("{"):
         value = option
-    return value if value is ABSENT else hidden_in_value(key, value)
+    return value if value is ABSENT else hidden_in_value(key, value, secrets_in(config))

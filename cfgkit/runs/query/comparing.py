@@ -25,7 +25,7 @@ def compare(old: Record, new: Record) -> list[str]:
         lines += differences(program_of(old), program_of(new), "program")
     elif (names := [os.path.basename(program_of(each)) for each in (old, new)]) and all(names):
         lines += differences(names[0], names[1], "program")
-    lines += differences(configs[0], configs[1], "config")
+    lines += list(differences(configs[0], configs[1], "config")) or _unsaved_values(old, new)
     for part in ("git", "versions"):
         both = [record.get(part) for record in (old, new)]
         if both.count(None) == 1:
@@ -36,6 +36,14 @@ def compare(old: Record, new: Record) -> list[str]:
         if part == "git":
             lines += _code(old, new)
     return lines
+
+
+def _unsaved_values(old: Record, new: Record) -> Iterator[str]:
+    """A saved config has only the text `${oc.env:LR}`. The identity's hashes cover the value too."""
+    before, after = ((record.get("identities") or [None])[-1] for record in (old, new))
+    is_comparable = before and after and old.get("exclude") == new.get("exclude")
+    if is_comparable and any(before.get(part) != after.get(part) for part in ("config", "seeds")):
+        yield "config: the saved values agree, but a reference, or a variable or file that it reads, differs"
 
 
 def _code(old: Record, new: Record) -> Iterator[str]:

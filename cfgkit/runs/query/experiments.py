@@ -10,7 +10,7 @@ from cfgkit.runs.query.listing import place_of
 from cfgkit.runs.record import first_release
 from cfgkit.runs.record.identity import config_hashes, config_key, is_seed_key, variables_read
 from cfgkit.runs.record.records import ATTEMPTS, Record
-from cfgkit.runs.record.snapshot import ABSENT, read_snapshot
+from cfgkit.runs.record.snapshot import ABSENT, LOADS_A_FILE, read_snapshot
 from cfgkit.runs.secrets import hidden_in_value
 
 
@@ -36,6 +36,7 @@ def experiment_of(record: Record) -> Experiment:
     is_certain = (
         script is not None
         and written is not None
+        and LOADS_A_FILE not in repr(written)
         and not variables_read(json.dumps(list(dict(leaves(written)).values()), default=str))
         and all(read_snapshot(attempt) == read_snapshot(place.models) for attempt in attempts)
     )

@@ -10,6 +10,7 @@ from cfgkit.errors import CfgkitError
 from cfgkit.runs.directory.places import FOLDERS, TIMESTAMP, RunFolders
 from cfgkit.runs.record.records import ATTEMPTS, RUN_RECORD, Record, current_record, moment, read_record
 from cfgkit.runs.record.snapshot import read_snapshot
+from cfgkit.runs.secrets import shown_dir
 from cfgkit.syntax import yaml_nodes
 from cfgkit.syntax.files import read_text
 
@@ -83,7 +84,7 @@ def nearest(root: Path, wanted: Path, filename: str = RUN_RECORD) -> list[str]:
     for name in {family(record["dir"]) for record in records}:
         matcher.set_seq1(name)
         likeness[name] = matcher.ratio()
-    return sorted((record["dir"] for record in records), key=lambda each: -likeness[family(each)])[:5]
+    return list(map(shown_dir, sorted(records, key=lambda each: -likeness[family(each["dir"])])[:5]))
 
 
 def place_of(record: Record) -> RunFolders:

@@ -9,7 +9,7 @@ from cfgkit.runs.directory.names import LATEST
 from cfgkit.runs.query.listing import find_runs, nearest, plain_hydra_record
 from cfgkit.runs.query.tables import listed_name
 from cfgkit.runs.record.records import RUN_RECORD, SWEEP_RECORD, Record, current_record
-from cfgkit.runs.secrets import hidden_in_record
+from cfgkit.runs.secrets import hidden_in_record, real_path
 
 
 class Found(NamedTuple):
@@ -33,7 +33,9 @@ def look_up(typed: Path, root: Path) -> Found:
     for filename in (RUN_RECORD, SWEEP_RECORD):
         records = map(hidden_in_record, find_runs(root.resolve(), filename))
         named = [
-            each for each in records if typed.as_posix() in (listed_name(each, str(root)), each.get("name"))
+            each
+            for each in records
+            if typed.as_posix() in (listed_name(each, str(root)), each.get("name"), each.get("experiment"))
         ]
         exact = [each for each in named if listed_name(each, str(root)) == typed.as_posix()] or named
         if exact and (found := _at(Path(max(exact, key=lambda each: each.get("started") or "")["dir"]))):
@@ -42,6 +44,7 @@ def look_up(typed: Path, root: Path) -> Found:
 
 
 def _at(path: Path) -> Found | None:
+    path = real_path(path)
     asked = path.parent if path.name in (RUN_RECORD, SWEEP_RECORD) else path
     for directory in (os.path.realpath(asked), os.path.realpath(asked / LATEST)):
         if path.name != SWEEP_RECORD and (record := current_record(directory)):

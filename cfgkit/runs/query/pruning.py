@@ -97,6 +97,8 @@ def _spare_the_last(records: Sequence[Record], count: int) -> tuple[set[str], di
     for runs in repeats.values():
         if completed := [record for record in runs if record["status"] == "completed"]:
             reasons[completed[0]["dir"]] = "it is the last completed run of its experiment"
+        elif reported := [record for record in runs if results_of(record)]:
+            reasons[reported[0]["dir"]] = "it is the last run of its experiment that has a result"
     return {record["dir"] for runs in repeats.values() for record in runs[:count]}, reasons
 
 

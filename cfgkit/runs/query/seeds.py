@@ -38,7 +38,7 @@ def over_seeds(records: Iterable[Record], key: str | None) -> Iterator[SeedSumma
         run["dir"]: words
         for last_runs in namesakes.values()
         if len(last_runs) > 1
-        for run, words in zip(last_runs, distinctions(last_runs), strict=True)
+        for run, words in zip(last_runs, _what_differs(last_runs), strict=True)
     }
     for runs in experiments:
         values = defaultdict(list)
@@ -48,6 +48,13 @@ def over_seeds(records: Iterable[Record], key: str | None) -> Iterator[SeedSumma
                     values[name].append(value)
         for name in values:
             yield SeedSummary(runs, name, values[name], differs.get(runs[-1]["dir"], []))
+
+
+def _what_differs(runs: list[Record]) -> list[list[str]]:
+    labels = distinctions(runs)
+    if not any(labels) and all(run.get("identities") for run in runs):
+        return [["(a variable or file that the config reads)"]] * len(runs)
+    return labels
 
 
 def shared_overrides(runs: list[Record]) -> list[str]:

@@ -12,7 +12,7 @@ from cfgkit.errors import printable
 from cfgkit.runs.query.listing import duration
 from cfgkit.runs.query.results import differing_overrides, results_of
 from cfgkit.runs.record.records import Record, moment
-from cfgkit.runs.secrets import hidden_in_record
+from cfgkit.runs.secrets import hidden_in_record, shown_dir
 
 _GAP = "  "
 _NARROWEST = 11
@@ -78,7 +78,7 @@ def outcome_text(record: Record, key: str | None = None) -> str:
 
 def listed_name(record: Record, root: str) -> str:
     name = "/".join(filter(None, (record.get("name"), record.get("group"))))
-    return name or os.path.relpath(record["dir"], os.path.realpath(root))
+    return name or os.path.relpath(shown_dir(record), os.path.realpath(root))
 
 
 def runs_table(
@@ -106,7 +106,7 @@ def config_text(value: Any) -> str:
 
 def jobs_table(records: Sequence[Record]) -> str:
     rows = [
-        (os.path.basename(record["dir"]), duration_text(record), record["status"], outcome_text(record))
+        (os.path.basename(shown_dir(record)), duration_text(record), record["status"], outcome_text(record))
         for record in map(hidden_in_record, records)
     ]
     return table(("job", "duration", "status", "result"), rows)

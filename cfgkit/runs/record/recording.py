@@ -12,6 +12,7 @@ from cfgkit.errors import printable
 from cfgkit.runs.directory.opening import Opened
 from cfgkit.runs.directory.places import RunFolders
 from cfgkit.runs.directory.request import RunRequest
+from cfgkit.runs.process.ranks import process_group_size
 from cfgkit.runs.record import records
 from cfgkit.runs.record.records import Record
 
@@ -80,6 +81,7 @@ class Recording:
         with self._writing:
             reported = {**(self.record["reported"] or {}), **numbers}
             self.record.update(reported=reported, result=reported)
+            self._count_ranks()
             self._write()
 
     def finish(self, outcome: Record) -> None:
@@ -88,8 +90,16 @@ class Recording:
             reported, returned = self.record["reported"], self.record["result"]
             if reported and isinstance(returned, dict | None):
                 self.record["result"] = {**reported, **(returned or {})}
+            self._count_ranks()
             self._write()
         self._lock.release()
+
+    def _count_ranks(self) -> None:
+        """Lightning starts its further ranks from inside the job, so their number is known only later."""
+        if "ranks" in self.record and (size := process_group_size()) > (self.record["ranks"] or 1):
+            if self.record["ranks"] == 1:
+                self.record["started_its_ranks"] = True
+            self.record["ranks"] = size
 
     def _write(self) -> None:
         with only_a_warning(self._file):

@@ -1,8 +1,10 @@
 """A job's config as JSON, and the differences between two of them."""
 
+import copy
 import json
 import math
 import re
+import warnings
 from collections.abc import Iterator
 from enum import Enum
 from pathlib import Path
@@ -13,12 +15,13 @@ from omegaconf.errors import OmegaConfBaseException
 
 from cfgkit._compat.omegaconf_internals import create
 from cfgkit.runs.record.records import SAVED_CONFIG
-from cfgkit.runs.secrets import hidden_in_value
+from cfgkit.runs.secrets import hidden_in_value, secrets_in
 from cfgkit.syntax.interpolations import escape
 
 # A resolver call, or an escaped `${`, which must stay escaped.
 _KEPT = re.compile(r"\$\{[^${}]*:|\}\s*:|\\\$\{")
 ABSENT = "(absent)"
+LOADS_A_FILE = "cfgkit.load:"
 
 
 def as_written(config: DictConfig) -> dict[Any, Any]:
@@ -33,6 +36,33 @@ def as_written(config: DictConfig) -> dict[Any, Any]:
             [value] = cast(Any, OmegaConf.to_container(OmegaConf.masked_copy(config, [str(key)]))).values()
         written[key] = value
     return written
+
+
+def with_loaded_files(config: DictConfig) -> dict[Any, Any]:
+    """As `as_written`, with the content of each file that `${cfgkit.load:…}` names."""
+    written = as_written(config)
+    if LOADS_A_FILE not in repr(written):
+        return written
+    # The job reads the files for itself, and gets their warnings then.
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        loaded: dict[Any, Any] = _loaded(written, copy.deepcopy(config))
+    return loaded
+
+
+def _loaded(written: Any, config: Any) -> Any:
+    def child(key: Any, value: Any) -> Any:
+        if LOADS_A_FILE not in repr(value):
+            return value
+        try:
+            found = config[key]
+        except OmegaConfBaseException:
+            return value  # the job may never read it
+        return _loaded(OmegaConf.to_container(found), found) if OmegaConf.is_config(found) else value
+
+    if isinstance(written, dict):
+        return {key: child(key, value) for key, value in written.items()}
+    return [child(index, value) for index, value in enumerate(written)]
 
 
 def snapshot(config: DictConfig) -> dict[str, Any]:
@@ -86,13 +116,17 @@ def read_snapshot(folder: Path) -> dict[str, Any] | None:
 
 def differences(old: Any, new: Any, path: str = "") -> Iterator[str]:
     """One `key: old -> new` for each value that differs."""
+    return _differences(old, new, path, secrets_in([old, new]))
+
+
+def _differences(old: Any, new: Any, path: str, secrets: list[str]) -> Iterator[str]:
     if isinstance(old, dict) and isinstance(new, dict):
         for key in {**old, **new}:
-            yield from differences(
-                old.get(key, ABSENT), new.get(key, ABSENT), f"{path}.{key}" if path else key
+            yield from _differences(
+                old.get(key, ABSENT), new.get(key, ABSENT), f"{path}.{key}" if path else key, secrets
             )
     elif _shown(old) != _shown(new):
-        old, new = (each if each is ABSENT else hidden_in_value(path, each) for each in (old, new))
+        old, new = (each if each is ABSENT else hidden_in_value(path, each, secrets) for each in (old, new))
         yield f"{path}: {_shown(old)} -> {_shown(new)}"
 
 
