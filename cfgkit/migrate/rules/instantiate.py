@@ -86,7 +86,10 @@ def _report_plain_node(module: Module, call: ast.Call, sites: list[Site]) -> Ite
     holds_objects = any(
         isinstance(value, dict) and TARGET in value for site in sites for value in site.data.values()
     )
-    if is_flat and holds_objects and not any(TARGET in site.data for site in sites):
+    has_arguments = any(
+        each.arg != "_recursive_" for each in call.keywords
+    )  # then a class comes from elsewhere
+    if is_flat and holds_objects and not has_arguments and not any(TARGET in site.data for site in sites):
         problem = (
             "with `_recursive_: false` and no `_target_`, "
             "the objects in this node were still built, and now are not"

@@ -110,6 +110,20 @@ def test_hydra_1_3_with_the_apps_mode_and_command_lines(project, capsys):
     assert "2 of them from command lines" in " ".join(report["checked"]) and report["findings"] == []
 
 
+def test_options_on_the_search_path_are_composed_too(project, capsys):
+    config = "defaults:\n  - db: a\nhydra:\n  searchpath: [file://shared]\n"
+    files = {
+        "app.py": MODERN["app.py"],
+        "conf/config.yaml": config,
+        "shared/db/a.yaml": "a: 1\n",
+        "shared/db/b.yaml": "a: 2\n",
+    }
+    assert (
+        "3 of 3 compositions identical"
+        in command(capsys, project.write(files).root, "--verify", stock_python("1.3"))[1]
+    )
+
+
 def test_nothing_compared_is_no_proof(project, capsys):
     project.write({**MODERN, "run.sh": ""})
     for name in ("a", "sql/c"):

@@ -36,6 +36,11 @@ class Cases:
             if document.folder and not document.primary:
                 group = layout.group_of(document)
                 self._options[group].append(document.config_path.removeprefix(f"{group}/"))
+        listed = {default.group for primary in self.primaries for default in primary.defaults}
+        for document in (each for scan in configs.beside for each in scan.documents.values()):
+            group, _, option = document.config_path.partition("/")
+            if option and group in listed and option not in self._options[group]:
+                self._options[group].append(option)
 
     def fillings(self, primary: Document) -> list[Case]:
         """Ways to fill the primary's `???` groups, for which the files that they imply exist."""
