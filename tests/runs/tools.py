@@ -23,7 +23,8 @@ def main(cfg):
     run = cfgkit.current_run()
     logging.info("hello with lr %s", cfg.lr)
     seen = {key: str(getattr(run, key)) for key in ("dir", "models", "log", "web", "name")}
-    print("SEEN", json.dumps({**seen, "resumed": run.resumed, "out": cfg.out, "lr": run.config.lr}), flush=True)
+    seen.update(resumed=run.resumed, out=cfg.out, lr=run.config.lr)
+    print(f"SEEN {json.dumps(seen)}" + os.linesep, end="", flush=True)  # one write, as jobs may run at once
     exec(os.environ.get("THEN", ""), {**globals(), "cfg": cfg})
     return cfg.lr
 

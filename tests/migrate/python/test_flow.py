@@ -22,6 +22,7 @@ def outcome(project, above, body, other=""):
     [
         ("def same(c): return c", "same(cfg)HERE", ""),
         ("def both(c): return 1, c", "_, c = both(cfg)\ncHERE", ""),
+        ("def both(c): return c, 1", "c, _ = both(cfg)\ncHERE", ""),
         ("", "a, b = 1, cfg\nbHERE", ""),
         ("def f(c=None): return (c or None)HERE", "f(cfg), f()", ""),
         ("class T:\n  def __init__(self, c): self._c = c\n  @property\n  def c(self): return self._c", "T(cfg).cHERE", ""),
@@ -56,6 +57,12 @@ def test_followed(project, above, body, other):
         ("class T:\n  def __init__(self, c): self.c = c\n  def f(self): self.cHERE", "T(cfg)\nfind().c = load()", ""),
         ("class T:\n  def f(self, c): cHERE", "T().f(cfg), find().f(load())", ""),
         ("", "other.CFG = cfg\nother.CFG = load()", "CFG = None\ndef f(): CFGHERE"),
+        ("def both(c): return load(), 1", "c = cfg\nc, _ = both(cfg)\ncHERE", ""),
+        ("def both(c): return load()", "c = cfg\nc, _ = both(cfg)\ncHERE", ""),
+        ("@dataclass\nclass Job:\n  c: object", "job = Job(cfg)\nJob(load())\njob.cHERE", ""),
+        ("class T:\n  c = FALLBACK\n  def keep(self, c): self.c = c", "t = T()\nt.keep(cfg)\nt.cHERE", ""),
+        ("def f(n, c): cHERE", "f(1, cfg), functools.partial(f, 1)", ""),
+        ("", "c = cfg\nc = load().copy()\ncHERE", ""),
         ("", "c = cfg\nfor c in things: pass\ncHERE", ""),
         ("", "c = cfg\nwith open(x) as c: pass\ncHERE", ""),
     ],
@@ -100,6 +107,55 @@ def test_only_a_node_with_moved_keys_is_reported_out_of_sight(project, use):
 def test_printing_is_not_reported_and_plain_data_is_followed(project):
     body = "print(cfg, OmegaConf.to_yaml(cfg))\nlog.info(f'{cfg}')\nd = OmegaConf.to_container(cfg)\nd['opt']['params']['lr']"
     assert outcome(project, "", body)[2] == [] and "d['opt']['lr']" in project.read("app.py")
+
+
+def test_a_default_that_is_no_config_leaves_a_doubt(project):
+    assert outcome(project, "", "a = cfg.get('agent', load())\na.params.lr")[2] == ["moved-keys"]
+
+
+def test_a_guessed_method_is_followed_far_enough_to_report(project):
+    parts = "class T:\n  def f(self, x): x.params.lr\n  def g(self): return CFG.agent"
+    app = f"{parts}\n{APP}    global CFG\n    CFG = cfg\n    find().f(cfg.agent)\n    y = find().g()\n    y.params.lr\n"
+    findings = migrate(project.write({**CONFIG, "app.py": app}))
+    assert [each.line for each in findings if each.rule == "moved-keys"] == [2, 13]
+
+
+@pytest.mark.parametrize(
+    "loop",
+    [
+        "for x in cfg.all",
+        "for _, x in enumerate(cfg.all)",
+        "for x in cfg.named.values()",
+        "for _, x in cfg.named.items()",
+    ],
+)
+def test_the_items_of_a_loop(project, loop):
+    item = "{class: lib.Opt, params: {lr: 1}}"
+    project.write({"conf/extra/y.yaml": f"all: [{item}]\nnamed: {{a: {item}}}\n"})
+    assert outcome(project, "", f"{loop}: x.params.lr")[2] == [] and f"{loop}: x.lr" in project.read("app.py")
+
+
+def test_a_constructor_gets_the_configs_arguments_and_the_calls(project):
+    library = "class Agent:\n  def __init__(self, lr, inner, opt): inner.params.lr, opt.params.lr\n"
+    app = APP.replace("instantiate(cfg.agent)", "instantiate(cfg.agent, opt=cfg.opt)")
+    assert migrate(project.write({**CONFIG, "app.py": app, "lib.py": library})) == []
+    assert "inner.lr, opt.lr" in project.read("lib.py")
+    findings = migrate(project.write({**CONFIG, "app.py": app.replace("opt=", "other="), "lib.py": library}))
+    assert (5, "out-of-sight") in {(each.line, each.rule) for each in findings}
+
+
+def test_compose_reads_the_folder_that_its_own_file_names(project):
+    look = (
+        "from hydra.experimental import compose, initialize\ninitialize('{}', strict=True)\ncompose('config.yaml')"
+        + OLD
+    )
+    files = {
+        "a.py": look.format("conf"),
+        "b.py": look.format("plain"),
+        "plain/config.yaml": "agent: {params: {lr: 1}}\n",
+    }
+    assert migrate(project.write({**CONFIG, **files})) == []
+    assert NEW in project.read("a.py") and OLD in project.read("b.py")
 
 
 def test_select_and_update_follow_moved_keys(project):

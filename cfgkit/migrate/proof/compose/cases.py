@@ -27,10 +27,8 @@ class Cases:
     def __init__(self, configs: Configs) -> None:
         self._configs, layout = configs, configs.tree.layout
         documents = [document for document in layout.by_path.values() if configs.is_config(document)]
-        self.primaries = [
-            d for d in documents if d.primary and not (d.defaults and layout.ignores_defaults(d))
-        ]
-        self.primaries = [d for d in self.primaries if configs.tree.documents.get(d.name) is d]
+        own = [document for document in documents if configs.tree.documents.get(document.name) is document]
+        self.primaries = [d for d in own if d.primary and not (d.defaults and layout.ignores_defaults(d))]
         self._options: dict[str, list[str]] = defaultdict(list)
         for document in sorted(documents, key=lambda each: each.name):
             if document.folder and not document.primary:
