@@ -71,6 +71,10 @@ def test_in_doubt_it_is_reported(project, above, body, other):
     assert outcome(project, above, body, other) == (0, 1, ["moved-keys"])
 
 
+def test_a_doubt_holds_for_every_use(project):
+    assert outcome(project, "", "c = cfg\nc = load()\ncHERE\ncHERE") == (0, 2, ["moved-keys"])
+
+
 def test_a_method_of_the_same_name_is_a_guess(project):
     tracker = "class Tracker:\n  def update(self, state): stateHERE"
     assert outcome(project, tracker, "find().update(cfg)") == (0, 1, ["moved-keys", "out-of-sight"])
@@ -110,7 +114,8 @@ def test_printing_is_not_reported_and_plain_data_is_followed(project):
 
 
 def test_a_default_that_is_no_config_leaves_a_doubt(project):
-    assert outcome(project, "", "a = cfg.get('agent', load())\na.params.lr")[2] == ["moved-keys"]
+    for read in ("cfg.get('agent', load())", "getattr(cfg, 'agent', load())"):
+        assert outcome(project, "", f"a = {read}\na.params.lr")[2] == ["moved-keys"]
 
 
 def test_a_guessed_method_is_followed_far_enough_to_report(project):
