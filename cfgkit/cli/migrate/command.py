@@ -1,6 +1,7 @@
 """What `cfgkit migrate` does with its options."""
 
 import argparse
+import atexit
 import gc
 import shlex
 import sys
@@ -37,6 +38,7 @@ def run(args: argparse.Namespace) -> int:
     if (args.run or args.verify_with) and not args.verify:
         raise CfgkitError("--run and --verify-with need the old Hydra", "add --verify OLD_PYTHON")
     root = args.path.resolve()
+    atexit.register(gc.freeze)  # or Python would search the whole project for garbage as it exits
     with collector_paused(), exclusive(root) if args.write and root.is_dir() else nullcontext():
         if args.write:
             writing.roll_back(root)

@@ -10,9 +10,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cfgkit.migrate.python.module import Expression, Module
+from cfgkit.syntax.edits import line_start
 
 _NEVER_THE_PROJECTS = frozenset({*sys.stdlib_module_names, "hydra", "omegaconf"})
 _LONGEST_DETOUR = 4
+_NOT_DOTTED = re.compile(r"[^\w.]")
 
 
 class Variable(NamedTuple):
@@ -140,11 +142,13 @@ class Codebase:
         """A cheap test, which spares most files their index."""
         named = [each for each in module.all_imports if each.alias.name in (variable.name, "*")]
         dotted = {each.target.removesuffix(each.alias.name) + variable.name for each in named}
-        if f".{variable.name}" in module.text:
-            for first, rest in set(
-                re.findall(rf"(?<![\w.])(\w+)((?:\.\w+)*\.{variable.name})\b", module.text)
-            ):
-                dotted.update(each.target + rest for each in module.imports.get(first, ()))
+        for end in re.finditer(rf"\.{variable.name}\b", module.text):
+            # Searching for the end and looking back is many times faster than one pattern for both.
+            before = _NOT_DOTTED.split(module.text[line_start(module.text, end.start()) : end.start()])[-1]
+            first = before.partition(".")[0]
+            dotted.update(
+                each.target + before.removeprefix(first) + end[0] for each in module.imports.get(first, ())
+            )
         return any(self.variable_named(module, name) == variable for name in dotted)
 
     def _directly_loaded(self, module: Module) -> set[Module]:

@@ -48,8 +48,10 @@ def apply(scope: Scope) -> Iterator[CodeOutput]:
 
 def _report_shallow_copies(scope: Scope) -> Iterator[Finding]:
     for chain in (chain for chain in scope.chains() if chain.is_write and len(chain.keys) > 1):
-        if scope.project.era_of(chain.module).release < Release.V1_1 and not any(
-            p.is_plain for p in chain.places
+        if (
+            "copy(" in chain.module.text
+            and scope.project.era_of(chain.module).release < Release.V1_1
+            and not any(p.is_plain for p in chain.places)
         ):
             sources = (node for _, node in origins(scope.project.program, chain.module, chain.base))
             if any(isinstance(node, ast.Call) and last_name(node.func) == "copy" for node in sources):

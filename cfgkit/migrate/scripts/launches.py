@@ -42,7 +42,10 @@ def _may_launch(source: TextFile, programs: Programs) -> bool:
         return False
     if source.kind is Kind.YAML or programs.may_be_named_in(source.text):
         return True
-    return "--config-" in source.text or bool(_ASSIGNMENT.search(source.text))
+    # Python is full of assignments that are no overrides.
+    return "--config-" in source.text or (
+        source.kind is not Kind.PYTHON and bool(_ASSIGNMENT.search(source.text))
+    )
 
 
 def _launches_in(source: TextFile, root: Path, programs: Programs) -> Iterator[Launch]:
