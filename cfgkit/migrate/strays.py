@@ -14,6 +14,8 @@ _HEAD_BYTES = 512
 
 def stray_configs(root: Path, folders: Collection[Path]) -> Iterator[Finding]:
     """One for each folder."""
+    if root in folders:
+        return
     paths = (root / name for name in discovery.nested_files(root, (), quick=True))
     outside = [path for path in paths if not any(folder in folders for folder in path.parents)]
     old = [path for path in outside if _has_an_old_header(path)]

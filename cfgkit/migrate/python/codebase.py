@@ -170,9 +170,9 @@ class Codebase:
         return found
 
     def calls_to(self, *names: str) -> Iterator[tuple[Module, ast.Call]]:
-        importing = set(self.mentioning(*{name.partition(".")[0] for name in names}))
-        for module in self.mentioning(*{name.rpartition(".")[2] for name in names}):
-            if module in importing:
+        last_names = {name.rpartition(".")[2] for name in names}
+        for module in self.mentioning(*{name.partition(".")[0] for name in names}):
+            if any(name in module.text for name in last_names):
                 yield from ((module, call) for call in module.calls_to(*names))
 
 
