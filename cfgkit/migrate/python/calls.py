@@ -18,7 +18,6 @@ class Callees(NamedTuple):
 class Caller(NamedTuple):
     module: Module
     call: ast.Call | None  # None where the function is handed on, and not called
-    is_guess: bool = False
 
 
 def is_partial(module: Module, call: ast.Call) -> bool:
@@ -129,7 +128,7 @@ class Calls:
                 for callee in callees.definitions:
                     found.setdefault(callee, []).extend(caller)
                 if callees.guessed_name:
-                    found.setdefault(None, []).extend(each._replace(is_guess=True) for each in caller)
+                    found.setdefault(None, []).extend(caller)
         return found
 
     def _uses(self, definition: Definition) -> list[Expression]:

@@ -150,7 +150,7 @@ class Flow:
         if is_property(function):
             yield from self.holders.uses(result, function.node.name, everywhere=True)
             return
-        for module, call, _ in self.program.calls.callers(function):
+        for module, call in self.program.calls.callers(function):
             if call and result.position is None:
                 yield Expression(module, call)
             elif call and isinstance(statement := module.parent(call), ast.Assign):
