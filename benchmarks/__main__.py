@@ -94,7 +94,7 @@ def planning(files: int, keys: int = 20) -> Work:
 
 def planning_speedup() -> float:
     files = list(inputs.write(folder(), inputs.old_tree(1000)).rglob("*.yaml"))
-    return ratio(lambda: [OmegaConf.load(file) for file in files], planning(1000), 3)
+    return ratio(lambda: [OmegaConf.load(file) for file in files], planning(1000), 7)
 
 
 def upgrading() -> float:

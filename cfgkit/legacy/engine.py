@@ -17,6 +17,7 @@ from cfgkit.syntax.yaml_data import parse_data
 from cfgkit.syntax.yaml_nodes import KeyPath, Node
 
 RULES = "cfgkit.legacy.rules"
+_ABSENT = object()
 
 
 class Conversion(NamedTuple):
@@ -85,11 +86,9 @@ def _run_rules(document: Document, tree: Tree) -> Conversion:
 
 
 def _rules_for(document: Document, tree: Tree) -> list[Rule]:
-    rules = active_rules(RULES, tree.settings.era, tree.settings.skip)
     # A file in the folder or the package `hydra` need not spell that word.
     text = " ".join((document.folder, *document.package, document.text))
-    present = {word for word in {rule.only_with for rule in rules} if word in text}
-    return [rule for rule in rules if rule.only_with in present]
+    return [rule for rule in active_rules(RULES, tree.era, tree.settings.skip) if rule.only_with in text]
 
 
 def _edited(document: Document, edits: list[Edit], changes: dict[Node, list[tuple[int, int, str]]]) -> str:
@@ -122,9 +121,9 @@ def _faults(document: Document, tree: Tree, text: str) -> list[KeyPath]:
     if isinstance(actual, dict):
         actual = {key: value for key, value in actual.items() if key != "defaults"}
     actual = _under(document.package, actual)
-    if not isinstance(actual, dict):  # a list that no package holds
-        return list(_differences(expected, actual, ()))
-    return list(_differences({**expected, "hydra": None}, {**actual, "hydra": None}, ()))
+    if isinstance(actual, dict):  # or it is a list that no package holds
+        expected, actual = {**expected, "hydra": None}, {**actual, "hydra": None}
+    return [] if expected == actual else list(_differences(expected, actual, ()))
 
 
 def _under(package: KeyPath, data: Any) -> Any:
@@ -132,14 +131,13 @@ def _under(package: KeyPath, data: Any) -> Any:
 
 
 def _differences(expected: Any, actual: Any, path: KeyPath) -> Iterator[KeyPath]:
-    if expected == actual:
-        return
     if isinstance(expected, list) and isinstance(actual, list):
         expected, actual = dict(enumerate(expected)), dict(enumerate(actual))
     if isinstance(expected, dict) and isinstance(actual, dict):
-        for key in [k for k in expected.keys() | actual.keys() if expected.get(k, ...) != actual.get(k, ...)]:
-            inner = (*path, str(key).removesuffix(META))
-            yield from _differences(expected.get(key, ...), actual.get(key, ...), inner)
+        for key, value in expected.items():
+            if value != (found := actual.get(key, _ABSENT)):
+                yield from _differences(value, found, (*path, str(key).removesuffix(META)))
+        yield from ((*path, str(key).removesuffix(META)) for key in actual.keys() - expected.keys())
     elif expected is False:
         if actual != "false":
             yield path

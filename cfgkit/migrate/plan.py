@@ -28,8 +28,8 @@ class Plan:
         self.findings = list(project.findings)
         self.obstacles: list[Finding] = []  # with one of these, writing would leave half a migration
         self.passed_over: list[Path] = []  # YAML files that are not taken for configs
-        self._by_real_path: dict[Path, FileChange] = {}
-        self._real_folder = cache(Path.resolve)
+        self._by_real_path: dict[str, FileChange] = {}
+        self._real_folder = cache(os.path.realpath)
         self._edits: dict[TextFile, dict[Edit, str]] = defaultdict(dict)  # each with its rule
         self._arguments: dict[tuple[Module, Listing], dict[NewArgument | NoArgument, str]] = defaultdict(dict)
         self._parsed = {module.source for module in project.sources.modules}
@@ -90,10 +90,11 @@ class Plan:
         renames = change.new_path != change.path
         if change.old == change.new and not renames:
             return
-        is_link = change.path.is_symlink()
-        real = change.path.resolve() if is_link else self._real_folder(change.path.parent) / change.path.name
+        # With `os.path`, which is several times as fast as `pathlib`, for a project of a thousand files.
+        is_link, (folder, name) = os.path.islink(change.path), os.path.split(change.path)
+        real = os.path.realpath(change.path) if is_link else os.path.join(self._real_folder(folder), name)
         twin = self._by_real_path.get(real)
-        if not real.is_relative_to(self.project.root):
+        if not real.startswith(os.path.join(self.project.root, "")):
             problem = f"it needs changes, but a link leads outside PATH, to {real}"
         elif renames and is_link:
             problem = "it needs another name, but is a link"

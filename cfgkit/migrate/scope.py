@@ -19,7 +19,7 @@ class Scope:
     def __init__(self, project: Project, rule: Rule, config_changes: list[FileChange]) -> None:
         self.project, self._rule, self.config_changes = project, rule, config_changes
         self.apps = [app for app in project.apps if rule.concerns(app.era)]
-        self.configs = [each for each in project.configs.values() if rule.concerns(each.tree.settings.era)]
+        self.configs = [each for each in project.configs.values() if rule.concerns(each.tree.era)]
 
     def has(self, module: Module) -> bool:
         return self._rule.concerns(self.project.era_of(module))

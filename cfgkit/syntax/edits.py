@@ -1,7 +1,8 @@
 """Replacements of spans in a text. A replacement can carry other spans along, edits and all."""
 
+import re
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from cfgkit.errors import CfgkitError
@@ -26,7 +27,15 @@ class Margin(NamedTuple):
     position: int
 
 
-Piece = str | Span | Margin
+class Dedented(NamedTuple):
+    """A span with its edits made, in which each line loses the spaces between two columns."""
+
+    span: Span
+    left: int
+    right: int
+
+
+Piece = str | Span | Margin | Dedented
 
 
 class Edit(NamedTuple):
@@ -49,9 +58,7 @@ def apply_edits(text: str, edits: Iterable[Edit]) -> str:
     if not ordered:
         return text
     starts = [edit.start for edit in ordered]
-    carried = {
-        piece for e in ordered if not isinstance(e.new, str) for piece in e.new if isinstance(piece, Span)
-    }
+    carried = {span for edit in ordered if not isinstance(edit.new, str) for span in _spans_in(edit.new)}
     _refuse_overlaps(ordered, carried)
 
     def render(span: Span, whole: bool = False) -> str:
@@ -60,26 +67,49 @@ def apply_edits(text: str, edits: Iterable[Edit]) -> str:
             start, end, new, _, _, _ = edit
             if start < position:
                 continue
-            moves_a_span = not new and (start, end) in carried
             if not whole and (end > span.end or not span.start <= _owner(edit) < span.end):
                 continue
-            if moves_a_span and not whole and (start, end) == span:
+            if not whole and (start, end) == span and _lifts_out(edit, carried):
                 continue
             if start == end and moved_away.start <= _owner(edit) < moved_away.end:
                 continue
             pieces.append(text[position:start])
             pieces.append(new if isinstance(new, str) else "".join(map(render_piece, new)))
             position = end
-            if moves_a_span:
+            if (start, end) in carried:
                 moved_away = Span(start, end)
         return "".join(pieces) + text[position : span.end]
 
     def render_piece(piece: Piece) -> str:
         if isinstance(piece, Margin):
             return " " * len(render(Span(line_start(text, piece.position), piece.position)))
+        if isinstance(piece, Dedented):
+            return _dedent(render(piece.span), piece.left, piece.right)
         return render(piece) if isinstance(piece, Span) else piece
 
     return render(Span(0, len(text)), whole=True)
+
+
+def _dedent(text: str, left: int, right: int) -> str:
+    # A blank line loses fewer spaces too, or they could become a part of a `|` text.
+    indentation = rf"\n {{{left}}}(?: {{{right - left}}}| +(?=\r?\n))"
+    return re.sub(indentation, "\n" + " " * left, "\n" + text)[1:]
+
+
+def _spans_in(pieces: tuple[Piece, ...]) -> Iterator[Span]:
+    for piece in pieces:
+        if isinstance(piece, Span):
+            yield piece
+        elif isinstance(piece, Dedented):
+            yield piece.span
+
+
+def _lifts_out(edit: Edit, carried: set[Span]) -> bool:
+    """Whether it only removes a span that is written again, at its own place or at another."""
+    span = Span(edit.start, edit.end)
+    if isinstance(edit.new, str):
+        return not edit.new and span in carried
+    return span in _spans_in(edit.new)
 
 
 def _order(edit: Edit) -> tuple[int, bool, int, bool, int]:

@@ -7,11 +7,14 @@ import json
 import re
 from collections.abc import Collection, Iterator, Sequence
 
-from cfgkit.syntax.edits import Edit, Margin, Piece, Span, apply_edits, line_end, line_start
+from cfgkit.syntax.edits import Dedented, Edit, Margin, Piece, Span, apply_edits, line_end, line_start
 from cfgkit.syntax.yaml_nodes import ALIAS, MAPPING, MERGE, SCALAR, SEQUENCE, Entry, Node, walk
 
 _PROPERTIES = re.compile(r"(?:[&!]\S*\s+(?:#.*\n\s*)*)*")
 _FLOW_SAFE = re.compile(r"(?:[\w.+/~]|-(?=\w))(?:[\w.+/-]|:(?=\w))*")
+_COMMENT = re.compile(r"(?<=\s)#")
+# By a scalar's quote: what cannot be written into it as it is.
+_NEEDS_ESCAPE = {'"': re.compile(r'["\\]'), "": re.compile(r": | #")}
 _UNPRINTABLE = re.compile(r"[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 
 
@@ -52,9 +55,10 @@ def _content_start(text: str, node: Node) -> int:
 def change_scalar(text: str, node: Node, changes: Sequence[tuple[int, int, str]]) -> list[Edit]:
     """Replace spans of the scalar's value in place. Where its style cannot hold that, quote it anew."""
     start, value = _content_start(text, node), node.data
-    whole = apply_edits(value, (Edit(*change, owner=-index) for index, change in enumerate(changes)))
+    if len(changes) > 1:
+        _changed(value, changes)  # it raises if they overlap
     offset = text.find(value, start + bool(node.style), node.end)
-    unsafe = {'"': r'["\\]', "": r": | #"}.get(node.style)
+    unsafe = _NEEDS_ESCAPE.get(node.style)
     edits = []
     for index, (first, last, new) in enumerate(changes):
         old, position = value[first:last], offset + first
@@ -63,11 +67,16 @@ def change_scalar(text: str, node: Node, changes: Sequence[tuple[int, int, str]]
             position = (
                 start + found[value.count(old, 0, first)] if old and len(found) == value.count(old) else -1
             )
-        if position < 0 or node.kind is ALIAS or (unsafe and re.search(unsafe, new)):
-            return [Edit(start, node.end, quoted(whole) + "\n" * (node.style in ("|", ">")))]
+        if position < 0 or node.kind is ALIAS or (unsafe and unsafe.search(new)):
+            ending = "\n" if node.style in ("|", ">") else ""
+            return [Edit(start, node.end, quoted(_changed(value, changes)) + ending)]
         new = new.replace("'", "''") if node.style == "'" else new
         edits.append(Edit(position, position + len(old), new, owner=position + len(changes) - index - 1))
     return edits
+
+
+def _changed(value: str, changes: Sequence[tuple[int, int, str]]) -> str:
+    return apply_edits(value, (Edit(*change, owner=-index) for index, change in enumerate(changes)))
 
 
 def insert_after(text: str, mapping: Node, entry: Entry, *lines: str) -> Edit:
@@ -99,10 +108,10 @@ def remove_entry(text: str, mapping: Node, entry: Entry, leaving: Collection[str
     start, end = entry.key.start, entry.value.end
     if mapping.flow:
         return [Edit(start, end), *_remove_comma(text, mapping, entry, leaving)]
-    if comment := re.search(r"\s(#)", text[start:end]):
+    if comment := _COMMENT.search(text, start, end):
         indent = " " * column(text, start)
-        comments = re.findall(r"#.*", text[start + comment.start(1) : end])
-        return [Edit(start, end, f"\n{indent}".join(comments) + " " * bool(comments))]
+        comments = re.findall(r"#.*", text[comment.start() : end])
+        return [Edit(start, end, f"\n{indent}".join(comments) + " ")]
     rest = text[end : line_end(text, end - 1)]
     if rest.strip():
         return [Edit(start, end + len(rest) - len(rest.lstrip()))]
@@ -148,7 +157,9 @@ def comment_out(text: str, start: int, value: Node) -> Edit:
         cut = next((at for at in signs if not any(s.start <= at < s.end for s in scalars)), stop)
         if code := text[position:cut].rstrip():
             margin = "" if position == start else indent
-            line = f"{margin}# {code.removeprefix(margin)}\n" + (indent + text[cut:stop]) * (cut < stop)
+            line = f"{margin}# {code.removeprefix(margin)}\n"
+            if cut < stop:
+                line += indent + text[cut:stop]
         lines.append(line)
         position = stop
     return Edit(start, end, "".join(lines), covers=True)
@@ -169,17 +180,18 @@ def _hoist_block(text: str, entry: Entry) -> list[Edit]:
     start, first = entry.key.start, entry.value.entries[0].key.start
     outer, inner = column(text, start), column(text, first)
     below = line_end(text, start)
-    if comment := re.search(r"\s(#)", text[start:below]):
-        edits = [Edit(start, start + comment.start(1))]
+    if inner <= outer:
+        return []
+    if comment := _COMMENT.search(text, start, below):
+        key = Edit(start, comment.start())
     elif starts_line(text, start):
-        edits = [Edit(line_start(text, start), below)]
+        key = Edit(line_start(text, start), below)
     elif "#" in text[start:first]:
-        edits = [Edit(len(text[:start].rstrip(" ")), below - 1)]
+        key = Edit(len(text[:start].rstrip(" ")), below - 1)
     else:
-        edits = [Edit(start, first)]
-    surplus = re.compile(rf"(?m)^ {{{outer}}}( {{{inner - outer}}}| +(?=\r?$))")
-    lines = surplus.finditer(text, below, after_comments(text, entry.value, inner))
-    return edits + [Edit(*line.span(1)) for line in lines] if inner > outer else []
+        key, below = Edit(start, first), first
+    body = Span(below, after_comments(text, entry.value, inner))
+    return [key, Edit(*body, (Dedented(body, outer, inner),))]
 
 
 def _hoist_flow(text: str, mapping: Node, entry: Entry) -> list[Edit]:
@@ -231,7 +243,7 @@ def move_to_sibling(
     position = (
         mapping.end if parent.flow else after_comments(text, mapping, column(text, holder.key.start) + 1)
     )
-    anchored = any(visit.node.anchor for entry in moving for visit in walk(entry.value))
+    anchored = "&" in text and any(visit.node.anchor for entry in moving for visit in walk(entry.value))
     leads = anchored and not parent.flow and starts_line(text, holder.key.start)
     if leads:  # an anchor must stand before its aliases
         position = line_start(text, holder.key.start)

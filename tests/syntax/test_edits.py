@@ -1,6 +1,6 @@
 import pytest
 
-from cfgkit.syntax.edits import Edit, OverlappingEdits, Span, apply_edits
+from cfgkit.syntax.edits import Dedented, Edit, Margin, OverlappingEdits, Span, apply_edits
 
 TEXT = "0123456789"
 
@@ -34,3 +34,15 @@ def test_any_other_overlap_is_refused(edits):
     with pytest.raises(OverlappingEdits) as raised:
         apply_edits(TEXT, edits)
     assert raised.value.position == 3
+
+
+def test_a_dedented_span_keeps_the_edits_inside_it():
+    text = "a:\n    b: 1\n   \n  # note\nc: 2\n"
+    body, b = Span(3, text.index("c")), text.index("b")
+    edits = [
+        Edit(*body, (Dedented(body, 1, 4),)),
+        Edit(b, b + 1, "x"),
+        Edit(body.end, body.end, (Margin(b), "inside\n"), owner=b),
+        Edit(body.end, body.end, "    outside\n", owner=0),
+    ]
+    assert apply_edits(text, edits) == "a:\n x: 1\n \n  # note\n inside\n    outside\nc: 2\n"

@@ -137,10 +137,12 @@ class PathMap:
 
     def meta_alias(self, layer: Layer, alias: KeyPath) -> str | None:
         """What `<alias>_meta` must hold, so that moved keys can be reached through the alias."""
-        chosen = alone(layer)
         target = self.sites.aliases_by_layer[layer].get(alias)
-        home = self._meta_home(target, chosen) if target else None
-        if target is None or home is None or not self._has_room(alias, chosen):
+        if target is None:
+            return None
+        chosen = alone(layer)
+        home = self._meta_home(target, chosen)
+        if home is None or not self._has_room(alias, chosen):
             return None
         sites = [site for path in self.sites.resolve(target, chosen) for site in self.sites.at(path, chosen)]
         if not any(site.meta for site in sites):

@@ -50,8 +50,8 @@ class Model:
         params = site.data.get(PARAMS)
         if site.flatten and isinstance(params, dict) and PARAMS in params:
             return True
-        arguments = ((k, value) for k, value in site.data.items() if k not in site.meta and _can_nest(value))
-        return any(self._holds_object(site.layer, (*site.path, str(key)), value) for key, value in arguments)
+        keys = (key for key in site.inner_keys if key not in site.meta)
+        return any(self._holds_object(site.layer, (*site.path, str(key)), site.data[key]) for key in keys)
 
     def holds_object(self, path: KeyPath, chosen: Chosen) -> bool:
         """Whether the node at `path` is an object, or has one somewhere inside."""
@@ -68,7 +68,7 @@ class Model:
                 return True
             if site not in self._holds:
                 self._holds[site] = False  # what a cycle of aliases meets
-                inner = [(str(key), each) for key, each in value.items() if _can_nest(each)]
+                inner = [(str(key), value[key]) for key in site.inner_keys]
                 inner.sort(key=lambda item: isinstance(item[1], str))  # following a reference is slow
                 self._holds[site] = any(self._holds_object(layer, (*path, key), each) for key, each in inner)
             return self._holds[site]
@@ -137,9 +137,9 @@ class Model:
             return old
 
         def entries(site: Site, items: Iterable[tuple[Any, Any]]) -> dict[Any, Any]:
-            new = {}
+            new, inner_keys = {}, set(site.inner_keys)
             for key, old in items:
-                if not _can_nest(old):
+                if key not in inner_keys:
                     new[key] = old
                     continue
                 path = (*site.path, str(key))
@@ -156,7 +156,8 @@ class Model:
             if not site.is_object and not site.flatten:
                 return entries(site, site.data.items())
             new: dict[Any, Any] = {}
-            for key, item in entries(site, [i for i in site.data.items() if i[0] not in site.meta]).items():
+            staying = [pair for pair in site.data.items() if pair[0] not in site.meta]
+            for key, item in entries(site, staying).items():
                 if key == site.class_key:
                     new[TARGET] = item
                     if self.needs_recursive(site):
@@ -170,7 +171,3 @@ class Model:
             return new
 
         return mapping(sites[()])
-
-
-def _can_nest(value: Any) -> bool:
-    return "${" in value if isinstance(value, str) else isinstance(value, (dict, list))

@@ -18,13 +18,15 @@ class Site:
 
     __slots__ = (
         *("class_key", "data", "flatten", "in_list", "is_object", "layer"),
-        *("meta", "notes", "parent", "path", "spread"),
+        *("inner_keys", "meta", "notes", "parent", "path", "spread"),
     )
 
     def __init__(
         self, layer: Layer, path: KeyPath, data: dict[Any, Any], parent: "Site | None", in_list: bool
     ):
         self.layer, self.path, self.data, self.parent, self.in_list = layer, path, data, parent, in_list
+        # The keys of the values that are, or may refer to, a mapping or a list. Most values are plain.
+        self.inner_keys = [key for key, value in data.items() if _can_nest(value)]
         self.is_object = False
         self.class_key: str | None = None  # the key that is, or becomes, _target_
         self.flatten = False
@@ -80,11 +82,13 @@ class Sites:
 
     def _add(self, layer: Layer, path: KeyPath, data: Any, parent: Site | None, in_list: bool) -> None:
         is_list = isinstance(data, list)
+        keys: Iterable[Any] = range(len(data))
         if not is_list:
             parent = self.by_layer[layer][path] = Site(layer, path, data, parent, in_list)
             self.by_path[path].setdefault(layer.slot, []).append(parent)
-        for key, value in enumerate(data) if is_list else data.items():
-            if isinstance(value, str):
+            keys = parent.inner_keys
+        for key in keys:
+            if isinstance(value := data[key], str):
                 if value[:2] == "${" and (target := alias_target(value, at := (*path, str(key)))):
                     self.aliases_by_layer[layer][at] = target
                     self.aliases[at].setdefault(layer.slot, set()).add(target)
@@ -162,3 +166,7 @@ class Sites:
 
 def alone(layer: Layer) -> Chosen:
     return {layer.slot: layer}
+
+
+def _can_nest(value: Any) -> bool:
+    return "${" in value if isinstance(value, str) else isinstance(value, (dict, list))

@@ -27,8 +27,8 @@ class Tree:
         guessed: bool = False,
     ) -> None:
         """With a `guessed` dialect, a `_target_` node is taken as modern."""
-        self.root, self.settings, self.release = root, settings, settings.era.release
-        self.behaviour, self.around = settings.era.behaviour, around
+        self.root, self.settings, self.around, self.era = root, settings, around, settings.era
+        self.release, self.behaviour = self.era.release, self.era.behaviour
         self.documents = {document.name: document for document in documents if self._can_load(document)}
         # Their own folders' trees lay the originals out in their own way.
         beside = [document.fresh_copy() for document in around.documents if self._can_load(document)]

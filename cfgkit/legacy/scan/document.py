@@ -145,9 +145,11 @@ class Document:
         """Each collection, alias and interpolation outside the defaults list, with its composed path."""
         if self.root is None:
             return []
-        defaults = (*self.package, "defaults") if self.defaults_entry else None
-        size = len(self.package) + 1
-        return [v for v in yaml_nodes.walk(self.root, self.package, plain=False) if v.path[:size] != defaults]
+        visits = yaml_nodes.walk(self.root, self.package, plain=False)
+        if self.defaults_entry is None:
+            return list(visits)
+        defaults = (*self.package, "defaults")
+        return [visit for visit in visits if visit.path[: len(defaults)] != defaults]
 
     @cached_property
     def mappings(self) -> dict[KeyPath, Visit]:

@@ -36,10 +36,13 @@ def _may_hold_sources(name: str) -> bool:
 
 
 def _head(path: str) -> bytes:
-    if not (os.path.isfile(path) and os.access(path, os.R_OK)):  # opening a named pipe would hang
+    try:
+        if not os.path.isfile(path):  # opening a named pipe would hang
+            return b""
+        with open(path, "rb", buffering=0) as stream:
+            return stream.read(_HEAD_BYTES)
+    except OSError:
         return b""
-    with open(path, "rb") as stream:
-        return stream.read(_HEAD_BYTES)
 
 
 def ignored_by_git(root: Path) -> Callable[[Path], bool]:

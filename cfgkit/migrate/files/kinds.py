@@ -27,7 +27,7 @@ _NAME = re.compile("|".join(f"(?P<{kind.name}>{names})" for kind, names in _NAME
 _SHEBANG_SUFFIXES = ("", ".job", ".sub", ".run", ".batch", ".script", ".srun", ".qsub")
 _SHEBANG = re.compile(rb"(?:\xef\xbb\xbf)?#!.*\b(?:(?P<shell>(?:ba|z|k|da)?sh)|python[\d.]*|uv run)\b")
 
-_TOP_LEVEL_KEY = re.compile(rb"""(?m)^(?:\xef\xbb\xbf)?["']?([\w-]+)["']?:""")
+_TOP_LEVEL_KEY = re.compile(rb"""\n(?:\xef\xbb\xbf)?["']?([\w-]+)["']?:""")
 _CI_FILES = (".gitlab-ci.yml", ".travis.yml", "azure-pipelines.yml", "bitbucket-pipelines.yml", "dvc.yaml")
 _CONDA_KEYS = ({"channels", "dependencies"}, {"name", "dependencies"}, {"package", "requirements"})
 _LAUNCH_KEYS = (
@@ -58,7 +58,7 @@ def kind_of(path: str, read_head: Callable[[], bytes]) -> Kind | None:
 
 
 def _kind_of_yaml(name: str, head: bytes) -> Kind | None:
-    keys = {key.decode() for key in _TOP_LEVEL_KEY.findall(head)}
+    keys = {key.decode() for key in _TOP_LEVEL_KEY.findall(b"\n" + head)}
     if name in _CI_FILES or {"on", "jobs"} <= keys:  # a GitHub workflow may have `defaults` too
         return Kind.YAML
     if keys & {"defaults", "hydra", "_target_"} or b"@package" in head:

@@ -76,7 +76,7 @@ class Bench:
 
     def _described(self, case: Case, side: Side) -> tuple[str, str, str, list[str]]:
         configs, file, overrides = case.configs, case.primary.name, list(case.overrides)
-        era = configs.tree.settings.era
+        era = configs.tree.era
         if side is Side.NEW:
             path = configs.root / file
             file = self._renamed.get(path, path).relative_to(configs.root).as_posix()

@@ -117,7 +117,7 @@ class Verification:
         )
         modes = {changed_directory(app) for app in users if app.runs_jobs}
         if not users:
-            modes = {case.configs.tree.settings.era.behaviour < Release.V1_2}
+            modes = {case.configs.tree.behaviour < Release.V1_2}
         if len(modes) == 1 and role_of(case.primary, case.configs.tree) is Role.PRIMARY:
             old["chdir"], new["chdir"] = (
                 modes.pop() if old["chdir"] is None else old["chdir"],
