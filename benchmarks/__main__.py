@@ -22,7 +22,7 @@ from benchmarks import checkpoint, inputs, oversized, python_code
 from benchmarks.real_sweep import real_sweep
 from benchmarks.timing import Work, peak_bytes, ratio
 from cfgkit.cli import main as command
-from cfgkit.cli.migrate.command import collector_paused
+from cfgkit.garbage import collector_paused
 from cfgkit.legacy.settings import Settings
 from cfgkit.migrate.plan import Plan
 from cfgkit.migrate.project import MigrateOptions, Project

@@ -1,6 +1,5 @@
 """How fast `cfgkit migrate` reads Python."""
 
-import resource
 import shutil
 import subprocess
 import sys
@@ -9,19 +8,10 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from benchmarks import inputs
-from benchmarks.timing import Work, ratio
+from benchmarks.timing import Work, child_seconds, ratio
 from cfgkit.legacy.settings import Settings
 from cfgkit.migrate.plan import Plan
 from cfgkit.migrate.project import MigrateOptions, Project
-
-
-def _processor_time(work: Work) -> float:
-    def used() -> float:
-        return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-
-    before = used()
-    work()
-    return used() - before
 
 
 def against_django_upgrade(project: Path) -> float | None:
@@ -38,7 +28,7 @@ def against_django_upgrade(project: Path) -> float | None:
             return lambda: subprocess.run([sys.executable, "-m", *arguments], cwd=copy, capture_output=True)
 
         theirs = tool("django_upgrade", "--target-version", "5.0", *files)
-        return ratio(tool("cfgkit", "migrate", "--check"), theirs, 3, _processor_time)
+        return ratio(tool("cfgkit", "migrate", "--check"), theirs, 3, child_seconds)
 
 
 def methods_of_one_name(root: Path, count: int) -> Work:

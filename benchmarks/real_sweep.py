@@ -2,14 +2,13 @@
 
 import json
 import os
-import resource
 import shutil
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks.timing import Work, ratio
+from benchmarks.timing import Work, child_seconds, ratio
 
 _JOBS = 50
 _APP = """\
@@ -20,7 +19,7 @@ hydra.main(config_path="conf", config_name={primary!r}, **options)(lambda cfg: N
 """
 
 
-def real_sweep(tree: Path, rounds: int = 3) -> float:
+def real_sweep(tree: Path, rounds: int = 5) -> float:
     """The ratio of processor times. `tree` has `conf/`, and a `source.json` with its Hydra and primaries."""
     source = json.loads((tree / "source.json").read_text(encoding="utf-8"))
     dialect, primary = f"hydra-{source['hydra']}", source["primary"][0]
@@ -32,7 +31,7 @@ def real_sweep(tree: Path, rounds: int = 3) -> float:
         done = subprocess.run(migrate, cwd=migrated, capture_output=True, text=True)
         if done.returncode > 1:  # 1 only says that there are findings
             raise RuntimeError(done.stderr)
-        return ratio(_sweep(old, primary, dialect), _sweep(migrated, primary, ""), rounds, _child_seconds)
+        return ratio(_sweep(old, primary, dialect), _sweep(migrated, primary, ""), rounds, child_seconds)
 
 
 def _sweep(root: Path, primary: str, dialect: str) -> Work:
@@ -40,10 +39,3 @@ def _sweep(root: Path, primary: str, dialect: str) -> Work:
     command = [sys.executable, "app.py", "--multirun", f"+job=range({_JOBS})", "hydra.sweep.dir=out"]
     environment = {**os.environ, "CFGKIT_LEGACY": dialect}
     return lambda: subprocess.run(command, cwd=root, env=environment, capture_output=True, check=True)
-
-
-def _child_seconds(work: Work) -> float:
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    work()
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime

@@ -1,6 +1,7 @@
 """Two pieces of work, measured in turns, so that a busy machine slows both."""
 
 import gc
+import resource
 import statistics
 import time
 import tracemalloc
@@ -31,3 +32,10 @@ def peak_bytes(work: Work) -> float:
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     return peak
+
+
+def child_seconds(work: Work) -> float:
+    """The processor time of the processes that the work starts."""
+    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+    work()
+    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before

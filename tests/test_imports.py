@@ -11,7 +11,7 @@ from cfgkit.plugin import resolvers
 PACKAGE = Path(cfgkit.__file__).parent
 # A part may import only from the rows above its own.
 ROWS = [
-    {"errors", "installed", "limits", "releases", "_compat", "conf"},
+    {"errors", "garbage", "installed", "limits", "releases", "wording", "_compat", "conf"},
     {"syntax", "booleans", "versions", "step_logs"},
     {"resolving"},
     {"legacy", "datasets", "runs", "objects"},

@@ -5,13 +5,14 @@ import atexit
 import gc
 import shlex
 import sys
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, nullcontext
+from collections.abc import Iterable
+from contextlib import nullcontext
 from pathlib import Path
 
 from cfgkit.cli.migrate import rule_pages
 from cfgkit.cli.migrate.report import Report
 from cfgkit.errors import CfgkitError, printable
+from cfgkit.garbage import collector_paused
 from cfgkit.legacy import dialects
 from cfgkit.legacy.scan.folder import Track
 from cfgkit.legacy.settings import CommandLine, Settings
@@ -45,19 +46,6 @@ def run(args: argparse.Namespace) -> int:
         elif writing.was_interrupted(root):
             raise CfgkitError("a migration was interrupted here", "finish it with --write", file=args.path)
         return _migrate(args, root)
-
-
-@contextmanager
-def collector_paused() -> Iterator[None]:
-    """A project is millions of small objects that all stay alive, so looking for garbage only costs."""
-    gc.disable()
-    try:
-        yield
-    finally:
-        # Into the oldest generation, or each younger one would scan them all in turn.
-        gc.freeze()
-        gc.unfreeze()
-        gc.enable()
 
 
 def _migrate(args: argparse.Namespace, root: Path) -> int:

@@ -14,6 +14,7 @@ from omegaconf.errors import OmegaConfBaseException
 
 from cfgkit._compat import omegaconf_internals
 from cfgkit.errors import CfgkitError, Finding
+from cfgkit.garbage import collector_paused
 from cfgkit.legacy import engine
 from cfgkit.legacy.live import running_app
 from cfgkit.legacy.model import overrides
@@ -51,6 +52,7 @@ class HydraFolder:
         self._stand_ins: dict[str, StandInOption] = {}  # by file name; they exist only here
 
     @cached_property
+    @collector_paused()
     def _scan(self) -> Scan:
         return Scan(self._root, quick=True, also=self._also)
 
@@ -61,6 +63,7 @@ class HydraFolder:
         return [folder for folder in folders if folder and Path(folder) != self._root]
 
     @cached_property
+    @collector_paused()
     def _tree(self) -> Tree:
         folders = (Path(folder) for folder in dict.fromkeys((*self._beside, *self.search_path)))
         beside = [Scan(folder, quick=True) for folder in folders if folder != self._root]
