@@ -57,3 +57,7 @@ class Finding(NamedTuple):
         return printable(
             f"{heading}\n  {self.remedy[:1].upper()}{self.remedy[1:]}" if self.remedy else heading
         )
+
+
+def no_mapping(file: "str | PathLike[str]", line: int | None = None) -> CfgkitError:
+    return CfgkitError("holds no mapping", "a config starts with keys", file=file, line=line)

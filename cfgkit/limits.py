@@ -2,6 +2,7 @@
 
 FILE_BYTES = 4 * 1024 * 1024
 NESTING = 64
+ENDLESS = f"holds itself, or passes the nesting limit of {NESTING} levels"  # for messages
 NODES = 200_000
 INHERITANCE_DEPTH = 32
 INHERITED_FILES = 1_000

@@ -18,11 +18,12 @@ from cfgkit.datasets.expanded import is_expanded
 from cfgkit.datasets.listing import find_listing
 from cfgkit.datasets.monitored import monitor_choice, turns_off
 from cfgkit.datasets.names import name_of
-from cfgkit.datasets.paths import is_path, launch_directory
-from cfgkit.datasets.values import is_list, keys_of, peek
+from cfgkit.datasets.paths import is_path
+from cfgkit.datasets.values import keys_of, peek
 from cfgkit.errors import CfgkitError, printable
+from cfgkit.launch_directory import launch_directory
 from cfgkit.legacy.single.nemo_rules import convert_nemo
-from cfgkit.resolving import own_errors, resolved
+from cfgkit.resolving import is_list, own_errors, resolved
 from cfgkit.step_logs import wrap_training_step
 from cfgkit.versions import check_versions, satisfies
 

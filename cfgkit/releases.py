@@ -58,3 +58,8 @@ class Era(NamedTuple):
 def upgrade_note(page: str) -> str:
     """The address of one of Hydra's own pages on upgrading."""
     return _UPGRADE_NOTES + page
+
+
+def release_of_version(version: str) -> Release | None:
+    """For a version such as 1.0.7."""
+    return RELEASE_OF_DIALECT.get("hydra-" + ".".join(version.split(".")[:2]))

@@ -12,10 +12,15 @@ from cfgkit._compat.differences import literal_missing
 from cfgkit._compat.omegaconf_internals import key_path
 from cfgkit.errors import CfgkitError
 from cfgkit.syntax.interpolations import MISSING, escape
+from cfgkit.wording import first_line
 
 
 class Missing(str):
     """A `???` that stands for no value, as opposed to that text."""
+
+
+def is_list(value: Any) -> bool:
+    return isinstance(value, list | tuple) or (OmegaConf.is_config(value) and not OmegaConf.is_dict(value))
 
 
 def literal_text(text: str) -> str | None:
@@ -29,7 +34,7 @@ def own_errors() -> Iterator[None]:
     try:
         yield
     except OmegaConfBaseException as error:
-        problem = f"OmegaConf refuses it ({str(error).splitlines()[0]})"
+        problem = f"OmegaConf refuses it ({first_line(error)})"
         raise CfgkitError(problem, "correct the config", key=error.full_key or None) from None
 
 
@@ -42,7 +47,7 @@ def read(holder: Any, key: Any) -> Any:
     except OmegaConfBaseException as error:
         if OmegaConf.is_missing(holder, key):
             raise CfgkitError("is still ???", "give it a value", key=dotted(holder, key)) from None
-        problem = f"does not resolve ({str(error).splitlines()[0]})"
+        problem = f"does not resolve ({first_line(error)})"
         raise CfgkitError(problem, "correct the interpolation", key=dotted(holder, key)) from None
 
 
@@ -55,7 +60,7 @@ def values_of(config: Any, depth: int = 0, *, complete: bool = False) -> Any:
     if not OmegaConf.is_config(config):
         return config
     if depth > limits.NESTING:
-        problem = f"holds itself, or passes the nesting limit of {limits.NESTING} levels"
+        problem = limits.ENDLESS
         raise CfgkitError(problem, "correct the interpolation", key=dotted(config))
 
     def value(key: Any) -> Any:

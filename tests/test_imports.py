@@ -12,7 +12,7 @@ PACKAGE = Path(cfgkit.__file__).parent
 # A part may import only from the rows above its own.
 ROWS = [
     {"errors", "garbage", "installed", "limits", "releases", "wording", "_compat", "conf"},
-    {"syntax", "booleans", "versions", "step_logs"},
+    {"syntax", "booleans", "versions", "step_logs", "launch_directory"},
     {"resolving"},
     {"legacy", "datasets", "runs", "objects"},
     {"formats"},

@@ -54,12 +54,6 @@ def is_in_1_1_mode() -> bool | None:
     return False if str(version.getbase()) == "1.3" else None
 
 
-def current_task_function() -> Callable[..., Any] | None:
-    """The function under `@hydra.main`, while its app is starting."""
-    frame = _caller("_run_hydra", "hydra._internal.utils")
-    return frame.f_locals["task_function"] if frame else None
-
-
 def returned_or_raised(job: JobReturn) -> Any:
     """The public `return_value` prints a line for a failed job, and raises."""
     return job._return_value

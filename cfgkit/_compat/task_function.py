@@ -11,14 +11,15 @@ from typing import Any
 from hydra.core.plugins import Plugins
 
 Task = Callable[..., Any]
+_STARTING_MODULES = ("hydra._internal.hydra", "hydra._internal.utils")
 
 
 def current_task_function() -> Task | None:
-    """In `on_run_start` or `on_multirun_start`: the function that Hydra is about to call."""
+    """The function that Hydra is about to call, while its app is starting."""
     frame: FrameType | None = sys._getframe(1)
     while frame is not None:
-        if frame.f_globals.get("__name__") == "hydra._internal.hydra":
-            task: Task | None = frame.f_locals.get("task_function")
+        if frame.f_globals.get("__name__") in _STARTING_MODULES and "task_function" in frame.f_locals:
+            task: Task = frame.f_locals["task_function"]
             return task
         frame = frame.f_back
     return None

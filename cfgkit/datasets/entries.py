@@ -14,10 +14,11 @@ from cfgkit.datasets.monitored import INDEX_KEYS
 from cfgkit.datasets.names import DEFAULT_NAME, distinct_names, name_of
 from cfgkit.datasets.paths import is_path, is_surely_path
 from cfgkit.datasets.printed import find_printed_list, replace_printed_list
-from cfgkit.datasets.values import is_list, keys_of, literal, peek, texts_in
+from cfgkit.datasets.values import keys_of, literal, peek, texts_in
 from cfgkit.errors import CfgkitError
-from cfgkit.resolving import dotted, read
+from cfgkit.resolving import dotted, is_list, read
 from cfgkit.syntax.interpolations import rewrite_references, spell, target_of
+from cfgkit.wording import counted, first_line
 
 
 def single_dataset(config: DictConfig, launch: str, *, expanding: bool) -> Dataset:
@@ -95,13 +96,9 @@ def _listed_names(section: DictConfig, count: int) -> list[str] | None:
     if not is_list(names) or not names:
         return None
     if len(names) != count:
-        problem = f"has {_counted(len(names), 'name')} for {_counted(count, 'dataset')}"
+        problem = f"has {counted(len(names), 'name')} for {counted(count, 'dataset')}"
         raise CfgkitError(problem, "give one for each, and check that `ds_item` names the list", key=where)
     return [_checked_name(read(names, index), f"{where}.{index}") for index in keys_of(names)]
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"1 {noun}" if count == 1 else f"{count} {noun}s"
 
 
 def _checked_name(name: Any, key: str) -> str:
@@ -124,7 +121,7 @@ def _lay_over(config: DictConfig, entry: Any, listing: Listing, name: str | None
         with flag_override(config, ["struct", "readonly"], [False, False]):
             config.merge_with(settings)
     except (OmegaConfBaseException, TypeError) as error:
-        problem = f"does not fit the section ({str(error).splitlines()[0]})"
+        problem = f"does not fit the section ({first_line(error)})"
         raise CfgkitError(problem, "give each setting the section's type", key=dotted(entry)) from None
 
 

@@ -12,8 +12,9 @@ from cfgkit.datasets.expanded import from_data, is_expanded
 from cfgkit.datasets.items import Datasets
 from cfgkit.datasets.listing import find_listing
 from cfgkit.datasets.monitored import INDEX_KEYS, monitor_choice, monitored_index, turns_off
-from cfgkit.datasets.paths import anchor_paths, launch_directory
+from cfgkit.datasets.paths import anchor_paths
 from cfgkit.errors import CfgkitError
+from cfgkit.launch_directory import launch_directory
 from cfgkit.resolving import dotted
 
 

@@ -12,9 +12,9 @@ from cfgkit._compat.omegaconf_internals import create, flags_of
 from cfgkit.datasets.items import Dataset, Datasets
 from cfgkit.datasets.monitored import monitored_index
 from cfgkit.datasets.paths import anchor_paths
-from cfgkit.datasets.values import is_list, keys_of
+from cfgkit.datasets.values import keys_of
 from cfgkit.errors import CfgkitError
-from cfgkit.resolving import as_written, dotted, read, values_of
+from cfgkit.resolving import as_written, dotted, is_list, read, values_of
 from cfgkit.syntax.interpolations import MISSING, escape
 
 DATASETS, MONITORED = "cfgkit_datasets", "monitored"

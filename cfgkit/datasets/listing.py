@@ -7,9 +7,9 @@ from omegaconf import DictConfig, OmegaConf
 
 from cfgkit.datasets.misspelling import check_spelling
 from cfgkit.datasets.paths import SUFFIX, as_text, is_path, is_surely_path, looks_like_path
-from cfgkit.datasets.values import is_list, keys_of, peek
+from cfgkit.datasets.values import keys_of, peek
 from cfgkit.errors import CfgkitError
-from cfgkit.resolving import dotted, read
+from cfgkit.resolving import dotted, is_list, read
 
 DS_ITEM, NAME = "ds_item", "name"
 

@@ -14,9 +14,10 @@ from cfgkit.datasets.composed import composed_config
 from cfgkit.datasets.expand import expand_datasets
 from cfgkit.datasets.expanded import to_data
 from cfgkit.datasets.listing import DS_ITEM, NAME
-from cfgkit.datasets.values import is_list, keys_of, literal, peek, written_texts
+from cfgkit.datasets.values import keys_of, literal, peek, written_texts
 from cfgkit.errors import CfgkitError, CfgkitWarning, printable
-from cfgkit.resolving import as_written, values_of
+from cfgkit.resolving import as_written, is_list, values_of
+from cfgkit.wording import first_line
 
 # A section may use a resolver on itself. These are the calls under way, so that such a loop ends.
 _under_way: ContextVar[tuple[tuple[str, str], ...]] = ContextVar("resolver calls", default=())
@@ -38,7 +39,7 @@ def select_section(root: Any, key: str) -> DictConfig:
     try:
         section = OmegaConf.select(root, str(key), throw_on_missing=True)
     except OmegaConfBaseException as error:
-        raise CfgkitError(str(error).splitlines()[0], "give the section a value", key=key) from None
+        raise CfgkitError(first_line(error), "give the section a value", key=key) from None
     if not isinstance(section, DictConfig):
         raise CfgkitError("is no dataset section", "give a key such as model.validation_ds", key=key)
     return section

@@ -5,8 +5,7 @@ import re
 from pathlib import PurePath
 from typing import Any
 
-from hydra.core.hydra_config import HydraConfig
-from omegaconf import DictConfig, OmegaConf
+from omegaconf import DictConfig
 
 from cfgkit._compat.omegaconf_internals import put
 from cfgkit.datasets.values import literal, peek, texts_in
@@ -14,21 +13,6 @@ from cfgkit.datasets.values import literal, peek, texts_in
 URI = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*://.")
 SUFFIX = re.compile(r"(?<=[^./\\])\.[A-Za-z][A-Za-z0-9]*$")
 _PATH_KEY = re.compile(r"(path|file|filename|dir|directory|directorie|folder|root|manifest)s?(_|$)", re.I)
-
-
-def launch_directory() -> str:
-    """Where the app was started. With `hydra.job.chdir`, the job has left that directory."""
-    if HydraConfig.initialized():
-        return HydraConfig.get().runtime.cwd
-    import multiprocessing  # here, because a job's own process has no need of it
-
-    # A spawned worker has no HydraConfig. If it starts in its job's directory, Hydra's file is there.
-    saved = os.path.join(".hydra", "hydra.yaml")
-    if multiprocessing.parent_process() and os.path.isfile(saved):
-        runtime = OmegaConf.load(saved).hydra.runtime
-        if os.path.realpath(runtime.output_dir) == os.getcwd():
-            return str(runtime.cwd)
-    return os.getcwd()
 
 
 def as_text(value: Any) -> str:

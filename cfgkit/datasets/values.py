@@ -8,12 +8,8 @@ from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from cfgkit._compat.omegaconf_internals import child_containers
-from cfgkit.resolving import Missing, read
+from cfgkit.resolving import Missing, is_list, read
 from cfgkit.syntax.interpolations import MISSING, escape
-
-
-def is_list(value: Any) -> bool:
-    return isinstance(value, list | tuple) or (OmegaConf.is_config(value) and not OmegaConf.is_dict(value))
 
 
 def keys_of(holder: Any) -> list[Any]:

@@ -9,13 +9,14 @@ import yaml
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
-from cfgkit.errors import CfgkitError, Finding
+from cfgkit.errors import CfgkitError, Finding, no_mapping
 from cfgkit.formats.sections import mapping_at
 from cfgkit.legacy.settings import Settings
 from cfgkit.legacy.single.single_file import convert_file
 from cfgkit.syntax import yaml_nodes
 from cfgkit.syntax.interpolations import REFERENCE, target_of
 from cfgkit.syntax.yaml_nodes import KeyPath
+from cfgkit.wording import first_line
 
 
 class HydraConfigFile(NamedTuple):
@@ -36,7 +37,7 @@ def parse_config(text: str, name: str) -> DictConfig:
     """As Hydra reads a file, within the limits."""
     root = yaml_nodes.parse(text, name)
     if root and not isinstance(root.data, dict):
-        raise CfgkitError("holds no mapping", "a config starts with keys", file=name)
+        raise no_mapping(name)
     if root and "${" in text:
         _refuse_cycles(root, name)
     try:
@@ -45,7 +46,7 @@ def parse_config(text: str, name: str) -> DictConfig:
         raise yaml_nodes.yaml_error(error, name) from None
     except (OmegaConfBaseException, ValueError, LookupError, TypeError) as error:
         problem, key = (
-            f"OmegaConf refuses it ({str(error).splitlines()[0]})",
+            f"OmegaConf refuses it ({first_line(error)})",
             getattr(error, "full_key", None),
         )
         raise CfgkitError(problem, "correct the file", file=name, key=key) from None

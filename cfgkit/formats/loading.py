@@ -7,7 +7,6 @@ from typing import Any
 
 from omegaconf import DictConfig, OmegaConf
 
-from cfgkit.datasets.paths import launch_directory
 from cfgkit.errors import CfgkitError
 from cfgkit.formats import saved_runs
 from cfgkit.formats.arguments import hydra_settings, path_of
@@ -20,6 +19,7 @@ from cfgkit.formats.readers import reader_of
 from cfgkit.formats.reading.chains import FileChain
 from cfgkit.formats.reading.trees import Branch, to_config
 from cfgkit.formats.sections import mapping_at
+from cfgkit.launch_directory import launch_directory
 from cfgkit.legacy import dialects
 from cfgkit.legacy.single.upgrade import warn_of
 
@@ -55,8 +55,8 @@ def read_file(
     keep: Iterable[str] = (),
     objects: Iterable[str] = (),
 ) -> Branch | HydraConfigFile:
-    if dialect not in (None, *dialects.ALL):
-        raise CfgkitError(f"unknown dialect {dialect!r}", "use one of " + ", ".join(dialects.ALL))
+    if dialect is not None:
+        dialects.check(dialect, dialects.ALL)
     if not isinstance(key, str | None):
         raise CfgkitError(f"key={key!r} is no text", 'write a dotted key, such as key="hyper_parameters.cfg"')
     refuse_lfs_pointer(file)

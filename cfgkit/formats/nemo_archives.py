@@ -12,6 +12,7 @@ from cfgkit.formats.sections import mapping_at
 from cfgkit.legacy.settings import Settings
 from cfgkit.legacy.single.nemo_rules import convert_archived
 from cfgkit.syntax.files import read_stream
+from cfgkit.wording import first_line
 
 _MEMBER = "model_config.yaml"
 
@@ -28,7 +29,7 @@ def read_archive(file: Path, settings: Settings, key: str | None) -> HydraConfig
                 raise CfgkitError(problem, "keep bulk data out of configs", file=name)
             text = read_stream(archive.extractfile(member) or io.BytesIO(), name)[0]
     except (tarfile.TarError, OSError, EOFError, zlib.error) as error:
-        reason = getattr(error, "strerror", None) or str(error).splitlines()[0].rstrip(":")
+        reason = getattr(error, "strerror", None) or first_line(error).rstrip(":")
         raise CfgkitError(
             f"cannot be read as an archive ({reason})", "check that it is whole", file=file
         ) from None

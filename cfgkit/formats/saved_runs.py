@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from cfgkit.errors import CfgkitError
-from cfgkit.releases import RELEASE_OF_DIALECT
+from cfgkit.releases import release_of_version
 from cfgkit.syntax import yaml_nodes
 from cfgkit.syntax.files import read_text
 
@@ -35,5 +35,5 @@ def dialect_of(config: Path) -> str | None:
     value = root.data if root else None
     for key in ("hydra", "runtime", "version"):
         value = value.get(key) if isinstance(value, dict) else None
-    dialect = "hydra-" + ".".join(str(value).split(".")[:2])
-    return dialect if dialect in RELEASE_OF_DIALECT else None
+    release = release_of_version(str(value))
+    return None if release is None else release.dialect

@@ -13,16 +13,15 @@ from cfgkit.formats.readers import reader_of
 from cfgkit.formats.reading.chains import FileChain
 from cfgkit.formats.reading.trees import refuse_hydras_keys, to_config
 from cfgkit.legacy.scan.document import package_header
-from cfgkit.syntax.files import read_text
+from cfgkit.syntax.files import YAML_SUFFIXES, read_text
 
-_YAML = (".yaml", ".yml")
 _Stamps = dict[Path, tuple[int, int] | None]
 
 
 class FormatFolder:
     def __init__(self, root: Path, dialect: str) -> None:
         self._root, self._reader = root, reader_of(dialect)
-        self._suffixes = tuple(dict.fromkeys((*self._reader.SUFFIXES, *_YAML)))
+        self._suffixes = tuple(dict.fromkeys((*self._reader.SUFFIXES, *YAML_SUFFIXES)))
         self._loaded: dict[Path, tuple[_Stamps, DictConfig, str | None]] = {}
 
     def find(self, name: str) -> Path | None:
@@ -54,7 +53,7 @@ class FormatFolder:
         return copy.deepcopy(config), package
 
     def _read(self, file: Path) -> tuple[_Stamps, DictConfig, str | None]:
-        if file.suffix in _YAML:
+        if file.suffix in YAML_SUFFIXES:
             text = read_text(file)
             header = package_header(text)
             if header or file.suffix not in self._reader.SUFFIXES:  # one of Hydra's own, among the others

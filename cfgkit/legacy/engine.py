@@ -11,7 +11,8 @@ from cfgkit.legacy.model.slashes import StandInOption
 from cfgkit.legacy.model.tree import Tree
 from cfgkit.legacy.rule import Change, NewFolder, Rename, Rule, active_rules
 from cfgkit.legacy.scan.document import Document
-from cfgkit.syntax import yaml_edits
+from cfgkit.legacy.scan.layers import under
+from cfgkit.syntax import yaml_values
 from cfgkit.syntax.edits import Edit, OverlappingEdits, apply_edits
 from cfgkit.syntax.yaml_data import parse_data
 from cfgkit.syntax.yaml_nodes import KeyPath, Node
@@ -98,7 +99,7 @@ def _edited(document: Document, edits: list[Edit], changes: dict[Node, list[tupl
     for node, spans in changes.items():
         spans.sort(key=lambda span: (span[:2], not span[2].endswith(" ")))  # `override ` before `/`
         try:
-            edits += yaml_edits.change_scalar(document.text, node, spans)
+            edits += yaml_values.change_scalar(document.text, node, spans)
         except OverlappingEdits as error:
             raise refusal(error, node.line) from None
     try:
@@ -117,17 +118,13 @@ def _faults(document: Document, tree: Tree, text: str) -> list[KeyPath]:
     if layer in tree.model.sites.by_layer:
         expected = tree.model.reshape(layer, lambda _, value: value)
     else:
-        expected = _under(layer.package, layer.data)
+        expected = under(layer.package, layer.data)
     if isinstance(actual, dict):
         actual = {key: value for key, value in actual.items() if key != "defaults"}
-    actual = _under(document.package, actual)
+    actual = under(document.package, actual)
     if isinstance(actual, dict):  # or it is a list that no package holds
         expected, actual = {**expected, "hydra": None}, {**actual, "hydra": None}
     return [] if expected == actual else list(_differences(expected, actual, ()))
-
-
-def _under(package: KeyPath, data: Any) -> Any:
-    return {package[0]: _under(package[1:], data)} if package else data
 
 
 def _differences(expected: Any, actual: Any, path: KeyPath) -> Iterator[KeyPath]:

@@ -2,7 +2,7 @@
 
 from cfgkit.legacy.model.tree import Tree
 from cfgkit.legacy.scan.document import Document
-from cfgkit.syntax import yaml_edits
+from cfgkit.syntax import yaml_edits, yaml_values
 from cfgkit.syntax.edits import Edit, apply_edits
 from cfgkit.syntax.yaml_nodes import ALIAS, KeyPath
 
@@ -43,10 +43,10 @@ def write_out_aliases(document: Document, tree: Tree, near: list[KeyPath]) -> Do
             first = entry is next(e for e in parent.entries if e.is_merge)
             if inherited and first:
                 edits.append(
-                    yaml_edits.replace_entry(parent, entry, list(map(yaml_edits.entry_text, inherited)))
+                    yaml_edits.replace_entry(parent, entry, list(map(yaml_values.entry_text, inherited)))
                 )
             else:
                 edits += yaml_edits.remove_entry(text, parent, entry)
         else:
-            edits.append(Edit(node.start, node.end, yaml_edits.flow_text(node)))
+            edits.append(Edit(node.start, node.end, yaml_values.flow_text(node)))
     return document.with_text(apply_edits(text, edits), document.package)

@@ -12,6 +12,9 @@ from cfgkit.releases import Era, Release
 from cfgkit.syntax.edits import Edit
 from cfgkit.syntax.yaml_nodes import Node
 
+# Several rules may insert at one place. As the `owner` of their edits, these give the order, first to last.
+SCHEMA_ITEM, SELF_ITEM, MOVED_ITEMS, NEW_HYDRA_NODE = 0, -1, -2, -3
+
 
 class Change(NamedTuple):
     """Replace a span of a scalar's value, however the scalar is quoted."""

@@ -54,7 +54,7 @@ def read_marker(folder: Path) -> Settings | None:
     for name, entry in root.merged().items():
         value, line = entry.value.data, entry.key.line
         if name == "from":
-            _check(value, str(file), line)
+            dialects.check(value, dialects.ALL, str(file), line)
         elif name == "version_base":
             version_base = "1.3" if value is None else value  # as in Hydra, null means today's behaviour
             if version_base not in _VERSION_BASES:
@@ -77,14 +77,8 @@ def read_settings(folder: Path) -> Settings | None:
     """None where nobody asks for a conversion. The variable's dialect wins over the file's."""
     marker, chosen = read_marker(folder), os.environ.get(VARIABLE)
     if chosen:
-        _check(chosen, VARIABLE, None)
+        dialects.check(chosen, dialects.ALL, VARIABLE)
         return (marker or Settings(chosen))._replace(dialect=chosen)
     if marker and not marker.dialect:
         raise CfgkitError("names no dialect", "add `from: hydra-0.11`, or your release", file=folder / MARKER)
     return marker
-
-
-def _check(dialect: object, file: str, line: int | None) -> None:
-    if dialect not in dialects.ALL:
-        remedy = "use one of " + ", ".join(dialects.ALL)
-        raise CfgkitError(f"unknown dialect {dialect!r}", remedy, file=file, line=line)

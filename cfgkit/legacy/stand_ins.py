@@ -4,7 +4,7 @@ from cfgkit.legacy import engine
 from cfgkit.legacy.model.slashes import StandInOption
 from cfgkit.legacy.model.tree import Tree
 from cfgkit.legacy.scan.document import package_header
-from cfgkit.syntax.yaml_edits import quoted, scalar_text
+from cfgkit.syntax.yaml_values import quoted, scalar_text
 
 
 def stand_in_text(stand_in: StandInOption, tree: Tree) -> str:

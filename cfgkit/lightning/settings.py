@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from omegaconf import DictConfig, read_write
 
 from cfgkit.errors import CfgkitError
+from cfgkit.wording import first_line
 
 _NO_DEFAULT: Any = object()
 
@@ -62,7 +63,7 @@ def assign(model: Any, name: str, value: Any, *, datamodule: Any = None) -> None
             for each, old in before:
                 with suppress(AttributeError, TypeError, ValueError):
                     each.set(old)
-            problem = f"cannot be set on {type(holder.place).__name__} ({str(reason).splitlines()[0]})"
+            problem = f"cannot be set on {type(holder.place).__name__} ({first_line(reason)})"
             raise CfgkitError(problem, "make it writable there", key=name)
 
 

@@ -7,16 +7,16 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from cfgkit.errors import CfgkitError, Finding
-from cfgkit.legacy.scan import discovery
 from cfgkit.legacy.scan.document import without_suffix
 from cfgkit.legacy.scan.folder import Scan, Track
 from cfgkit.legacy.scan.search_paths import search_path_entries
 from cfgkit.migrate.python.apps import App, package_folder
 from cfgkit.migrate.scripts.launches import Launch
+from cfgkit.syntax.files import YAML_SUFFIXES
 
 
 def has_config(folder: Path, name: str) -> bool:
-    return any((folder / f"{name}{suffix}").is_file() for suffix in discovery.SUFFIXES)
+    return any((folder / f"{name}{suffix}").is_file() for suffix in YAML_SUFFIXES)
 
 
 class Folders:
@@ -95,7 +95,7 @@ class Folders:
 
     def _scan(self, folder: Path, track: Track) -> None:
         if folder not in self.scans:
-            files = (name + suffix for name in self.primaries[folder] for suffix in discovery.SUFFIXES)
+            files = (name + suffix for name in self.primaries[folder] for suffix in YAML_SUFFIXES)
             nested = [
                 file for file in files if "/" in file and ".." not in file and (folder / file).is_file()
             ]

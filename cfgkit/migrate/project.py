@@ -14,7 +14,8 @@ from cfgkit.legacy.settings import CommandLine, Settings, read_marker
 from cfgkit.migrate.configs import Configs
 from cfgkit.migrate.detection.eras import Eras, oldest
 from cfgkit.migrate.evidence import apply_evidence
-from cfgkit.migrate.files.text_file import Kind, TextFile
+from cfgkit.migrate.files.kinds import Kind
+from cfgkit.migrate.files.text_file import TextFile
 from cfgkit.migrate.folders import Folders, named_folder
 from cfgkit.migrate.python.app_finding import find_apps, plugged_in_paths
 from cfgkit.migrate.python.apps import App
@@ -79,6 +80,12 @@ class Project:
     @cached_property
     def reading(self) -> Reading:
         return Reading(self.program, self.apps, self.configs)
+
+    @cached_property
+    def config_text(self) -> str:
+        """All config files in one text, for asking whether any of them uses something."""
+        scans = (configs.scan for configs in self.configs.values())
+        return "".join(document.text for scan in scans for document in scan.documents.values())
 
     @cached_property
     def _launches_by_program(self) -> dict[Path | None, list[Launch]]:

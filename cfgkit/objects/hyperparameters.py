@@ -53,9 +53,7 @@ def _parts(value: Any) -> Mapping[Any, Any] | None:
 
 def _leaves(value: Any, path: tuple[Any, ...]) -> Iterator[tuple[tuple[Any, ...], Any]]:
     if len(path) > limits.NESTING:
-        raise CfgkitError(
-            f"holds itself, or passes the nesting limit of {limits.NESTING} levels", key=str(path[0])
-        )
+        raise CfgkitError(limits.ENDLESS, key=str(path[0]))
     if OmegaConf.is_config(value):
         value = as_written(values_of(value), str)
     if parts := _parts(value):

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cfgkit._compat import hydra_internals
+from cfgkit._compat.task_function import current_task_function
 from cfgkit.errors import CfgkitError
 from cfgkit.legacy.live.app_mode import omits_version_base
 from cfgkit.legacy.settings import MARKER, VARIABLE, Settings, read_settings
@@ -43,7 +44,7 @@ def request_beside(folder: str, main: Request, beside: tuple[str, ...] = ()) -> 
 
 def _app_is_in_1_1_mode(folder: str) -> bool:
     answer = hydra_internals.is_in_1_1_mode()
-    if answer is None and (task := hydra_internals.current_task_function()):
+    if answer is None and (task := current_task_function()):
         task = inspect.unwrap(task)
         try:
             source = inspect.getsource(inspect.getmodule(task) or task)

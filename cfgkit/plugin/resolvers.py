@@ -1,5 +1,6 @@
 """The `${cfgkit.…}` resolvers. Each imports its feature when a config first uses it."""
 
+from collections.abc import Callable
 from typing import Any
 
 from cfgkit._compat.differences import register_resolver
@@ -59,16 +60,19 @@ def _version(name: str) -> str | None:
     return installed_version(name)
 
 
+_RESOLVERS: dict[str, Callable[..., Any]] = {
+    "cfgkit.bool": _bool,
+    "cfgkit.checkpoint": _checkpoint,
+    "cfgkit.dataset_names": _dataset_names,
+    "cfgkit.datasets": _datasets,
+    "cfgkit.dir": _dir,
+    "cfgkit.job_dir": _job_dir,
+    "cfgkit.load": _load,
+    "cfgkit.satisfies": _satisfies,
+    "cfgkit.version": _version,
+}
+
+
 def register_resolvers() -> None:
-    for resolver in (
-        _bool,
-        _checkpoint,
-        _dataset_names,
-        _datasets,
-        _dir,
-        _job_dir,
-        _load,
-        _satisfies,
-        _version,
-    ):
-        register_resolver(f"cfgkit.{resolver.__name__[1:]}", resolver)
+    for name, resolver in _RESOLVERS.items():
+        register_resolver(name, resolver)

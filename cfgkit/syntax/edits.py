@@ -38,6 +38,10 @@ class Dedented(NamedTuple):
 Piece = str | Span | Margin | Dedented
 
 
+# The `owner` of an insertion that belongs to nothing in the text. It comes after the others at its place.
+NO_OWNER = -1
+
+
 class Edit(NamedTuple):
     start: int
     end: int

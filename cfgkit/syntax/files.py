@@ -8,6 +8,7 @@ from typing import IO, NamedTuple
 from cfgkit import limits
 from cfgkit.errors import CfgkitError
 
+YAML_SUFFIXES = (".yaml", ".yml")
 _BOM = "\ufeff"
 _TYPICAL_BYTES = 64 * 1024
 

@@ -3,19 +3,14 @@
 The text ends with a newline.
 """
 
-import json
 import re
 from collections.abc import Collection, Iterator, Sequence
 
-from cfgkit.syntax.edits import Dedented, Edit, Margin, Piece, Span, apply_edits, line_end, line_start
-from cfgkit.syntax.yaml_nodes import ALIAS, MAPPING, MERGE, SCALAR, SEQUENCE, Entry, Node, walk
+from cfgkit.syntax.edits import Dedented, Edit, Margin, Piece, Span, line_end, line_start
+from cfgkit.syntax.yaml_nodes import MAPPING, MERGE, SCALAR, Entry, Node, walk
+from cfgkit.syntax.yaml_values import content_start, scalar_text
 
-_PROPERTIES = re.compile(r"(?:[&!]\S*\s+(?:#.*\n\s*)*)*")
-_FLOW_SAFE = re.compile(r"(?:[\w.+/~]|-(?=\w))(?:[\w.+/-]|:(?=\w))*")
 _COMMENT = re.compile(r"(?<=\s)#")
-# By a scalar's quote: what cannot be written into it as it is.
-_NEEDS_ESCAPE = {'"': re.compile(r'["\\]'), "": re.compile(r": | #")}
-_UNPRINTABLE = re.compile(r"[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 
 
 def column(text: str, position: int) -> int:
@@ -24,6 +19,11 @@ def column(text: str, position: int) -> int:
 
 def starts_line(text: str, position: int) -> bool:
     return not text[line_start(text, position) : position].strip()
+
+
+def dash_of(text: str, item: Node) -> int:
+    """Where the `-` before an item of a block list stands."""
+    return text.rindex("-", 0, item.start)
 
 
 def after(text: str, node: Node) -> int:
@@ -37,46 +37,6 @@ def after_comments(text: str, node: Node, indent: int) -> int:
     while text.startswith(" " * indent, end) and text[end : line_end(text, end)].lstrip().startswith("#"):
         end = line_end(text, end)
     return end
-
-
-def quoted(value: str) -> str:
-    return _UNPRINTABLE.sub(lambda m: f"\\u{ord(m[0]):04x}", json.dumps(value, ensure_ascii=False))
-
-
-def scalar_text(value: str) -> str:
-    return value if _FLOW_SAFE.fullmatch(value) else quoted(value)
-
-
-def _content_start(text: str, node: Node) -> int:
-    properties = _PROPERTIES.match(text, node.start, node.end) if node.anchor or node.tag else None
-    return properties.end() if properties else node.start
-
-
-def change_scalar(text: str, node: Node, changes: Sequence[tuple[int, int, str]]) -> list[Edit]:
-    """Replace spans of the scalar's value in place. Where its style cannot hold that, quote it anew."""
-    start, value = _content_start(text, node), node.data
-    if len(changes) > 1:
-        _changed(value, changes)  # it raises if they overlap
-    offset = text.find(value, start + bool(node.style), node.end)
-    unsafe = _NEEDS_ESCAPE.get(node.style)
-    edits = []
-    for index, (first, last, new) in enumerate(changes):
-        old, position = value[first:last], offset + first
-        if offset < 0:  # the value is folded over lines, or has escapes
-            found = [match.start() for match in re.finditer(re.escape(old), text[start : node.end])]
-            position = (
-                start + found[value.count(old, 0, first)] if old and len(found) == value.count(old) else -1
-            )
-        if position < 0 or node.kind is ALIAS or (unsafe and unsafe.search(new)):
-            ending = "\n" if node.style in ("|", ">") else ""
-            return [Edit(start, node.end, quoted(_changed(value, changes)) + ending)]
-        new = new.replace("'", "''") if node.style == "'" else new
-        edits.append(Edit(position, position + len(old), new, owner=position + len(changes) - index - 1))
-    return edits
-
-
-def _changed(value: str, changes: Sequence[tuple[int, int, str]]) -> str:
-    return apply_edits(value, (Edit(*change, owner=-index) for index, change in enumerate(changes)))
 
 
 def insert_after(text: str, mapping: Node, entry: Entry, *lines: str) -> Edit:
@@ -99,7 +59,7 @@ def keep_a_mapping(text: str, holder: Entry | None) -> list[Edit]:
     if holder is None or holder.value.flow:
         return []
     colon = text.index(":", holder.key.end) + 1
-    position = len(text[: _content_start(text, holder.value)].rstrip()) if holder.value.anchor else colon
+    position = len(text[: content_start(text, holder.value)].rstrip()) if holder.value.anchor else colon
     return [Edit(position, position, " {}")]
 
 
@@ -268,21 +228,3 @@ def nest(text: str, root: Node, name: str) -> list[Edit]:
     lines = _lines(text, first, after_comments(text, root, 1))
     indented = [Edit(at, at, "  ") for at in lines if text[at] not in "\r\n"]
     return [Edit(first, first, f"{key}:\n", owner=first + 1), *indented]
-
-
-def flow_text(node: Node) -> str:
-    """The node's value on one line, with its aliases written out."""
-    node = node.target
-    tag = f"!<{node.tag}> " if node.tag else ""
-    if node.kind is MAPPING:
-        return tag + "{" + ", ".join(entry_text(entry) for entry in node.merged().values()) + "}"
-    if node.kind is SEQUENCE:
-        return tag + "[" + ", ".join(map(flow_text, node.children)) + "]"
-    if node.data is None:
-        return "null"
-    plain = not node.style and (_FLOW_SAFE.fullmatch(node.data) or re.fullmatch(r"-\.\w+", node.data))
-    return tag + (node.data if plain else quoted(node.data))
-
-
-def entry_text(entry: Entry) -> str:
-    return f"{flow_text(entry.key)}: {flow_text(entry.value)}"

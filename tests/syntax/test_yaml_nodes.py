@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from omegaconf import OmegaConf
 
-from cfgkit.syntax import interpolations, yaml_edits
+from cfgkit.syntax import interpolations, yaml_values
 from cfgkit.syntax.yaml_nodes import parse
 
 TEXT = "é😀: &a\r\n  x: 1  # c\r\n  # d\r\nb: *a\r\nc:\r\n  <<: [{x: 2, y: 3}, *a]\r\n  y: 4\r\n"
@@ -31,13 +31,13 @@ def test_merge_keys_mean_what_they_do_to_pyyaml():
 def test_a_value_on_one_line_keeps_its_type(value):
     text = f"k: {value}"
     assert OmegaConf.create(
-        f"{{k: {yaml_edits.flow_text(parse(text, 'f').entries[0].value)}}}"
+        f"{{k: {yaml_values.flow_text(parse(text, 'f').entries[0].value)}}}"
     ) == OmegaConf.create(text)
 
 
 @given(st.text(st.characters(codec="utf-8")))
 def test_quoted_text_reads_back(text):
-    assert parse(f"k: {yaml_edits.quoted(text)}", "f").data == {"k": text}
+    assert parse(f"k: {yaml_values.quoted(text)}", "f").data == {"k": text}
 
 
 @given(st.text("a${}\\:"))

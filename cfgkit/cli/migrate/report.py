@@ -9,12 +9,13 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
 
-from cfgkit.cli.migrate.summary import Summary, listed
+from cfgkit.cli.migrate.summary import Summary
 from cfgkit.errors import Finding, printable
 from cfgkit.migrate.changes import FileChange
 from cfgkit.migrate.migration import Migration
 from cfgkit.migrate.open_findings import grouped
 from cfgkit.migrate.python.apps import App
+from cfgkit.wording import listed
 
 _COLOURS = {"+++": "bold", "---": "bold", "@@": "cyan", "+": "green", "-": "red"}
 

@@ -1,7 +1,7 @@
 """The end of `cfgkit migrate`'s report: the releases, what was checked, what was not, and what is next."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from cfgkit.legacy.settings import MARKER
@@ -11,16 +11,9 @@ from cfgkit.migrate.python.apps import App
 from cfgkit.migrate.python.constants import is_chosen_config
 from cfgkit.migrate.scripts.pins import raise_pins
 from cfgkit.releases import Release, Target
+from cfgkit.wording import counted, listed
 
 _MOST_REASONS = 3
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
-
-
-def listed(names: Sequence[str], most: int = 4) -> str:
-    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
 
 
 class Summary:
@@ -36,7 +29,7 @@ class Summary:
         ):
             if indented := [f"  {item}" for item in items]:
                 yield from (heading, *indented)
-        yield self._verdict(count(findings, "finding"), wanted_to_write, written)
+        yield self._verdict(counted(findings, "finding"), wanted_to_write, written)
 
     def _releases(self) -> Iterator[str]:
         eras, by_release = self._project.eras, defaultdict(list)
@@ -55,40 +48,39 @@ class Summary:
     def checked(self) -> Iterator[str]:
         migration, project = self._migration, self._project
         documents = sum(len(configs.tree.documents) for configs in project.configs.values())
-        configs = count(documents - len(migration.plan.passed_over), "config file")
+        configs = counted(documents - len(migration.plan.passed_over), "config file")
         code, lines = (
-            count(len(project.sources.modules), "Python file"),
-            count(len(project.launches), "command line"),
+            counted(len(project.sources.modules), "Python file"),
+            counted(len(project.launches), "command line"),
         )
         yield f"By reading: {configs}, {code} and {lines}."
         if migration.trial and migration.trial.composed:
-            yield (
-                f"By composing with the installed Hydra: {count(migration.trial.composed, 'primary config')}."
-            )
+            primaries = counted(migration.trial.composed, "primary config")
+            yield f"By composing with the installed Hydra: {primaries}."
         if proof := migration.verification:
             typed = f", {proof.typed} of them from command lines" if proof.typed else ""
             yield f"By composing: {proof.identical} of {proof.compared} compositions identical{typed}."
         if run := migration.run:
             compared = (
-                f"{count(run.reads_compared, 'config read')} and "
-                f"{count(run.calls_compared, 'instantiate call')}"
+                f"{counted(run.reads_compared, 'config read')} and "
+                f"{counted(run.calls_compared, 'instantiate call')}"
             )
             until = ", up to the time limit" if run.was_cut_short else ""
-            yield f"By running: {compared} compared{until}, {count(len(run.differences), 'difference')}."
-            findings = f"{migration.findings_run} of {count(len(migration.findings), 'open finding')}"
+            yield f"By running: {compared} compared{until}, {counted(len(run.differences), 'difference')}."
+            findings = f"{migration.findings_run} of {counted(len(migration.findings), 'open finding')}"
             yield (
                 f"The run reached {run.edited_lines_run} of "
-                f"{count(run.edited_lines, 'edited line')}, and {findings}."
+                f"{counted(run.edited_lines, 'edited line')}, and {findings}."
             )
 
     def not_checked(self) -> Iterator[str]:
         migration, project = self._migration, self._project
         if proof := migration.verification:
             if proof.never_composed:
-                yield f"{count(proof.never_composed, 'composition')} that failed on the old Hydra too."
+                yield f"{counted(proof.never_composed, 'composition')} that failed on the old Hydra too."
             if proof.unreadable:
                 yield (
-                    f"{count(proof.unreadable, 'value')} that raised "
+                    f"{counted(proof.unreadable, 'value')} that raised "
                     "on the old Hydra, so there was nothing to compare."
                 )
             if migration.unverified:
@@ -141,7 +133,7 @@ class Summary:
 
     def _verdict(self, findings: str, wanted_to_write: bool, written: bool) -> str:
         migration, project = self._migration, self._project
-        files = count(len(migration.changes), "file")
+        files = counted(len(migration.changes), "file")
         if migration.differences or migration.obstacles:
             reason = "the meaning would change" if migration.differences else "not every edit can be applied"
             return f"Nothing {'was' if wanted_to_write else 'can be'} written, since {reason}: {findings}."

@@ -7,6 +7,7 @@ from datetime import timedelta
 from cfgkit.cli.runs.filters import add_filters, chosen_runs
 from cfgkit.errors import CfgkitError, printable
 from cfgkit.runs.secrets import shown_dir
+from cfgkit.wording import counted
 
 _UNITS = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 
@@ -62,7 +63,7 @@ def prune(args: argparse.Namespace) -> None:
         else:
             print(printable(f"delete  {shown_dir(record)}"), flush=True)
             doomed.append(record)
-    size, count = _size_text(bytes_freed(doomed)), "1 run" if len(doomed) == 1 else f"{len(doomed)} runs"
+    size, count = _size_text(bytes_freed(doomed)), counted(len(doomed), "run")
     if not doomed:
         print("deleted 0 runs" if args.yes else "would delete 0 runs")
     elif args.yes:

@@ -22,6 +22,7 @@ from cfgkit import limits
 from cfgkit.errors import CfgkitError
 from cfgkit.formats.checkpoints.screening import DamagedPickleError, UnfinishedPickleError, end_of_pickle
 from cfgkit.formats.checkpoints.stand_ins import class_name, unpickle
+from cfgkit.wording import first_line, shortened
 
 TORCH_MAGIC_NUMBER = 0x1950A86A20F9469CFC6C
 _SUFFIXES = (".pt", ".pth", ".ckpt", ".pkl", ".pickle")
@@ -77,22 +78,22 @@ def opened(file: Path) -> Iterator[BinaryIO]:
     except UnfinishedPickleError:
         raise CfgkitError("is cut off or damaged: it ends too early", _COPY_AGAIN, file=file) from None
     except OmegaConfBaseException as error:
-        problem = f"OmegaConf cannot hold it ({_first_line(error)})"
+        problem = f"OmegaConf cannot hold it ({_reason(error)})"
         remedy = "choose another part of the file with key="
         raise CfgkitError(problem, remedy, file=file, key=error.full_key or None) from None
     except RecursionError:
-        problem = f"holds itself, or passes the nesting limit of {limits.NESTING} levels"
+        problem = limits.ENDLESS
         raise CfgkitError(problem, "save flatter data", file=file) from None
     except MemoryError:
         raise CfgkitError("does not fit into memory", "use a machine with more", file=file) from None
     # After damage, any object in the pickle may be of any type.
     except (DamagedPickleError, ValueError, TypeError, LookupError, AttributeError, struct.error) as error:
-        problem = f"is damaged, or is no pickle or torch file ({_first_line(error)})"
+        problem = f"is damaged, or is no pickle or torch file ({_reason(error)})"
         raise CfgkitError(problem, _COPY_AGAIN, file=file) from error
 
 
-def _first_line(error: Exception) -> str:
-    return str(error).partition("\n")[0][:200] or type(error).__name__
+def _reason(error: Exception) -> str:
+    return shortened(first_line(error), 200)  # it may quote the damaged bytes
 
 
 def read_saved(stream: BinaryIO) -> SavedObject:
@@ -140,7 +141,7 @@ def _archived_pickle(stream: BinaryIO) -> bytes:
             with archive.open(member) as content:
                 return content.read(member.file_size)
     except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, OverflowError) as error:
-        problem = f"is cut off or damaged: its zip archive does not open ({_first_line(error)})"
+        problem = f"is cut off or damaged: its zip archive does not open ({_reason(error)})"
         raise CfgkitError(problem, _COPY_AGAIN) from None
 
 

@@ -8,8 +8,8 @@ from cfgkit.errors import CfgkitError
 from cfgkit.formats.checkpoints import layouts
 from cfgkit.formats.checkpoints.stand_ins import StandIn, attributes, class_name
 from cfgkit.syntax.yaml_nodes import KeyPath
+from cfgkit.wording import listed
 
-_MOST_LISTED = 20
 _HOLDERS = (dict, list, tuple, StandIn)
 
 
@@ -96,5 +96,4 @@ def _may_be_settings(value: Any) -> bool:
 
 
 def _listed(keys: list[str]) -> str:
-    more = f" and {len(keys) - _MOST_LISTED:,} more" if len(keys) > _MOST_LISTED else ""
-    return ", ".join(keys[:_MOST_LISTED]) + more
+    return listed(keys, most=20)

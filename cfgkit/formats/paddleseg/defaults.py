@@ -130,9 +130,9 @@ def _share_dataset_facts(config: DictConfig, registry: Mapping[str, Any], old: b
     plain = [name for name in _DATASETS if _section(config, name).get("type") == _PLAIN_DATASET]
     losses = [f"{loss}.ignore_index" for name in _LOSSES for loss in _losses(config, f"{name}.types", old)]
     for key, receivers in (
-        ("num_classes", [f"{name}.num_classes" for name in ["model"] * bool(model) + plain]),
+        ("num_classes", [f"{name}.num_classes" for name in (["model", *plain] if model else plain)]),
         ("ignore_index", losses),
-        ("img_channels", [f"{backbone}.in_channels"] * bool(model)),
+        ("img_channels", [f"{backbone}.in_channels"] if model else []),
     ):
         sources = list(_dataset_sources(config, registry, key))
         given = [each for each in receivers if OmegaConf.select(config, each) is not None]

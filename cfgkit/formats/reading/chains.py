@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from cfgkit import limits
-from cfgkit.datasets.paths import launch_directory
 from cfgkit.errors import CfgkitError
 from cfgkit.formats.reading.trees import Leaf
+from cfgkit.launch_directory import launch_directory
 from cfgkit.syntax.files import read_text
 
 

@@ -10,9 +10,10 @@ from omegaconf.errors import OmegaConfBaseException
 from cfgkit import limits
 from cfgkit._compat.differences import OMEGACONF_2_4
 from cfgkit._compat.omegaconf_internals import create
-from cfgkit.errors import CfgkitError
+from cfgkit.errors import CfgkitError, no_mapping
 from cfgkit.resolving import literal_text
 from cfgkit.syntax.yaml_nodes import KeyPath
+from cfgkit.wording import first_line
 
 
 class Interpolation(str):
@@ -49,7 +50,7 @@ def grow(data: Any, file: Path, line_of: Callable[[KeyPath], int]) -> Branch:
 
     tree = node(data, ())
     if not isinstance(tree, Branch):
-        raise CfgkitError("holds no mapping", "a config starts with keys", file=file)
+        raise no_mapping(file)
     return tree
 
 
@@ -115,7 +116,7 @@ def to_config(tree: Branch, on_object: Callable[[Any, Leaf, str], Any] | None = 
     try:
         return create(data, {"allow_objects": True} if objects else None)
     except OmegaConfBaseException as error:
-        problem = f"OmegaConf cannot hold it ({str(error).splitlines()[0]})"
+        problem = f"OmegaConf cannot hold it ({first_line(error)})"
         raise CfgkitError(problem, "change it", file=tree.origin.file, key=error.full_key) from None
 
 

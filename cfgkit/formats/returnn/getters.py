@@ -4,8 +4,8 @@ from collections.abc import Callable
 from typing import Any
 
 from cfgkit.booleans import to_bool
-from cfgkit.datasets.values import is_list
 from cfgkit.errors import CfgkitError
+from cfgkit.resolving import is_list
 
 
 def to_list(value: Any, kind: Callable[[Any], Any] | None = None) -> list[Any]:

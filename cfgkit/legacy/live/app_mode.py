@@ -2,6 +2,8 @@
 
 import ast
 
+from cfgkit.syntax.python_code import parse_quietly
+
 # An app that passes one of these was written for today's behaviour, since 1.4 refuses an old version_base.
 _MODERN_KEYWORDS = {"version_base", "execution_whitelist"}
 
@@ -9,7 +11,7 @@ _MODERN_KEYWORDS = {"version_base", "execution_whitelist"}
 def omits_version_base(source: str, function: str) -> bool | None:
     """For the app whose task function has that name. None where the source does not show it."""
     try:
-        nodes = list(ast.walk(ast.parse(source)))
+        nodes = list(ast.walk(parse_quietly(source)))
     except (SyntaxError, ValueError):
         return None
     functions = (node for node in nodes if isinstance(node, ast.FunctionDef) and node.name == function)

@@ -13,7 +13,7 @@ from omegaconf import Container, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from cfgkit._compat import omegaconf_internals
-from cfgkit.errors import CfgkitError, Finding
+from cfgkit.errors import CfgkitError, Finding, no_mapping
 from cfgkit.garbage import collector_paused
 from cfgkit.legacy import engine
 from cfgkit.legacy.live import running_app
@@ -22,7 +22,6 @@ from cfgkit.legacy.model.primaries import Role, role_of
 from cfgkit.legacy.model.sites import META
 from cfgkit.legacy.model.slashes import StandInOption
 from cfgkit.legacy.model.tree import Tree
-from cfgkit.legacy.scan.discovery import SUFFIXES
 from cfgkit.legacy.scan.document import package_header, without_suffix
 from cfgkit.legacy.scan.folder import Scan
 from cfgkit.legacy.scan.search_paths import search_path_entries, surroundings
@@ -30,7 +29,9 @@ from cfgkit.legacy.scan.selections import joined
 from cfgkit.legacy.settings import Settings
 from cfgkit.legacy.stand_ins import stand_in_text
 from cfgkit.releases import Release
+from cfgkit.syntax.files import YAML_SUFFIXES
 from cfgkit.syntax.interpolations import escape
+from cfgkit.wording import first_line
 
 
 class HydraFolder:
@@ -88,7 +89,7 @@ class HydraFolder:
         if f"{stem}.yaml" in self._stand_ins:
             return f"{stem}.yaml"
         # Since 1.2's behaviour, a `.yml` file is no config.
-        suffixes = SUFFIXES if self._settings.era.behaviour < Release.V1_2 else SUFFIXES[:1]
+        suffixes = YAML_SUFFIXES if self._settings.era.behaviour < Release.V1_2 else YAML_SUFFIXES[:1]
         found = (each for each in (name, *(stem + suffix for suffix in suffixes)) if each.endswith(suffixes))
         return next((each for each in found if os.path.isfile(os.path.join(self._root, each))), None)
 
@@ -96,7 +97,7 @@ class HydraFolder:
         return name in self._new_folders or os.path.isdir(os.path.join(self._root, name))
 
     def options(self, group: str) -> list[str]:
-        return [path.stem for path in (self._root / group).glob("[!.]*") if path.suffix in SUFFIXES]
+        return [path.stem for path in (self._root / group).glob("[!.]*") if path.suffix in YAML_SUFFIXES]
 
     def load(self, name: str) -> tuple[Container, str | None]:
         file = joined(self.find(name) or name)
@@ -134,7 +135,7 @@ class HydraFolder:
         if file in self._scan.broken:
             raise self._scan.broken[file]
         if file not in tree.documents:
-            raise CfgkitError("holds no mapping", "a config starts with keys", file=self._root / file)
+            raise no_mapping(self._root / file)
         document = tree.documents[file]
         conversion = engine.convert(document, tree)
         self._new_folders.update(conversion.folders)
@@ -155,7 +156,7 @@ class HydraFolder:
                 else omegaconf_internals.load(text)
             )
         except (yaml.YAMLError, OmegaConfBaseException, ValueError) as error:
-            reason = getattr(error, "problem", None) or str(error).splitlines()[0]
+            reason = getattr(error, "problem", None) or first_line(error)
             key = getattr(error, "full_key", None)
             raise CfgkitError(
                 f"OmegaConf refuses it ({reason})", "correct the file", file=self._root / file, key=key

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from cfgkit.legacy.scan.layers import Chosen, Layer, Slot
+from cfgkit.legacy.scan.layers import Chosen, Layer, Slot, under
 from cfgkit.syntax.interpolations import MISSING, alias_target
 from cfgkit.syntax.yaml_nodes import KeyPath
 
@@ -75,10 +75,7 @@ class Sites:
         self._by_key: dict[KeyPath, dict[Any, dict[Slot, list[Site]]]] = {}
         for layer in layers:
             self.by_layer[layer], self.aliases_by_layer[layer] = {}, {}
-            data = layer.data
-            for name in reversed(layer.package):
-                data = {name: data}
-            self._add(layer, (), data, None, False)
+            self._add(layer, (), under(layer.package, layer.data), None, False)
 
     def _add(self, layer: Layer, path: KeyPath, data: Any, parent: Site | None, in_list: bool) -> None:
         is_list = isinstance(data, list)

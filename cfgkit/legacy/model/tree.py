@@ -7,10 +7,10 @@ from pathlib import Path
 from cfgkit.legacy.model.reshaping import Model
 from cfgkit.legacy.model.sites import Sites
 from cfgkit.legacy.model.slashes import SlashOptions
-from cfgkit.legacy.scan import discovery
 from cfgkit.legacy.scan.document import Document
 from cfgkit.legacy.scan.layers import Chosen
 from cfgkit.legacy.scan.layout import Layout
+from cfgkit.legacy.scan.other_tools import belongs_to_another_tool
 from cfgkit.legacy.scan.search_paths import Surroundings
 from cfgkit.legacy.settings import Settings
 from cfgkit.releases import Release
@@ -62,7 +62,7 @@ class Tree:
         """Whether the file is another tool's, and no config of this app."""
         if document.root is None or document.header or document.config_path in self.layout.named_primaries:
             return False
-        return not self.layout.is_selected(document) and discovery.belongs_to_another_tool(document.root.data)
+        return not self.layout.is_selected(document) and belongs_to_another_tool(document.root.data)
 
     def is_group(self, name: str) -> bool:
         return any((root / name).is_dir() for root in (self.root, *self.around.roots))

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from cfgkit.legacy.model.headers import is_primary_of_its_folder
 from cfgkit.legacy.model.primaries import Role, changed_directory, gets_chdir, role_of
 from cfgkit.legacy.model.tree import Tree
-from cfgkit.legacy.rule import Output
+from cfgkit.legacy.rule import NEW_HYDRA_NODE, Output
 from cfgkit.legacy.scan.document import Document
 from cfgkit.releases import Release, upgrade_note
 from cfgkit.syntax import yaml_edits
-from cfgkit.syntax.edits import Edit
+from cfgkit.syntax.edits import NO_OWNER, Edit
 from cfgkit.syntax.yaml_nodes import MAPPING, KeyPath, Node
 
 CHANGED_IN = Release.V1_2
@@ -78,7 +78,7 @@ def _add(document: Document) -> Iterator[Output]:
     lines[-1] += " true"
     if mapping and mapping.flow:
         position = text.index("{", mapping.start) + 1
-        yield Edit(position, position, f"{inline}, " if mapping.entries else inline, owner=-1)
+        yield Edit(position, position, f"{inline}, " if mapping.entries else inline, owner=NO_OWNER)
     elif mapping and mapping.data is None:
         space = " " if mapping.start == mapping.end else ""
         yield Edit(mapping.start, mapping.end, space + "{" + inline + "}")
@@ -98,7 +98,9 @@ def _append(text: str, root: Node | None, lines: list[str]) -> Edit:
         last is not None and last.style in ("|", ">") and "+" in text[last.start : last.start + 3]
     )
     gap = "" if not text.strip() or text[:position].endswith("\n\n") or keeps_blank_lines else "\n"
-    return Edit(position, position, gap + "".join(f"{margin}{line}\n" for line in lines), owner=-3)
+    return Edit(
+        position, position, gap + "".join(f"{margin}{line}\n" for line in lines), owner=NEW_HYDRA_NODE
+    )
 
 
 def _indent_step(document: Document) -> str:

@@ -9,7 +9,7 @@ from cfgkit.legacy.rule import Change, Output
 from cfgkit.legacy.scan.document import Document
 from cfgkit.legacy.scan.selections import joined
 from cfgkit.releases import HYDRA_NEWS, Release
-from cfgkit.syntax import yaml_edits
+from cfgkit.syntax import yaml_values
 from cfgkit.syntax.edits import Edit
 
 CHANGED_IN = Release.V1_2
@@ -32,6 +32,6 @@ def apply(document: Document, tree: Tree) -> Iterator[Output]:
                     continue  # both x.yml and x.yaml exist
             is_number = isinstance(name, str) and re.fullmatch(r"[-+]?[\d_.]*\d(e[-+]?\d+)?", name)
             if is_number and not node.style and default in single_defaults(document, tree):
-                yield Edit(node.start, node.end, yaml_edits.quoted(name))
+                yield Edit(node.start, node.end, yaml_values.quoted(name))
             elif match:
                 yield Change(node, *match.span(), "")

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from cfgkit.legacy.model.defaults import live_defaults
 from cfgkit.legacy.model.tree import Tree
-from cfgkit.legacy.rule import Change, Output
+from cfgkit.legacy.rule import MOVED_ITEMS, Change, Output
 from cfgkit.legacy.scan.document import Document
 from cfgkit.releases import Release, upgrade_note
 from cfgkit.syntax import yaml_edits
@@ -37,10 +37,10 @@ def apply(document: Document, tree: Tree) -> Iterator[Output]:
         else:
             above = listing.children[index - 1] if index else document.defaults_entry.key
             span = yaml_edits.own_lines(
-                text, text.rindex("-", 0, item.start), item, yaml_edits.after(text, above)
+                text, yaml_edits.dash_of(text, item), item, yaml_edits.after(text, above)
             )
             moved.append(span)
         yield Edit(*span)
     if moved:
         end = others[-1].end if listing.flow else yaml_edits.after(text, others[-1])
-        yield Edit(end, end, tuple(moved), owner=-2)
+        yield Edit(end, end, tuple(moved), owner=MOVED_ITEMS)

@@ -28,7 +28,7 @@ def apply(document: Document, tree: Tree) -> Iterator[Output]:
             yield document.finding(item, problem, "move its options to a group of their own")
         elif value.data is None or is_absent:
             if not item.flow and document.defaults_entry and not document.defaults_entry.value.flow:
-                yield yaml_edits.comment_out(document.text, document.text.rindex("-", 0, item.start), item)
+                yield yaml_edits.comment_out(document.text, yaml_edits.dash_of(document.text, item), item)
         else:
             yield Edit(item.start, value.start)
             yield Change(value, 0, 0, f"/{default.group}/" if document.folder else f"{default.group}/")

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from cfgkit.legacy.model.defaults import live_defaults
 from cfgkit.legacy.model.tree import Tree
-from cfgkit.legacy.rule import Output
+from cfgkit.legacy.rule import SELF_ITEM, Output
 from cfgkit.legacy.scan.document import Document
 from cfgkit.releases import Release, upgrade_note
 from cfgkit.syntax import yaml_edits
@@ -25,7 +25,7 @@ def apply(document: Document, tree: Tree) -> Iterator[Output]:
         return
     if listing.flow:
         first = listing.children[0].start
-        yield Edit(first, first, "_self_, ", owner=-1)
+        yield Edit(first, first, "_self_, ", owner=SELF_ITEM)
         if own:
             yield Edit(listing.children[listing.children.index(own) - 1].end, own.end)
         return
@@ -33,7 +33,7 @@ def apply(document: Document, tree: Tree) -> Iterator[Output]:
     if own:  # the old release skipped it, wherever it stood
         line = Span(line_start(text, own.start), line_end(text, own.start))
         yield Edit(*line)
-        yield Edit(top, top, (line,), owner=-1)
+        yield Edit(top, top, (line,), owner=SELF_ITEM)
     else:
-        dash = text.rindex("-", 0, listing.children[0].start)
-        yield Edit(top, top, " " * yaml_edits.column(text, dash) + "- _self_\n", owner=-1)
+        dash = yaml_edits.dash_of(text, listing.children[0])
+        yield Edit(top, top, " " * yaml_edits.column(text, dash) + "- _self_\n", owner=SELF_ITEM)

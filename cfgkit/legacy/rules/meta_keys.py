@@ -7,7 +7,7 @@ from cfgkit.legacy.model.tree import Tree
 from cfgkit.legacy.rule import Change, Output
 from cfgkit.legacy.scan.document import Document
 from cfgkit.releases import Release, upgrade_note
-from cfgkit.syntax import yaml_edits
+from cfgkit.syntax import yaml_edits, yaml_values
 from cfgkit.syntax.yaml_nodes import MAPPING
 
 CHANGED_IN = Release.V1_1
@@ -29,10 +29,10 @@ def apply(document: Document, tree: Tree) -> Iterator[Output]:
                 yield Change(entry.key, len(entry.name), len(entry.name), META)
             elif any(each.name in site.meta for each in node.entries):
                 yield from yaml_edits.move_to_sibling(text, parent, entry, site.meta, entry.name + META)
-                leaving = (*site.meta, *[PARAMS] * site.drops_params)
+                leaving = (*site.meta, PARAMS) if site.drops_params else site.meta
                 yield from yaml_edits.remove_commas(text, node, site.meta, leaving)
         elif site is None and (alias := tree.model.paths.meta_alias(layer, path)):
-            alias = yaml_edits.quoted(alias) if parent.flow else alias
+            alias = yaml_values.quoted(alias) if parent.flow else alias
             yield yaml_edits.insert_after(
-                text, parent, entry, f"{yaml_edits.scalar_text(entry.name + META)}: {alias}"
+                text, parent, entry, f"{yaml_values.scalar_text(entry.name + META)}: {alias}"
             )

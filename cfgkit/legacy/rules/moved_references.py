@@ -8,7 +8,7 @@ from cfgkit.legacy.model.tree import Tree
 from cfgkit.legacy.rule import Change, Output
 from cfgkit.legacy.scan.document import Document
 from cfgkit.releases import Release, upgrade_note
-from cfgkit.syntax import yaml_edits
+from cfgkit.syntax import yaml_values
 from cfgkit.syntax.edits import Edit
 from cfgkit.syntax.interpolations import REFERENCE, split_key
 from cfgkit.syntax.yaml_nodes import SCALAR, KeyPath
@@ -33,7 +33,8 @@ def apply(document: Document, tree: Tree) -> Iterator[Output]:
             continue
         if spread := model.spread_reference(layer, path):
             pairs = (
-                f"{yaml_edits.scalar_text(key)}: {yaml_edits.quoted(value)}" for key, value in spread.items()
+                f"{yaml_values.scalar_text(key)}: {yaml_values.quoted(value)}"
+                for key, value in spread.items()
             )
             yield Edit(node.start, node.end, "{" + ", ".join(pairs) + "}")
             report(

@@ -7,7 +7,7 @@ from cfgkit.legacy.model.tree import Tree
 from cfgkit.legacy.rule import Change, Output
 from cfgkit.legacy.scan.document import Document
 from cfgkit.releases import Release, upgrade_note
-from cfgkit.syntax import yaml_edits
+from cfgkit.syntax import yaml_edits, yaml_values
 from cfgkit.syntax.yaml_nodes import Visit
 
 CHANGED_IN = Release.V1_1
@@ -31,9 +31,9 @@ def _convert(text: str, visit: Visit, site: Site, tree: Tree) -> Iterator[Output
         return
     if site.spread:
         pairs = tree.model.spread_params(site).items()
-        spell = yaml_edits.quoted if mapping.flow else str
+        spell = yaml_values.quoted if mapping.flow else str
         yield yaml_edits.replace_entry(
-            mapping, entry, [f"{yaml_edits.scalar_text(k)}: {spell(v)}" for k, v in pairs]
+            mapping, entry, [f"{yaml_values.scalar_text(k)}: {spell(v)}" for k, v in pairs]
         )
     elif site.drops_params:
         yield from yaml_edits.remove_entry(text, mapping, entry, leaving=(PARAMS, *site.meta))

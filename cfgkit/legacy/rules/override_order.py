@@ -43,7 +43,7 @@ def _key(use: Use, tree: Tree) -> tuple[str, KeyPath]:
 def _switch_off(text: str, listing: Node, default: Default) -> Edit:
     if listing.flow:
         return Edit(listing.children[listing.children.index(default.item) - 1].end, default.item.end)
-    return yaml_edits.comment_out(text, text.rindex("-", 0, default.item.start), default.item)
+    return yaml_edits.comment_out(text, yaml_edits.dash_of(text, default.item), default.item)
 
 
 def _against_appended(primary: Document, overrides: list[Use], tree: Tree) -> Iterator[Output]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from cfgkit.legacy.model.defaults import live_defaults
 from cfgkit.legacy.model.tree import Tree
-from cfgkit.legacy.rule import Output
+from cfgkit.legacy.rule import SCHEMA_ITEM, Output
 from cfgkit.legacy.scan.document import Document
 from cfgkit.releases import Release, upgrade_note
 from cfgkit.syntax import yaml_edits
@@ -56,12 +56,14 @@ def _insert(text: str, key: Node, listing: Node, index: int, items: list[str]) -
     children = listing.children
     if not listing.flow:
         position = yaml_edits.after(text, children[index - 1]) if index else line_end(text, key.end)
-        margin = " " * yaml_edits.column(text, text.rindex("-", 0, children[0].start))
-        return Edit(position, position, "".join(f"{margin}- {item}\n" for item in items), owner=0)
+        margin = " " * yaml_edits.column(text, yaml_edits.dash_of(text, children[0]))
+        return Edit(position, position, "".join(f"{margin}- {item}\n" for item in items), owner=SCHEMA_ITEM)
     if index:
-        return Edit(children[index - 1].end, children[index - 1].end, ", " + ", ".join(items), owner=0)
+        return Edit(
+            children[index - 1].end, children[index - 1].end, ", " + ", ".join(items), owner=SCHEMA_ITEM
+        )
     if children:
-        return Edit(children[0].start, children[0].start, ", ".join(items) + ", ", owner=0)
+        return Edit(children[0].start, children[0].start, ", ".join(items) + ", ", owner=SCHEMA_ITEM)
     return Edit(listing.end - 1, listing.end - 1, ", ".join(items))
 
 
@@ -70,10 +72,10 @@ def _new_list(document: Document, items: list[str]) -> Edit:
     if root and root.flow:
         position = text.index("{", root.start) + 1
         comma = ", " if root.entries else ""
-        return Edit(position, position, f"defaults: [{', '.join(items)}]{comma}", owner=0)
+        return Edit(position, position, f"defaults: [{', '.join(items)}]{comma}", owner=SCHEMA_ITEM)
     lines = ["defaults:", *(f"  - {item}" for item in items)]
     if root is None:
-        return Edit(len(text), len(text), "\n".join(lines) + "\n", owner=0)
+        return Edit(len(text), len(text), "\n".join(lines) + "\n", owner=SCHEMA_ITEM)
     first = root.entries[0].key.start
     position, margin = line_start(text, first), " " * yaml_edits.column(text, first)
     return Edit(

@@ -9,7 +9,7 @@ from cfgkit.legacy.model.tree import Tree
 from cfgkit.legacy.rule import Change, Output
 from cfgkit.legacy.scan.document import Document
 from cfgkit.releases import Release, upgrade_note
-from cfgkit.syntax import yaml_edits
+from cfgkit.syntax import yaml_edits, yaml_values
 from cfgkit.syntax.edits import Edit
 from cfgkit.syntax.interpolations import split_key
 from cfgkit.syntax.yaml_nodes import Entry, Node, walk
@@ -44,7 +44,7 @@ def apply(document: Document, tree: Tree) -> Iterator[Output]:
         return
     yield Change(space.key, 0, len(space.name), "params")
     for entry, sweep in zip(space.value.entries, filter(None, sweeps), strict=True):
-        yield _replace(document.text, entry, yaml_edits.quoted(sweep) if space.value.flow else sweep)
+        yield _replace(document.text, entry, yaml_values.quoted(sweep) if space.value.flow else sweep)
         old = split_key(entry.name)
         new = tree.model.paths.follow(old, alone(document.layers[0]))[0].path
         if new != old:

@@ -6,8 +6,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from cfgkit.errors import Finding
-from cfgkit.legacy.scan.discovery import SUFFIXES
 from cfgkit.syntax import yaml_nodes
+from cfgkit.syntax.files import YAML_SUFFIXES
 from cfgkit.syntax.yaml_nodes import MAPPING, MERGE, SCALAR, SEQUENCE, Entry, KeyPath, Node, Visit
 
 if TYPE_CHECKING:
@@ -20,7 +20,7 @@ _HYDRA_GROUPS = ("output", "launcher", "sweeper", "help", "hydra_help", "hydra_l
 
 
 def without_suffix(name: str) -> str:
-    return name.rpartition(".")[0] if name.endswith(SUFFIXES) else name
+    return name.rpartition(".")[0] if name.endswith(YAML_SUFFIXES) else name
 
 
 def package_header(text: str) -> re.Match[str] | None:

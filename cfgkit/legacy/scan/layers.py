@@ -44,3 +44,8 @@ class Layer:
 
 
 Chosen = Mapping[Slot, Layer]
+
+
+def under(package: KeyPath, data: Any) -> Any:
+    """`data` as it stands in the composed config."""
+    return {package[0]: under(package[1:], data)} if package else data

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from cfgkit.errors import CfgkitError, Finding
+from cfgkit.errors import Finding, no_mapping
 from cfgkit.legacy import engine
 from cfgkit.legacy.model.tree import Tree
 from cfgkit.legacy.rule import rules_in
@@ -38,7 +38,7 @@ def convert_file(path: Path, settings: Settings) -> ConvertedFile:
     """The package header and the defaults list stay as they are."""
     document = Document(path.name, read_text(path), str(path))
     if document.root and not isinstance(document.root.data, dict):
-        raise CfgkitError("holds no mapping", "a config starts with keys", file=path, line=document.root.line)
+        raise no_mapping(path, line=document.root.line)
     return _convert(document, settings, ("objects", "duplicate-keys"))
 
 

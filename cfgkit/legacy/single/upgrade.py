@@ -16,6 +16,7 @@ from cfgkit.legacy.settings import Settings
 from cfgkit.legacy.single.plain_data import Decide, convert_data, hydras_objects
 from cfgkit.legacy.single.single_file import Place
 from cfgkit.syntax.yaml_nodes import KeyPath
+from cfgkit.wording import first_line
 
 
 class ConvertedConfig(NamedTuple):
@@ -30,8 +31,8 @@ def upgrade(cfg: Any, dialect: str | None = None) -> DictConfig:
     `cls`/`params` objects become `_target_` nodes, and `${env:…}` becomes `${oc.env:…}`. Without a dialect,
     a `_target_` node is taken as modern. What is left unconverted gives a `CfgkitWarning`.
     """
-    if dialect is not None and dialect not in dialects.HYDRA:
-        raise CfgkitError(f"unknown dialect {dialect!r}", "use one of " + ", ".join(dialects.HYDRA))
+    if dialect is not None:
+        dialects.check(dialect, dialects.HYDRA)
     settings = Settings(dialect or "")
     converted = convert_config(cfg, partial(hydras_objects, settings=settings), settings.dialect)
     warn_of(converted.findings)
@@ -64,10 +65,10 @@ def _as_config(cfg: Any) -> DictConfig:
     try:
         config: DictConfig = cfg if isinstance(cfg, DictConfig) else OmegaConf.structured(cfg)
     except RecursionError:
-        problem = f"the config holds itself, or passes the nesting limit of {limits.NESTING} levels"
+        problem = f"the config {limits.ENDLESS}"
         raise CfgkitError(problem, "flatten it") from None
     except OmegaConfBaseException as error:
-        problem = str(error).splitlines()[0]
+        problem = first_line(error)
         raise CfgkitError(problem, "use values that OmegaConf can hold", key=error.full_key) from None
     if not isinstance(OmegaConf.to_container(config) if not config else {}, dict):
         raise CfgkitError("the config is None, missing or an interpolation", "pass the mapping itself")

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from cfgkit.legacy.model.objects import MODERN_KEYS, is_import_path
 from cfgkit.legacy.model.sites import PARAMS, TARGET
-from cfgkit.legacy.scan.discovery import belongs_to_another_tool
 from cfgkit.legacy.scan.document import Document
+from cfgkit.legacy.scan.other_tools import belongs_to_another_tool
 from cfgkit.migrate.python.apps import FOREIGN, MAIN, App
 from cfgkit.migrate.scripts.pins import Pin
 from cfgkit.releases import Release

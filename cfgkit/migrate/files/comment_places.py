@@ -10,14 +10,15 @@ from itertools import accumulate
 
 import yaml
 
-from cfgkit.migrate.files.kinds import YAML_SUFFIXES
-from cfgkit.migrate.files.magics import parse_quietly
+from cfgkit.migrate.files.kinds import Kind
 from cfgkit.migrate.files.newlines import lines_of
 from cfgkit.migrate.files.notebook import Language
 from cfgkit.migrate.files.shell_lines import command_starts
-from cfgkit.migrate.files.text_file import Kind, TextFile
+from cfgkit.migrate.files.text_file import TextFile
 from cfgkit.migrate.scripts.documents import shell_fences
 from cfgkit.syntax.edits import Span
+from cfgkit.syntax.files import YAML_SUFFIXES
+from cfgkit.syntax.python_code import parse_quietly
 
 # These count only at the very top of a file.
 _SHEBANG_OR_CODING = re.compile(r"(?:.*\n)?[ \t\f]*#.*?coding[:=].*|#!.*")

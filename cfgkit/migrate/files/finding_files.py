@@ -8,8 +8,7 @@ from functools import cache, partial
 from pathlib import Path
 
 from cfgkit.legacy.scan.discovery import is_no_source
-from cfgkit.migrate.files.kinds import kind_of
-from cfgkit.migrate.files.text_file import Kind
+from cfgkit.migrate.files.kinds import Kind, kind_of
 
 _HIDDEN_BUT_WANTED = (".github", ".gitlab", ".circleci", ".buildkite", ".ci", ".devcontainer")
 _INSTALLED = ("node_modules", "site-packages", "__pycache__", "__MACOSX")

@@ -3,10 +3,25 @@
 import os
 import re
 from collections.abc import Callable
+from enum import Enum, auto
 
-from cfgkit.migrate.files.text_file import Kind
+from cfgkit.legacy.scan.other_tools import CONDA_KEYS, LAUNCH_KEYS
+from cfgkit.syntax.files import YAML_SUFFIXES
 
-YAML_SUFFIXES = (".yaml", ".yml")
+
+class Kind(Enum):
+    PYTHON = auto()
+    NOTEBOOK = auto()
+    SHELL = auto()
+    MAKE = auto()
+    DOCKER = auto()
+    MARKDOWN = auto()
+    RST = auto()
+    YAML = auto()  # a sweep, a CI workflow or the like; never a Hydra config
+    REQUIREMENTS = auto()
+    LOCK = auto()
+
+
 _SUFFIXES = {
     ".py": Kind.PYTHON,
     ".ipynb": Kind.NOTEBOOK,
@@ -29,16 +44,6 @@ _SHEBANG = re.compile(rb"(?:\xef\xbb\xbf)?#!.*\b(?:(?P<shell>(?:ba|z|k|da)?sh)|p
 
 _TOP_LEVEL_KEY = re.compile(rb"""\n(?:\xef\xbb\xbf)?["']?([\w-]+)["']?:""")
 _CI_FILES = (".gitlab-ci.yml", ".travis.yml", "azure-pipelines.yml", "bitbucket-pipelines.yml", "dvc.yaml")
-_CONDA_KEYS = ({"channels", "dependencies"}, {"name", "dependencies"}, {"package", "requirements"})
-_LAUNCH_KEYS = (
-    {"program", "parameters"},  # W&B
-    {"command", "method", "parameters"},
-    {"version", "jobs"},  # CircleCI
-    {"apiVersion", "kind"},  # Kubernetes
-    {"version", "services"},  # Docker Compose
-    {"resources", "setup", "run"},  # SkyPilot
-    {"resources", "workdir", "run"},
-)
 
 
 def kind_of(path: str, read_head: Callable[[], bytes]) -> Kind | None:
@@ -63,10 +68,10 @@ def _kind_of_yaml(name: str, head: bytes) -> Kind | None:
         return Kind.YAML
     if keys & {"defaults", "hydra", "_target_"} or b"@package" in head:
         return None
-    if any(needed <= keys for needed in _CONDA_KEYS):
+    if any(needed <= keys for needed in CONDA_KEYS):
         return Kind.REQUIREMENTS
     if "dependencies" in keys and name.startswith(("conda", "environment")):
         return Kind.REQUIREMENTS
-    if any(needed <= keys for needed in _LAUNCH_KEYS) or ("services" in keys and "compose" in name):
+    if any(needed <= keys for needed in LAUNCH_KEYS) or ("services" in keys and "compose" in name):
         return Kind.YAML
     return None

@@ -1,8 +1,8 @@
 """Turn a notebook's cell into plain Python of the same length, by masking what only IPython reads."""
 
-import ast
 import re
-import warnings
+
+from cfgkit.syntax.python_code import parse_quietly
 
 _TIMED = re.compile(r"([ \t]*)(%time(?:it)?)( +[^-\s].*)")
 _MAGIC = re.compile(
@@ -51,10 +51,3 @@ def failing_line(code: str) -> int | None:
     except (SyntaxError, ValueError, RecursionError) as error:
         return getattr(error, "lineno", None) or 1
     return None
-
-
-def parse_quietly(code: str) -> ast.Module:
-    """Without Python's warnings about the user's code, such as an unknown escape in a string."""
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        return ast.parse(code)

@@ -4,11 +4,11 @@ import codecs
 import io
 import tokenize
 from collections.abc import Iterable
-from enum import Enum, auto
 from functools import cached_property
 from pathlib import Path
 
 from cfgkit.errors import CfgkitError, Finding
+from cfgkit.migrate.files.kinds import Kind
 from cfgkit.migrate.files.newlines import with_newlines_of, with_plain_newlines
 from cfgkit.migrate.files.notebook import Language, Notebook
 from cfgkit.syntax.edits import Edit, Span, apply_edits
@@ -16,19 +16,6 @@ from cfgkit.syntax.edits import Edit, Span, apply_edits
 _BOM = "\ufeff"
 # Windows PowerShell writes `pip freeze > requirements.txt` in UTF-16, and pip reads that.
 _UTF_16 = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
-
-
-class Kind(Enum):
-    PYTHON = auto()
-    NOTEBOOK = auto()
-    SHELL = auto()
-    MAKE = auto()
-    DOCKER = auto()
-    MARKDOWN = auto()
-    RST = auto()
-    YAML = auto()  # a sweep, a CI workflow or the like; never a Hydra config
-    REQUIREMENTS = auto()
-    LOCK = auto()
 
 
 class TextFile:

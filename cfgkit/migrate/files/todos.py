@@ -8,10 +8,11 @@ from pathlib import Path
 
 from cfgkit.errors import CfgkitError, Finding
 from cfgkit.migrate.files.comment_places import Lines, comment_places, meaning, statement_around
-from cfgkit.migrate.files.kinds import YAML_SUFFIXES, kind_of
-from cfgkit.migrate.files.text_file import Kind, TextFile
+from cfgkit.migrate.files.kinds import Kind, kind_of
+from cfgkit.migrate.files.text_file import TextFile
 from cfgkit.migrate.files.todo_text import MARK, as_ascii, comment_for, finding_from, same_finding
 from cfgkit.syntax.edits import Edit
+from cfgkit.syntax.files import YAML_SUFFIXES
 
 __all__ = ["is_dismissed", "open_todos", "same_finding", "with_todos"]
 

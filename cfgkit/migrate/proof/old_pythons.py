@@ -8,7 +8,7 @@ import subprocess
 from cfgkit.errors import CfgkitError
 from cfgkit.migrate.configs import Configs
 from cfgkit.migrate.project import Project
-from cfgkit.releases import RELEASE_OF_DIALECT, Release
+from cfgkit.releases import Release, release_of_version
 
 AUTO = "auto"
 _PLUGINS = {
@@ -29,18 +29,11 @@ def old_python(project: Project, given: str, release: Release) -> str:
             if pin.package == "hydra-core" and pin.is_exact and pin.releases == {release}
         ]
         exact = re.search(r"\d+\.\d+\.\d+\w*(\.dev\d+)?$", pins[0].written) if pins else None
-        text = "".join(
-            d.text for configs in project.configs.values() for d in configs.scan.documents.values()
-        )
+        text = project.config_text
         plugins = {name for name, sign in _PLUGINS.items() if re.search(sign, text)}
         plugins |= {pin.package for pin in project.pins if pin.package.startswith("hydra-")} - {"hydra-core"}
         return old_interpreter(release, exact[0] if exact else None, plugins)
-    found = shutil.which(given)
-    if not found:
-        raise CfgkitError(
-            "is no program", "pass the Python that has the project's old Hydra, or `auto`", file=given
-        )
-    return os.path.abspath(found)
+    return find_program(given, "pass the Python that has the project's old Hydra, or `auto`")
 
 
 def old_pythons(project: Project, given: str) -> dict[Configs, str]:
@@ -61,4 +54,11 @@ def _installed_release(python: str) -> Release | None:
     done = subprocess.run(
         [python, "-I", "-c", "import hydra; print(hydra.__version__)"], capture_output=True, text=True
     )
-    return RELEASE_OF_DIALECT.get("hydra-" + ".".join(done.stdout.split(".")[:2]))
+    return release_of_version(done.stdout)
+
+
+def find_program(name: str, remedy: str) -> str:
+    found = shutil.which(name)
+    if not found:
+        raise CfgkitError("is no program", remedy, file=name)
+    return os.path.abspath(found)  # not the link's target, which lies outside a virtual environment

@@ -4,12 +4,12 @@ import ast
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from cfgkit.legacy.scan.discovery import SUFFIXES
 from cfgkit.legacy.scan.document import without_suffix
 from cfgkit.migrate.python.constants import Constant, Options, is_chosen_config
 from cfgkit.migrate.python.module import Function, Module, argument, expression_in, last_name
 from cfgkit.migrate.python.program import Program
 from cfgkit.releases import Era, Release
+from cfgkit.syntax.files import YAML_SUFFIXES
 
 MAIN = "main"
 FOREIGN = "foreign"  # a decorator with Hydra's options, in which no call of `hydra.main` can be seen
@@ -51,7 +51,7 @@ class App:
     def config_file(self) -> str | None:
         """The location, where it names a file as in Hydra 0.11."""
         location = str(self.location) if isinstance(self.location, str | Path) else ""
-        return location if location.endswith(SUFFIXES) else None
+        return location if location.endswith(YAML_SUFFIXES) else None
 
     @property
     def strict(self) -> ast.expr | None:

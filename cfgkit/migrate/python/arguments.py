@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from cfgkit.migrate.changes import Patch
 from cfgkit.migrate.python.module import Module
-from cfgkit.syntax.edits import Span, line_end, line_start
+from cfgkit.syntax.edits import NO_OWNER, Span, line_end, line_start
 
 Listing = ast.Call | ast.Dict
 
@@ -60,7 +60,7 @@ def argument_patches(
     if added and not margin.strip() and re.fullmatch(r",\s*(#.*)?\n", rest):
         yield module.edit(end + len(rest), end + len(rest), "".join(f"{margin}{code},\n" for code in added))
     elif added:
-        yield module.edit(end, end, "".join(f", {code}" for code in added), owner=-1)
+        yield module.edit(end, end, "".join(f", {code}" for code in added), owner=NO_OWNER)
 
 
 def _removal(text: str, spans: list[Span], index: int, *, is_before_a_kept_one: bool) -> Span:

@@ -6,7 +6,7 @@ import re
 from cfgkit.migrate.changes import Patch
 from cfgkit.migrate.python.index import Import
 from cfgkit.migrate.python.module import Module
-from cfgkit.syntax.edits import line_end, line_start
+from cfgkit.syntax.edits import NO_OWNER, line_end, line_start
 
 
 def string_like(module: Module, model: ast.expr | None, value: str) -> str:
@@ -82,7 +82,7 @@ def insert_above(module: Module, statement: ast.stmt, *lines: str) -> Patch | No
     while position and text[(above := line_start(text, position - 1)) : position].startswith(f"{margin}# "):
         position = above
     return module.edit(
-        position, position, "".join(f"{margin}{line}\n" if line else "\n" for line in lines), owner=-1
+        position, position, "".join(f"{margin}{line}\n" if line else "\n" for line in lines), owner=NO_OWNER
     )
 
 

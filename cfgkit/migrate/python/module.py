@@ -2,7 +2,6 @@
 
 import ast
 import re
-import warnings
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
@@ -13,6 +12,7 @@ from cfgkit.migrate.changes import Patch
 from cfgkit.migrate.files.text_file import TextFile
 from cfgkit.migrate.python.index import Import, Index, imports_in, statements_in
 from cfgkit.syntax.edits import Edit, Piece, Span
+from cfgkit.syntax.python_code import parse_quietly
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 Located = ast.expr | ast.stmt | ast.keyword | ast.alias | ast.arg | ast.ExceptHandler
@@ -25,9 +25,7 @@ class Module:
     def __init__(self, source: TextFile) -> None:
         self.source, self.path, self.text = source, source.path, source.text
         try:
-            with warnings.catch_warnings():
-                warnings.simplefilter("ignore")  # about the user's escapes, which are not our business
-                self.tree = ast.parse(source.python or "")
+            self.tree = parse_quietly(source.python or "")
         except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
             problem = f"not valid Python ({getattr(error, 'msg', None) or type(error).__name__})"
             line = source.line_in_file(getattr(error, "lineno", None) or 1)

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 
 from cfgkit.errors import CfgkitError
+from cfgkit.migrate.files.kinds import Kind
 from cfgkit.migrate.files.notebook import Language, Notebook
-from cfgkit.migrate.files.text_file import Kind, TextFile
+from cfgkit.migrate.files.text_file import TextFile
 from cfgkit.migrate.scripts.documents import markdown_snippets, python_snippets, rst_snippets
 from cfgkit.migrate.scripts.launch_yaml import Script, argument_list, yaml_scripts
 from cfgkit.migrate.scripts.splitting import split_commands

@@ -5,7 +5,8 @@ from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from cfgkit.migrate.files.text_file import Kind, TextFile
+from cfgkit.migrate.files.kinds import Kind
+from cfgkit.migrate.files.text_file import TextFile
 from cfgkit.migrate.scripts.commands import scripts_in
 from cfgkit.migrate.scripts.paths import PathReader
 from cfgkit.migrate.scripts.programs import Programs

@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 from pathlib import Path
 
-from cfgkit.migrate.files.text_file import Kind, TextFile
+from cfgkit.migrate.files.kinds import Kind
+from cfgkit.migrate.files.text_file import TextFile
 
 _SHELL_ASSIGNMENT = re.compile(
     r"(?m)^[ \t]*(?:(?:export|local|readonly|ENV|ARG) +)?(\w+)="

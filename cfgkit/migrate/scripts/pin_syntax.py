@@ -7,10 +7,12 @@ from typing import NamedTuple
 
 from packaging.utils import canonicalize_name
 
-from cfgkit.migrate.files.text_file import Kind, TextFile
+from cfgkit.migrate.files.kinds import Kind
+from cfgkit.migrate.files.text_file import TextFile
 from cfgkit.migrate.scripts.commands import commands_in
 from cfgkit.migrate.scripts.words import Word
 from cfgkit.syntax.edits import Span, line_end, line_start
+from cfgkit.syntax.files import YAML_SUFFIXES
 
 _NAME = (
     r"(?P<name>hydra[-_.](?:core|colorlog|(?:submitit|joblib|ray|rq)[-_]launcher"
@@ -92,7 +94,7 @@ def _by_format(source: TextFile) -> Iterator[Mention]:
             yield _mention(match, Syntax.CONDA, Obstacle.INTERPRETER)
     if source.kind is Kind.DOCKER:
         yield from _installed_by_commands(source)
-    elif suffix in (".yaml", ".yml"):
+    elif suffix in YAML_SUFFIXES:
         yield from _in_conda_file(text)
     elif suffix in (".txt", ".in", ".cfg"):
         for match in _REQUIREMENT_LINE.finditer(text):

@@ -4,7 +4,8 @@ import re
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from cfgkit.migrate.files.text_file import Kind, TextFile
+from cfgkit.migrate.files.kinds import Kind
+from cfgkit.migrate.files.text_file import TextFile
 from cfgkit.migrate.scripts.paths import PathReader
 from cfgkit.migrate.scripts.words import Word
 from cfgkit.migrate.scripts.wrappers import called_modules

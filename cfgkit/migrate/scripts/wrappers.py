@@ -2,7 +2,7 @@
 
 import ast
 
-from cfgkit.migrate.files.magics import parse_quietly
+from cfgkit.syntax.python_code import parse_quietly
 
 _LONGEST_WRAPPER = 2000  # characters, with a licence at the top
 

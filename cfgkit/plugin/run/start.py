@@ -31,6 +31,7 @@ from cfgkit.runs.record.origin import Origin, origin_here
 from cfgkit.runs.record.records import RUN_RECORD, read_record
 from cfgkit.runs.record.snapshot import with_loaded_files
 from cfgkit.syntax.interpolations import escape
+from cfgkit.wording import first_line
 
 
 def plan_single_run(config: DictConfig) -> JobPlan:
@@ -78,7 +79,7 @@ def own_directory(hydra: Any, kind: str, settings: RunSettings) -> Own | None:
     try:
         directory = Path(os.path.abspath(settings.cwd / str(hydra[kind].dir)))
     except OmegaConfBaseException as error:
-        raise CfgkitError(str(error).splitlines()[0], "correct it", key=f"hydra.{kind}.dir") from None
+        raise CfgkitError(first_line(error), "correct it", key=f"hydra.{kind}.dir") from None
     written: Any = OmegaConf.to_container(hydra[kind])
     return Own(directory, f"{hydra.job.name} {written['dir']}")
 

@@ -21,6 +21,7 @@ from cfgkit.runs.directory.names import (
 )
 from cfgkit.runs.record.identity import is_seed_key
 from cfgkit.runs.secrets import holds_secret
+from cfgkit.wording import first_line
 
 SECTION = "hydra.callbacks.run"
 _LABEL = ((str, int, float, type(None)), "text, a number or null")
@@ -88,7 +89,7 @@ def _unresolved(section: DictConfig, key: str, error: OmegaConfBaseException) ->
         remedy = f"give that key a value, or write ${{oc.select:{source},null}} if only a sweep sets it"
     elif "HydraConfig was not set" in str(error):
         remedy = "write ${hydra.KEY} with a dot here"
-    problem = str(error).splitlines()[0].rpartition("while resolving interpolation: ")[2]
+    problem = first_line(error).rpartition("while resolving interpolation: ")[2]
     return CfgkitError(problem, remedy, key=f"{SECTION}.{key}")
 
 

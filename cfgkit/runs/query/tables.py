@@ -13,6 +13,7 @@ from cfgkit.runs.query.listing import duration
 from cfgkit.runs.query.results import differing_overrides, results_of
 from cfgkit.runs.record.records import Record, moment
 from cfgkit.runs.secrets import hidden_in_record, shown_dir
+from cfgkit.wording import shortened
 
 _GAP = "  "
 _NARROWEST = 11
@@ -73,7 +74,7 @@ def outcome_text(record: Record, key: str | None = None) -> str:
     """A job that failed may have reported results before."""
     result = short(results_of(record).get(key)) if key else result_text(record)
     text = "; ".join(filter(None, (result, error_text(record))))
-    return text if len(text) <= _RESULT_LENGTH else text[: _RESULT_LENGTH - 3] + "..."
+    return shortened(text, _RESULT_LENGTH)
 
 
 def listed_name(record: Record, root: str) -> str:

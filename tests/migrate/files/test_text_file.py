@@ -5,7 +5,8 @@ import pytest
 
 from cfgkit import limits
 from cfgkit.errors import CfgkitError
-from cfgkit.migrate.files.text_file import Kind, read_source
+from cfgkit.migrate.files.kinds import Kind
+from cfgkit.migrate.files.text_file import read_source
 from cfgkit.syntax.edits import Edit
 from tests.migrate.scripts.tools import notebook, source
 

@@ -41,9 +41,7 @@ class Bench:
         self._folder = cache(self._lay_out)
         shutil.copy(probe.__file__, scratch)
         project = plan.project
-        text = "".join(
-            d.text for configs in project.configs.values() for d in configs.scan.documents.values()
-        )
+        text = project.config_text
         schemas = (
             f"{m.document.folder}/{schema_name(m.document)}".lstrip("/") for m in project.schema_matches
         )

@@ -84,7 +84,7 @@ class Cases:
                 continue
             others = tuple(each for each in base.overrides if not each.startswith(f"{group}="))
             for option in options:
-                override = "+" * (group not in listed) + _override(group, option)
+                override = _override(group if group in listed else f"+{group}", option)
                 if override not in base.overrides:
                     yield base._replace(overrides=(*others, override))
 

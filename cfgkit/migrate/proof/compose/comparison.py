@@ -45,15 +45,19 @@ class Comparison:
                 if meta is not None:  # an alias inside an object has no sibling; its target is checked
                     yield from self.differences(beside, meta or {}, (*path[:-1], f"{path[-1]}_meta"))
             old = {"_target_": target, **old}
-        elif old_call and not new_call and "params" in old and is_import_path(old[old_call["key"]]):
-            yield from [f"{name}: was an object, and is now plain data"] * (not self._is_left(path))
+        elif (
+            old_call
+            and not new_call
+            and "params" in old
+            and is_import_path(old[old_call["key"]])
+            and not self._is_left(path)
+        ):
+            yield f"{name}: was an object, and is now plain data"
         if old_call and new_call and old_call["arguments"] is not None and (inner or not self._is_left(path)):
             yield from self._arguments(old_call["arguments"], new_call["arguments"], name)
         for key in new.keys() - old.keys():
-            if not (key.endswith("_meta") and isinstance(new[key], dict)) and (key, new[key]) != (
-                "_recursive_",
-                False,
-            ):
+            is_meta = key.endswith("_meta") and isinstance(new[key], dict)
+            if not is_meta and (key, new[key]) != ("_recursive_", False):
                 yield f"{'.'.join((*path, key))}: is new"
         for key, value in old.items():
             if key in new:

@@ -7,13 +7,15 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from cfgkit.errors import CfgkitError
+from cfgkit.legacy.scan.discovery import ENVIRONMENT_SIGNS
 from cfgkit.legacy.settings import MARKER
 from cfgkit.migrate.changes import FileChange
+from cfgkit.migrate.writing import STAGE
 
 LINKED_BYTES = 100 * 2**20
 _CODE_SUFFIXES = (".py", ".ipynb", ".sh")
 _MAY_NAME_PATHS = (".py", ".sh", ".yaml", ".yml", ".env", "Makefile")
-_LEFT_OUT = ("__pycache__", ".cfgkit-migration")
+_LEFT_OUT = ("__pycache__", STAGE)
 
 
 def find_linked(root: Path) -> list[Path]:
@@ -34,7 +36,7 @@ def _survey(folder: Path) -> tuple[int, bool, list[Path]]:
                 entry.name.endswith(_CODE_SUFFIXES),
                 list[Path](),
             )
-        elif any(os.path.exists(path / sign) for sign in ("pyvenv.cfg", "conda-meta")):
+        elif any(os.path.exists(path / sign) for sign in ENVIRONMENT_SIGNS):
             own_size, is_code, inside = 0, False, [path]
         else:
             own_size, is_code, inside = _survey(path)

@@ -1,7 +1,6 @@
 """Run a project's commands before and after its migration, in scratch copies."""
 
 import os
-import shutil
 import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,15 +8,14 @@ from pathlib import Path
 
 from cfgkit.errors import CfgkitError, Finding
 from cfgkit.migrate.changes import FileChange
+from cfgkit.migrate.proof.old_pythons import find_program
 from cfgkit.migrate.proof.trace.alignment import Alignment
-from cfgkit.migrate.proof.trace.copies import LINKED_BYTES, find_linked
+from cfgkit.migrate.proof.trace.copies import find_linked
 from cfgkit.migrate.proof.trace.differences import CommandDifferences
 from cfgkit.migrate.proof.trace.evidence import OldEvidence
 from cfgkit.migrate.proof.trace.launching import TracedShell
 from cfgkit.migrate.proof.trace.recording import TracedRun
 from cfgkit.migrate.proof.trace.wording import Wording
-
-__all__ = ["LINKED_BYTES", "OldEvidence", "RunProof", "RunSession"]
 
 
 @dataclass
@@ -39,8 +37,8 @@ class RunSession:
         if os.name != "posix":
             raise CfgkitError("--run needs Linux or macOS", "on Windows, run it in WSL")
         self._root, self._commands, self._limit = Path(os.path.realpath(root)), list(commands), limit
-        self._old_python = _find_program(old_python, "pass the Python that has the project's old Hydra")
-        self._new_python = _find_program(new_python, "pass a Python that has today's Hydra as --run-python")
+        self._old_python = find_program(old_python, "pass the Python that has the project's old Hydra")
+        self._new_python = find_program(new_python, "pass a Python that has today's Hydra as --run-python")
         self.linked = find_linked(self._root)
         self._old_runs: list[list[TracedRun]] = []
         self._environment = set(os.environ.items())
@@ -124,10 +122,3 @@ class RunSession:
                 "make it start plain `python`, and not a Python by its path or from an activated environment"
             )
             raise CfgkitError(problem, remedy)
-
-
-def _find_program(name: str, remedy: str) -> str:
-    found = shutil.which(name)
-    if not found:
-        raise CfgkitError("is no program", remedy, file=name)
-    return os.path.abspath(found)  # not the link's target, which lies outside a virtual environment

@@ -13,6 +13,7 @@ from cfgkit.migrate.proof.trace.values import (
     SequenceValue,
     Value,
 )
+from cfgkit.wording import shortened
 
 _SECRET_NAME = re.compile(r"KEY|TOKEN|SECRET|PASS|_PWD|PIN\b|AUTH|CREDENTIAL|PRIVATE", re.IGNORECASE)
 # Hiding every "1" or "true" that some variable holds would leave nothing to read.
@@ -48,7 +49,7 @@ class Wording:
             return f"an error ({value.type_name})"
         if isinstance(value, Absent):
             return "absent"
-        shown = _shortened(self._literal(value), _LONGEST_VALUE)
+        shown = shortened(self._literal(value), _LONGEST_VALUE)
         if with_type and isinstance(value, MappingValue | SequenceValue):
             return f"the {value.type_name} {shown}"
         return shown
@@ -77,8 +78,4 @@ class Wording:
             # Hydra prints its own errors without a traceback, with indented lists below them.
             lines = [line for line in lines if not line[0].isspace() and not line.endswith(":")] or lines
         chosen = lines[starts[-1] :][:3] if starts else lines[-3:]
-        return _shortened(" ".join(" ".join(chosen).split()), _LONGEST_ERROR) or "it printed no error"
-
-
-def _shortened(text: str, length: int) -> str:
-    return text if len(text) <= length else text[: length - 3] + "..."
+        return shortened(" ".join(" ".join(chosen).split()), _LONGEST_ERROR) or "it printed no error"
