@@ -28,11 +28,6 @@ def hydra_options(*targets: str) -> dict[str, Any]:
     return {"version_base": "1.3"}
 
 
-def initialize_options() -> dict[str, Any]:
-    """The same for `hydra.initialize` and its siblings."""
-    return {} if HYDRA_1_4 else {"version_base": "1.3"}
-
-
 def register_resolver(name: str, resolver: Callable[..., Any]) -> None:
     register: Any = OmegaConf.register_resolver if OMEGACONF_2_4 else OmegaConf.register_new_resolver
     register(name, resolver, replace=True)

@@ -6,7 +6,6 @@ from functools import cache
 from pathlib import Path
 
 from cfgkit.errors import CfgkitError, Finding
-from cfgkit.legacy import engine
 from cfgkit.legacy.rule import Rule, rules_in
 from cfgkit.legacy.scan.folder import Track
 from cfgkit.migrate.changes import FileChange, Patch
@@ -15,10 +14,9 @@ from cfgkit.migrate.files.text_file import TextFile
 from cfgkit.migrate.project import Project
 from cfgkit.migrate.python.arguments import Listing, NewArgument, NoArgument, argument_patches
 from cfgkit.migrate.python.module import Module
+from cfgkit.migrate.rule_choice import CODE_RULES
 from cfgkit.migrate.scope import Scope
 from cfgkit.syntax.edits import Edit, OverlappingEdits
-
-RULES = "cfgkit.migrate.rules"
 
 
 class Plan:
@@ -41,7 +39,7 @@ class Plan:
             for change in planned.changes:
                 self._add(change)
         config_changes = list(self.changes)
-        for rule in rules_in(RULES):
+        for rule in rules_in(CODE_RULES):
             if rule.part_of not in project.skip and any(map(rule.concerns, project.all_eras)):
                 self._run(rule, Scope(project, rule, config_changes))
         for source in project.sources.files:
@@ -106,16 +104,3 @@ class Plan:
                 self.changes.append(change)
             return
         self.obstacles.append(Finding(str(change.path), 1, "", "links", problem, "put a copy here instead"))
-
-
-def all_rules() -> list[Rule]:
-    return [*rules_in(engine.RULES), *rules_in(RULES)]
-
-
-def skipped_rules(only: list[str], skip: list[str]) -> frozenset[str]:
-    """Rules that only work together are switched on and off together."""
-    whole = {rule.name: rule.part_of for rule in all_rules()}
-    for name in (name for name in (*only, *skip) if name not in whole):
-        raise CfgkitError(f"there is no rule `{name}`", "see cfgkit migrate --list-rules")
-    wanted = {whole[name] for name in only or whole} - {whole[name] for name in skip}
-    return frozenset(whole.values()) - wanted

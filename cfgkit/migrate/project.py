@@ -13,10 +13,10 @@ from cfgkit.legacy.scan.folder import Track
 from cfgkit.legacy.settings import CommandLine, Settings, read_marker
 from cfgkit.migrate.configs import Configs
 from cfgkit.migrate.detection.eras import Eras, oldest
-from cfgkit.migrate.evidence import apply_evidence
 from cfgkit.migrate.files.kinds import Kind
 from cfgkit.migrate.files.text_file import TextFile
 from cfgkit.migrate.folders import Folders, named_folder
+from cfgkit.migrate.objects_in_code import decide_with_code
 from cfgkit.migrate.python.app_finding import find_apps, plugged_in_paths
 from cfgkit.migrate.python.apps import App
 from cfgkit.migrate.python.flow.reading import Reading
@@ -71,7 +71,7 @@ class Project:
         self.findings: list[Finding] = [*self.sources.unreadable, *self.folders.findings()]
         if any(era.behaviour < Release.V1_2 for era in self.all_eras):
             self.findings += stray_configs(self.root, self.folders.scans)
-        self.findings += apply_evidence(self)
+        self.findings += decide_with_code(self)
         for key in (*options.settings.keep, *options.settings.objects):
             if not any(configs.has_mapping(key) for configs in self.configs.values()):
                 remedy = "give --keep and --object a node's whole old path, as in model.params.encoder"
@@ -132,12 +132,12 @@ class Project:
     def yaml_sets_chdir(self, folder: Path, primary: str) -> bool:
         """Whether the primary config gets `chdir`. Where its apps disagree, it follows the most of them."""
         jobs = [app for app in self.folders.primaries[folder].get(primary, ()) if app.runs_jobs]
-        return not jobs or 2 * sum(app.era.behaviour < Release.V1_2 for app in jobs) >= len(jobs)
+        return not jobs or 2 * sum(app.changed_directory for app in jobs) >= len(jobs)
 
     def _configs(self, folder: Path, given: Settings) -> Configs:
         marker, era, users = self._markers[folder], self.eras.of_folder(folder), self.folders.users(folder)
         primaries = self.folders.primaries[folder]
-        changes_directory = any(app.runs_jobs and app.era.behaviour < Release.V1_2 for app in users)
+        changes_directory = any(app.changed_directory for app in users)
         matches = [each for each in self.schema_matches if each.folder == folder and each.reaches_all]
         schemas = {each.document.config_path: schema_name(each.document) for each in matches}
         settings = given._replace(

@@ -19,7 +19,9 @@ def stray_configs(root: Path, folders: Collection[Path]) -> Iterator[Finding]:
     paths = (root / name for name in discovery.nested_files(root, (), quick=True))
     outside = [path for path in paths if not any(folder in folders for folder in path.parents)]
     old = [path for path in outside if _has_an_old_header(path)]
-    is_ignored = ignored_by_git(root) if old else bool
+    if not old:
+        return
+    is_ignored = ignored_by_git(root)
     for path in {path.parent: path for path in reversed(old) if not is_ignored(path)}.values():
         problem = "this folder has configs for an old Hydra, but no app is known to load it, so it was left"
         yield Finding(

@@ -3,16 +3,10 @@
 from cfgkit.legacy.scan.document import Document
 from cfgkit.migrate.project import Project
 from cfgkit.migrate.python.apps import App
-from cfgkit.releases import Release
-
-
-def changed_directory(app: App) -> bool:
-    return app.runs_jobs and app.era.behaviour < Release.V1_2
 
 
 def sets_chdir(document: Document) -> bool:
-    job = document.mappings.get(("hydra", "job"))
-    return job is not None and "chdir" in job.node.data
+    return document.entry_at("hydra", "job", "chdir") is not None
 
 
 def primary_file(app: App, project: Project) -> Document | None:
@@ -27,9 +21,9 @@ def needs_own_primary(app: App, project: Project) -> bool:
     if not app.runs_jobs or app in project.folders.lost:
         return False
     if configs and document:
-        changes = changed_directory(app)
+        changes = app.changed_directory
         others = project.folders.primaries[configs.root].get(document.config_path, ())
-        disagree = any(other.runs_jobs and changed_directory(other) != changes for other in others)
+        disagree = any(other.runs_jobs and other.changed_directory != changes for other in others)
         return (
             disagree
             and not sets_chdir(document)
@@ -46,4 +40,4 @@ def needs_own_primary(app: App, project: Project) -> bool:
     )
     if app.location is not None and is_chosen_later:
         return False
-    return changed_directory(app) and not any(launch.config_name for launch in project.launches_of(app))
+    return app.changed_directory and not any(launch.config_name for launch in project.launches_of(app))

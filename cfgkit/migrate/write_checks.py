@@ -48,8 +48,7 @@ def write_obstacles(root: Path, changes: Sequence[FileChange]) -> list[Finding]:
 
 
 def _obstacles(root: Path, change: FileChange) -> Iterator[Finding]:
-    path = Path(os.path.realpath(change.path))
-    new_path = path if change.path == change.new_path else path.with_name(change.new_path.name)
+    path, new_path, *_ = change.through_links()
     if not path.is_relative_to(root):
         yield _obstacle(
             change.path, "is reached by a link that leads outside", "migrate a folder that holds it"

@@ -15,10 +15,8 @@ from typing import Any
 
 from cfgkit.errors import CfgkitError
 from cfgkit.migrate.changes import FileChange
-from cfgkit.migrate.write_checks import exclusive, write_obstacles
+from cfgkit.migrate.write_checks import write_obstacles
 from cfgkit.syntax.files import write_atomically
-
-__all__ = ["STAGE", "exclusive", "roll_back", "was_interrupted", "write", "write_obstacles"]
 
 STAGE = ".cfgkit-migration"
 _JOURNAL = "journal.json"
@@ -41,7 +39,7 @@ def write(root: Path, changes: Sequence[FileChange]) -> None:
         problem = f"cannot be created ({error.strerror or error})"
         raise CfgkitError(problem, "nothing was changed; make room for this folder", file=stage) from None
     try:
-        real = [_through_links(change) for change in changes]
+        real = [change.through_links() for change in changes]
         journal = [_stage(root, index, change) for index, change in enumerate(real)]
         write_atomically(stage / _JOURNAL, json.dumps(journal).encode())
         for index, change in enumerate(real):
@@ -56,13 +54,6 @@ def write(root: Path, changes: Sequence[FileChange]) -> None:
         raise CfgkitError(problem, "nothing was changed", file=error.filename2 or error.filename) from None
     finally:
         roll_back(root)
-
-
-def _through_links(change: FileChange) -> FileChange:
-    real = Path(os.path.realpath(change.path))
-    return change._replace(
-        path=real, new_path=real if change.path == change.new_path else real.with_name(change.new_path.name)
-    )
 
 
 def _stage(root: Path, index: int, change: FileChange) -> dict[str, Any]:

@@ -7,6 +7,8 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
+from cfgkit.runs.directory.names import last_word
+
 HIDDEN = "***"
 _ENDINGS = (
     *("password", "passwd", "passphrase", "secret"),
@@ -115,7 +117,7 @@ def _hidden_in_path(path: str, keys: list[str], secret_keys: list[str]) -> str:
 
 def _hidden_in_name(name: str, keys: list[str], secret_keys: list[str]) -> str:
     """Hide the value in each secret key's tag, which reaches to the next key's tag."""
-    words = {key: re.escape(re.split(r"[./@]", key)[-1]) for key in keys}
+    words = {key: re.escape(last_word(key)) for key in keys}
     next_tag = "|".join(rf"_(?:no-)?(?:{word}|{re.escape(key)})(?:-|_|$)" for key, word in words.items())
     for key in keys:
         if key in secret_keys:

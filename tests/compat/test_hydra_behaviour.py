@@ -8,6 +8,7 @@ from omegaconf import OmegaConf
 from cfgkit._compat import differences
 from cfgkit._compat.hydra_internals import current_composition
 from cfgkit.legacy.scan.document import package_header
+from tests.starting import initialize_options
 
 
 def test_a_source_can_see_what_is_being_composed(project, monkeypatch):
@@ -20,7 +21,7 @@ def test_a_source_can_see_what_is_being_composed(project, monkeypatch):
         return load(stream)
 
     monkeypatch.setattr(OmegaConf, "load", spy)
-    with initialize_config_dir(config_dir=str(project.root), **differences.initialize_options()):
+    with initialize_config_dir(config_dir=str(project.root), **initialize_options()):
         compose("config", ["a=2"])
     assert seen - {None} == {("config", ("a=2",), ())}
     assert current_composition() is None

@@ -5,8 +5,8 @@ from hydra import compose, initialize_config_dir
 from omegaconf import OmegaConf
 
 from cfgkit import CfgkitError
-from cfgkit._compat.differences import initialize_options
 from cfgkit.formats.overrides import translate
+from tests.starting import initialize_options
 
 TEMPLATE = {
     "a": {

@@ -9,9 +9,9 @@ from hydra import compose, initialize_config_dir
 from omegaconf import OmegaConf
 
 import cfgkit
-from cfgkit._compat.differences import initialize_options
 from cfgkit.formats.converting import to_yaml
 from cfgkit.formats.loading import read_file
+from tests.starting import initialize_options
 
 SHARED = Path(__file__).parents[3] / "shared" / "formats"
 pytestmark = [

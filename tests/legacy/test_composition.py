@@ -8,10 +8,11 @@ from hydra import compose, initialize_config_dir
 from hydra.core.config_store import ConfigStore
 from omegaconf import OmegaConf
 
-from cfgkit._compat.differences import HYDRA_1_4, initialize_options
+from cfgkit._compat.differences import HYDRA_1_4
 from cfgkit.legacy.settings import CommandLine, Settings
 from cfgkit.migrate.scripts.arguments import translate
 from tests.legacy.tools import configs_of, listing, migrate_folders
+from tests.starting import initialize_options
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*missing `_self_`")
 DB = {"db/a.yaml": "name: a\n", "db/sql/c.yaml": "name: c\n", "db/sql/d.yaml": "name: d\n"}

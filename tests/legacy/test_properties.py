@@ -5,13 +5,13 @@ from hydra import compose, initialize_config_dir
 from omegaconf import OmegaConf
 
 import cfgkit
-from cfgkit._compat.differences import initialize_options
 from cfgkit.legacy.settings import Settings
 from cfgkit.migrate import writing
 from cfgkit.migrate.plan import Plan
 from cfgkit.migrate.project import MigrateOptions, Project
 from tests.legacy.tools import convert
 from tests.legacy.trees import Generator
+from tests.starting import initialize_options
 
 CLASS_KEYS = ("_target_", "target", "cls", "class")
 

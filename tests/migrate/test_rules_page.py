@@ -8,8 +8,9 @@ from cfgkit.cli.migrate.rule_pages import sections
 from cfgkit.legacy import engine
 from cfgkit.legacy.rule import rules_in
 from cfgkit.legacy.settings import Settings
-from cfgkit.migrate.plan import RULES, Plan, all_rules, skipped_rules
+from cfgkit.migrate.plan import Plan
 from cfgkit.migrate.project import MigrateOptions, Project
+from cfgkit.migrate.rule_choice import CODE_RULES, all_rules, skipped_rules
 from cfgkit.releases import Release, Target
 from tests.migrate.tools import command, main_app
 
@@ -41,7 +42,7 @@ def test_the_pages_have_each_rule_with_its_summary_release_and_link():
 
 
 @pytest.mark.parametrize(
-    "rule", [r for r in rules_in(RULES) if "```diff" in SECTIONS[r.name]], ids=lambda r: r.name
+    "rule", [r for r in rules_in(CODE_RULES) if "```diff" in SECTIONS[r.name]], ids=lambda r: r.name
 )
 def test_diff(project, rule):
     file, before, after = example(rule)

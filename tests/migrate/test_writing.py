@@ -10,6 +10,7 @@ import pytest
 from cfgkit import CfgkitError
 from cfgkit.migrate import writing
 from cfgkit.migrate.changes import FileChange
+from cfgkit.migrate.write_checks import exclusive, write_obstacles
 from tests.conftest import Project as Folder
 from tests.migrate.tools import APP, CONFIG, command, migrate, snapshot
 
@@ -218,13 +219,13 @@ def test_a_file_that_was_edited_meanwhile_stops_the_write(root):
 
 
 def test_obstacles_are_told_before_anything_is_written(root, tmp_path):
-    assert writing.write_obstacles(root, changes(root)) == []
+    assert write_obstacles(root, changes(root)) == []
     (root / "a.py").chmod(0o444)
     os.link(root / "conf/z.yaml", tmp_path / "twin")
     (root / "conf").chmod(0o555)
     (root / "added.py").symlink_to(tmp_path / "outside.py")
     before = snapshot(root)
-    found = [(Path(each.file).name, each.problem) for each in writing.write_obstacles(root, changes(root))]
+    found = [(Path(each.file).name, each.problem) for each in write_obstacles(root, changes(root))]
     assert [name for name, _ in found] == ["a.py", "conf", "added.py", "z.yaml"]
     for (_, problem), cause in zip(found, ["read-only", "folder", "leads outside", "hard link"], strict=True):
         assert cause in problem
@@ -237,9 +238,9 @@ def test_a_project_that_is_read_only_as_a_whole_stops_only_those_who_cannot_writ
     for path in (*root.rglob("*"), root):
         path.chmod(0o555)
     monkeypatch.setattr(os, "access", lambda path, mode: True)
-    assert writing.write_obstacles(root, changes(root)) == []
+    assert write_obstacles(root, changes(root)) == []
     monkeypatch.setattr(os, "access", lambda path, mode: path != root)  # the staging folder goes there
-    assert [each.file for each in writing.write_obstacles(root, changes(root)[4:])] == [str(root)]
+    assert [each.file for each in write_obstacles(root, changes(root)[4:])] == [str(root)]
 
 
 def test_owner_and_group_stay(root):
@@ -263,7 +264,7 @@ def test_a_colleagues_file_is_written_in_place_but_not_renamed(root, monkeypatch
     else:
         monkeypatch.setattr(writing, "_copy_owner", lambda model, path: False)
     monkeypatch.setattr(os, "geteuid", lambda: 4321)
-    [obstacle] = writing.write_obstacles(root, changes(root))
+    [obstacle] = write_obstacles(root, changes(root))
     assert obstacle.file.endswith("b.yml") and "lose its owner" in obstacle.problem
     before = (root / "a.py").stat()
     writing.write(root, changes(root)[:1])
@@ -273,16 +274,16 @@ def test_a_colleagues_file_is_written_in_place_but_not_renamed(root, monkeypatch
 def test_a_second_write_is_refused_while_the_first_lasts(root, tmp_path):
     before = snapshot(root)
     (tmp_path / "beside").mkdir()
-    with writing.exclusive(root):
+    with exclusive(root):
         for folder in (root, root / "conf", tmp_path):
             with (
                 pytest.raises(CfgkitError, match="another `cfgkit migrate --write`"),
-                writing.exclusive(folder),
+                exclusive(folder),
             ):
                 pass
-        with writing.exclusive(tmp_path / "beside"):
+        with exclusive(tmp_path / "beside"):
             assert snapshot(root) == before
-    with writing.exclusive(tmp_path):
+    with exclusive(tmp_path):
         assert snapshot(root) == before
 
 

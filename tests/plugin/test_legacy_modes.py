@@ -5,8 +5,9 @@ from hydra import compose, initialize_config_dir
 from hydra.core.config_store import ConfigStore
 from omegaconf import OmegaConf
 
-from cfgkit._compat.differences import HYDRA_1_4, initialize_options
+from cfgkit._compat.differences import HYDRA_1_4
 from cfgkit.legacy.live.app_mode import omits_version_base
+from tests.starting import initialize_options
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 TREE = {

@@ -6,8 +6,8 @@ from hydra import compose, initialize_config_dir, initialize_config_module
 from omegaconf import OmegaConf
 
 from cfgkit import CfgkitError
-from cfgkit._compat.differences import initialize_options
 from cfgkit.legacy.scan.folder import Scan
+from tests.starting import initialize_options
 
 APP = """
     import json, os

@@ -18,8 +18,8 @@ from cfgkit.legacy.scan.folder import Track
 from cfgkit.legacy.settings import CommandLine, Settings
 from cfgkit.migrate import writing
 from cfgkit.migrate.migration import Checks, Migration
-from cfgkit.migrate.plan import skipped_rules
 from cfgkit.migrate.project import MigrateOptions, Project
+from cfgkit.migrate.rule_choice import skipped_rules
 from cfgkit.migrate.scripts.arguments import translate
 from cfgkit.migrate.write_checks import exclusive
 from cfgkit.releases import Target

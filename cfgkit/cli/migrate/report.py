@@ -4,7 +4,6 @@ import argparse
 import difflib
 import json
 import os
-import re
 from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
@@ -12,6 +11,7 @@ from pathlib import Path
 from cfgkit.cli.migrate.summary import Summary
 from cfgkit.errors import Finding, printable
 from cfgkit.migrate.changes import FileChange
+from cfgkit.migrate.files.newlines import saved_lines_of
 from cfgkit.migrate.migration import Migration
 from cfgkit.migrate.open_findings import grouped
 from cfgkit.migrate.python.apps import App
@@ -73,7 +73,7 @@ class Report:
         yield f"--- {'/dev/null' if change.old is None else self._shown(change.path)}\n"
         yield f"+++ {self._shown(change.new_path)}\n"
         texts = ((content or b"").decode(errors="backslashreplace") for content in (change.old, change.new))
-        old, new = (re.findall(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", text) for text in texts)
+        old, new = map(saved_lines_of, texts)
         for line in list(difflib.unified_diff(old, new))[2:]:
             yield from (
                 [line] if line.endswith(("\n", "\r")) else [f"{line}\n", "\\ No newline at end of file\n"]

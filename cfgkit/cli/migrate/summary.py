@@ -110,7 +110,7 @@ class Summary:
     def next_steps(self) -> Iterator[str]:
         project = self._project
         for source in dict.fromkeys(pin.source for pin in project.pins):
-            for step in raise_pins(source, project.target.value)[1]:
+            for step in raise_pins(source, project.target)[1]:
                 yield step.replace(str(source.path), self._shown(source.path))
         for change in self._migration.changes:
             if change.old is None and change.path.name == SUPPORT_FILE:

@@ -6,7 +6,7 @@ from pathlib import Path
 from cfgkit.errors import CfgkitError
 from cfgkit.runs.query.listing import find_runs
 from cfgkit.runs.query.results import Filter
-from cfgkit.runs.record.records import Record
+from cfgkit.runs.record.records import Record, start_of
 
 _STATUSES = ("running", "completed", "failed", "interrupted", "exited", "killed", "damaged", "unknown")
 
@@ -33,4 +33,4 @@ def chosen_runs(args: argparse.Namespace) -> list[Record]:
         raise CfgkitError("is no directory", "give the root of the runs", file=args.root)
     wanted = Filter(args.status, args.name, args.override)
     found = filter(wanted.admits, find_runs(args.root.resolve()))
-    return sorted(found, key=lambda record: (record.get("started") or "", record["dir"]))
+    return sorted(found, key=lambda record: (start_of(record), record["dir"]))

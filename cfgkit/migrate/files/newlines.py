@@ -14,6 +14,11 @@ def lines_of(text: str) -> list[str]:
     return _LINE.findall(text)
 
 
+def saved_lines_of(text: str) -> list[str]:
+    """As `lines_of`, for text with any line ends."""
+    return _SAVED_LINE.findall(text)
+
+
 def with_plain_newlines(saved: str) -> str:
     return saved.replace("\r\n", "\n").replace("\r", "\n")
 
@@ -26,7 +31,7 @@ def with_newlines_of(saved: str, new: str) -> str:
     lines = lines_of(new)
     restored = [line.replace("\n", max(ends, key=ends.__getitem__)) for line in lines]
     if len(ends) > 1:
-        saved_lines = _SAVED_LINE.findall(saved)
+        saved_lines = saved_lines_of(saved)
         matcher = SequenceMatcher(None, lines_of(with_plain_newlines(saved)), lines, autojunk=False)
         for old, start, count in matcher.get_matching_blocks():
             restored[start : start + count] = saved_lines[old : old + count]

@@ -14,8 +14,6 @@ from cfgkit.migrate.files.todo_text import MARK, as_ascii, comment_for, finding_
 from cfgkit.syntax.edits import Edit
 from cfgkit.syntax.files import YAML_SUFFIXES
 
-__all__ = ["is_dismissed", "open_todos", "same_finding", "with_todos"]
-
 _TODO = re.compile(rf"(?<!\S){re.escape(MARK)}.*")
 _IGNORE = re.compile(r"#\s*cfgkit:\s*ignore\b")
 

@@ -45,12 +45,10 @@ class Needs:
         return self._reading.flow.places(module, config) if config else set()
 
     def release(self, module: Module, call: ast.Call) -> Release:
-        known = [self._project.configs[place.folder].tree.release for place in self.places(module, call)]
-        return (
-            max(self._project.era_of(module).release, min(known))
-            if known
-            else self._project.era_of(module).release
-        )
+        """That of the code, unless all the configs that the call may get are newer."""
+        of_code = self._project.era_of(module).release
+        of_configs = [self._project.configs[place.folder].tree.release for place in self.places(module, call)]
+        return max(of_code, min(of_configs, default=of_code))
 
     def _sites(self, module: Module, call: ast.Call) -> list[tuple[Configs, Site]]:
         """The mappings that the call may build. Where its config is not followed, that is any of them."""
@@ -196,7 +194,7 @@ class Needs:
     @cached_property
     def _typed_fields(self) -> set[str]:
         modules = self._program.codebase.mentioning(TARGET) if self._project.stores else []
-        classes = (node for module in modules for node in module.statements if isinstance(node, ast.ClassDef))
+        classes = (node for module in modules for node in module.classes)
         schemas = (own_fields(node) for node in classes if decorator(node, "dataclass"))
         return {name for fields in schemas if TARGET in fields for name in fields}
 

@@ -37,6 +37,11 @@ class App:
         return self.kind in (MAIN, FOREIGN)
 
     @property
+    def changed_directory(self) -> bool:
+        """Whether its jobs ran in their output directory, unless a config said otherwise."""
+        return self.runs_jobs and self.era.behaviour < Release.V1_2
+
+    @property
     def location_name(self) -> str | None:
         """The argument that says where the configs are."""
         return next(

@@ -77,8 +77,7 @@ class Calls:
             return self._classes.fields(callee), []
         given = callee.node.args
         names = [each.arg for each in (*given.posonlyargs, *given.args)]
-        is_method = isinstance(callee.module.parent(callee.node), ast.ClassDef)
-        if is_method and not decorator(callee.node, "staticmethod"):
+        if callee.is_method and not decorator(callee.node, "staticmethod"):
             names = names[1:]
         return names, [each.arg for each in given.kwonlyargs]
 

@@ -43,11 +43,11 @@ class Classes:
     def _by_base_name(self) -> dict[str, list[Definition]]:
         found = defaultdict(list)
         for module in self._codebase.mentioning("class "):
-            for node in module.statements:
-                for base in node.bases if isinstance(node, ast.ClassDef) else ():
+            for node in module.classes:
+                for base in node.bases:
                     name = last_name(base.value if isinstance(base, ast.Subscript) else base)
                     written = module.imports[name][-1].alias.name if name in module.imports else name
-                    found[written].append(Definition(module, node))  # type: ignore[arg-type]
+                    found[written].append(Definition(module, node))
         return found
 
     def bases(self, cls: Definition) -> list[Definition]:
@@ -70,9 +70,6 @@ class Classes:
             found += [child for child in children if child not in found and each in self.bases(child)]
         return found[1:]
 
-    def are_related(self, one: Definition, other: Definition) -> bool:
-        return one in self.lineage(other) or other in self.lineage(one)
-
     def own_method(self, cls: Definition, name: str) -> Definition | None:
         found = (each for each in cls.node.body if isinstance(each, Function) and each.name == name)
         return next((Definition(cls.module, node) for node in found), None)
@@ -85,8 +82,8 @@ class Classes:
         return [
             method
             for module in self._codebase.mentioning(f"def {name}(")
-            for node in module.statements
-            if isinstance(node, ast.ClassDef) and (method := self.own_method(Definition(module, node), name))
+            for node in module.classes
+            if (method := self.own_method(Definition(module, node), name))
         ]
 
     def fields(self, cls: Definition) -> list[str]:

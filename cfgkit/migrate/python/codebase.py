@@ -31,6 +31,10 @@ class Definition(NamedTuple):
     module: Module
     node: ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 
+    @property
+    def is_method(self) -> bool:
+        return isinstance(self.module.parent(self.node), ast.ClassDef)
+
 
 def _import_path(path: Path) -> tuple[str, ...]:
     return path.parent.parts if path.stem == "__init__" else (*path.parent.parts, path.stem)

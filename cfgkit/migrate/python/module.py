@@ -37,6 +37,10 @@ class Module:
         return statements_in(self.tree)
 
     @cached_property
+    def classes(self) -> list[ast.ClassDef]:
+        return [node for node in self.statements if isinstance(node, ast.ClassDef)]
+
+    @cached_property
     def all_imports(self) -> list[Import]:
         return list(imports_in(self.statements))
 
@@ -75,6 +79,11 @@ class Module:
         if isinstance(parent, ast.keyword):
             parent = self.parent(parent)
         return parent if isinstance(parent, ast.Call) and parent.func is not value else None
+
+    def call_using(self, value: ast.AST) -> ast.Call | None:
+        """The call, if the node is one of its arguments, or the object whose method it calls."""
+        parent = self.parent(value)
+        return self.call_of(parent) if isinstance(parent, ast.Attribute) else self.call_taking(value)
 
     def qualified(self, node: ast.AST) -> str:
         """`hydra.main` for `hydra.main`, and for `main` after `from hydra import main`."""

@@ -9,12 +9,7 @@ from cfgkit.migrate.changes import Patch
 from cfgkit.migrate.python import editing
 from cfgkit.migrate.python.apps import COMPOSE, MAIN, App
 from cfgkit.migrate.python.arguments import NewArgument
-from cfgkit.migrate.python.module import (
-    Expression,
-    Module,
-    argument,
-    literal_text,
-)
+from cfgkit.migrate.python.module import Expression, Module, argument, literal_text
 from cfgkit.migrate.scope import CodeOutput, Scope
 from cfgkit.releases import Release, upgrade_note
 

@@ -9,11 +9,7 @@ from cfgkit.migrate.python import editing
 from cfgkit.migrate.python.arguments import NewArgument
 from cfgkit.migrate.python.classes import decorator, own_fields
 from cfgkit.migrate.python.codebase import Definition
-from cfgkit.migrate.python.module import (
-    Module,
-    argument,
-    last_name,
-)
+from cfgkit.migrate.python.module import Module, argument, last_name
 from cfgkit.migrate.python.program import Program
 from cfgkit.migrate.scope import CodeOutput, Scope
 from cfgkit.releases import Release, upgrade_note
@@ -32,11 +28,7 @@ def apply(scope: Scope) -> Iterator[CodeOutput]:
         _READS_DEFAULTS.search(module.text) for module in program.codebase.mentioning(".default")
     )
     for module in scope.modules("dataclass"):
-        classes = (
-            node
-            for node in module.statements
-            if isinstance(node, ast.ClassDef) and decorator(node, "dataclass")
-        )
+        classes = (node for node in module.classes if decorator(node, "dataclass"))
         for field in (field for cls in classes for field in own_fields(cls).values()):
             in_field = isinstance(field.value, ast.Call) and last_name(field.value.func) == "field"
             default = (

@@ -3,9 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from cfgkit.migrate.python.module import (
-    literal_text,
-)
+from cfgkit.migrate.python.module import literal_text
 from cfgkit.migrate.scope import CodeOutput, Scope
 from cfgkit.releases import OMEGACONF_NEWS, Release
 

@@ -5,9 +5,7 @@ from collections.abc import Iterator
 
 from cfgkit.migrate.changes import Patch
 from cfgkit.migrate.python import editing
-from cfgkit.migrate.python.module import (
-    Module,
-)
+from cfgkit.migrate.python.module import Module
 from cfgkit.migrate.scope import CodeOutput, Scope
 from cfgkit.releases import Release, upgrade_note
 

@@ -4,10 +4,7 @@ import ast
 from collections.abc import Iterator
 
 from cfgkit.migrate.python import editing
-from cfgkit.migrate.python.module import (
-    Module,
-    last_name,
-)
+from cfgkit.migrate.python.module import Module, last_name
 from cfgkit.migrate.scope import CodeOutput, Scope
 from cfgkit.releases import HYDRA_NEWS, Release
 

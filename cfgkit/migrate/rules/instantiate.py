@@ -10,19 +10,22 @@ from cfgkit.migrate.instantiation.support import use_support_module
 from cfgkit.migrate.python.flow.holders import function_around
 from cfgkit.migrate.python.flow.places import is_not_recursive
 from cfgkit.migrate.python.flow.syntax import COMPAT_MODULE, INSTANTIATE, instantiate_calls
-from cfgkit.migrate.python.module import (
-    Function,
-    Module,
-    argument,
-    is_constant,
-    last_name,
-)
+from cfgkit.migrate.python.module import Function, Module, argument, is_constant, last_name
 from cfgkit.migrate.scope import CodeOutput, Scope
 from cfgkit.releases import Release, upgrade_note
 
 CHANGED_IN = Release.V1_4
 UPSTREAM = upgrade_note("1.3_to_1.4/instantiate_resolution.md")
-_CATCH_ALL = ("Exception", "BaseException")
+# An `except` with only these names needs no finding at the call. The last two are parts of a dotted name.
+_UNAFFECTED = {
+    "Exception",
+    "BaseException",
+    "KeyboardInterrupt",
+    "SystemExit",
+    "InstantiationException",
+    "hydra",
+    "errors",
+}
 
 
 def apply(scope: Scope) -> Iterator[CodeOutput]:
@@ -86,9 +89,8 @@ def _report_plain_node(module: Module, call: ast.Call, sites: list[Site]) -> Ite
     holds_objects = any(
         isinstance(value, dict) and TARGET in value for site in sites for value in site.data.values()
     )
-    has_arguments = any(
-        each.arg != "_recursive_" for each in call.keywords
-    )  # then a class comes from elsewhere
+    # One of them may be the `_target_`.
+    has_arguments = any(each.arg != "_recursive_" for each in call.keywords)
     if is_flat and holds_objects and not has_arguments and not any(TARGET in site.data for site in sites):
         problem = (
             "with `_recursive_: false` and no `_target_`, "
@@ -109,14 +111,7 @@ def _report_handlers(module: Module, call: ast.Call) -> Iterator[Finding]:
                 if handler.type
                 for each in ast.walk(handler.type)
             ]
-            if set(filter(None, caught)) - {
-                *_CATCH_ALL,
-                "KeyboardInterrupt",
-                "SystemExit",
-                "InstantiationException",
-                "hydra",
-                "errors",
-            }:
+            if set(filter(None, caught)) - _UNAFFECTED:
                 yield _unwrapped(module, call)
                 return
         inside = block

@@ -8,11 +8,7 @@ from cfgkit.legacy.model.overrides import Override, parse_override, respell
 from cfgkit.migrate.configs import Configs
 from cfgkit.migrate.python.apps import COMPOSE
 from cfgkit.migrate.python.flow.syntax import SELECT, UPDATE
-from cfgkit.migrate.python.module import (
-    Module,
-    argument,
-    literal_text,
-)
+from cfgkit.migrate.python.module import Module, argument, literal_text
 from cfgkit.migrate.python.override_texts import override_texts
 from cfgkit.migrate.scope import CodeOutput, Scope
 from cfgkit.releases import Release, upgrade_note

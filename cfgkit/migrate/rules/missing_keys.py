@@ -2,24 +2,27 @@
 
 import ast
 from collections.abc import Iterator
+from enum import Enum, auto
 
 from cfgkit.errors import Finding
 from cfgkit.migrate.python.apps import COMPOSE, strict_argument
 from cfgkit.migrate.python.flow.chains import chain_from
 from cfgkit.migrate.python.flow.places import ANY, ConfigPlace, Shapes
 from cfgkit.migrate.python.flow.syntax import in_open_dict
-from cfgkit.migrate.python.module import (
-    Module,
-    argument,
-    is_constant,
-    last_name,
-    literal_text,
-)
+from cfgkit.migrate.python.module import Module, argument, is_constant, last_name, literal_text
 from cfgkit.migrate.scope import CodeOutput, Scope
 from cfgkit.releases import OMEGACONF_NEWS, Release
 
 CHANGED_IN = Release.V1_1
 UPSTREAM = OMEGACONF_NEWS
+
+
+class _Presence(Enum):
+    """Whether the files set a key, over all choices of options."""
+
+    ALWAYS = auto()
+    SOMETIMES = auto()
+    NEVER = auto()
 
 
 def apply(scope: Scope) -> Iterator[CodeOutput]:
@@ -44,13 +47,13 @@ def apply(scope: Scope) -> Iterator[CodeOutput]:
             is_open or any(place.is_handed_on for place in holders) or in_open_dict(module, chain.end)
         )
         if is_asked:  # `hasattr` was true, and `getattr` never gave its default
-            was_none = states != {"always"} and is_lenient and not _has_no_effect(chain.end)
+            was_none = states != {_Presence.ALWAYS} and is_lenient and not _has_no_effect(chain.end)
         elif key in written:  # it may be set before it is read
-            was_none = states == {"never"} and is_tested and is_lenient
-        elif states == {"never"}:
+            was_none = states == {_Presence.NEVER} and is_tested and is_lenient
+        elif states == {_Presence.NEVER}:
             was_none = is_tested or is_lenient
         else:
-            was_none = "sometimes" in states and is_tested and is_lenient
+            was_none = _Presence.SOMETIMES in states and is_tested and is_lenient
         if was_none and reading.is_certain(module, chain.base):
             yield _read_as_none(module, chain.end)
     for module, call in scope.calls_to(
@@ -104,11 +107,11 @@ def _is_tested(module: Module, node: ast.expr) -> bool:
     return isinstance(parent, ast.BoolOp | ast.UnaryOp) or getattr(parent, "test", None) is node
 
 
-def _presence(place: ConfigPlace, key: str, shapes: Shapes) -> str:
+def _presence(place: ConfigPlace, key: str, shapes: Shapes) -> _Presence:
     sites = shapes.sites(place)
     having = [site.layer.slot for site in sites if key in map(str, site.data)]
     if not sites or shapes.configs[place.folder].tree.settings.stored:  # a schema may have the key
-        return "always"
+        return _Presence.ALWAYS
     if any(having.count(slot) >= slot.size or slot.primary for slot in set(having)):
-        return "always"
-    return "sometimes" if having else "never"
+        return _Presence.ALWAYS
+    return _Presence.SOMETIMES if having else _Presence.NEVER

@@ -10,9 +10,7 @@ from cfgkit.migrate.configs import Configs
 from cfgkit.migrate.python.flow.chains import KeyChain, chains_of_unknown_origin
 from cfgkit.migrate.python.flow.reading import Reading
 from cfgkit.migrate.python.flow.respelling import arguments_of, patches_for, respellings, whereabouts
-from cfgkit.migrate.python.module import (
-    last_name,
-)
+from cfgkit.migrate.python.module import last_name
 from cfgkit.migrate.scope import CodeOutput, Scope
 from cfgkit.releases import Release, upgrade_note
 

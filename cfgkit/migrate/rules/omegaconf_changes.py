@@ -6,13 +6,7 @@ from collections.abc import Iterator
 from cfgkit.errors import Finding
 from cfgkit.migrate.python.classes import decorator
 from cfgkit.migrate.python.codebase import Variable
-from cfgkit.migrate.python.module import (
-    Expression,
-    Function,
-    Module,
-    is_constant,
-    last_name,
-)
+from cfgkit.migrate.python.module import Expression, Function, Module, is_constant, last_name
 from cfgkit.migrate.python.origins import origins
 from cfgkit.migrate.scope import CodeOutput, Scope
 from cfgkit.releases import Release, upgrade_note

@@ -10,12 +10,7 @@ from cfgkit.migrate.python.flow.places import ConfigPlace, Shapes
 from cfgkit.migrate.python.flow.reading import Reading
 from cfgkit.migrate.python.flow.respelling import arguments_of
 from cfgkit.migrate.python.flow.syntax import copied
-from cfgkit.migrate.python.module import (
-    Expression,
-    Module,
-    last_name,
-    literal_text,
-)
+from cfgkit.migrate.python.module import Expression, Module, last_name, literal_text
 from cfgkit.migrate.scope import CodeOutput, Scope
 from cfgkit.releases import Release, upgrade_note
 
@@ -88,8 +83,7 @@ def _report_constructors(reading: Reading) -> Iterator[Finding]:
 
 def _stays_in_sight(module: Module, node: ast.expr) -> bool:
     """Whether the code takes only the node's keys, or its values in a loop that is followed."""
-    parent = module.parent(node)
-    call = module.call_of(parent) if isinstance(parent, ast.Attribute) else module.call_taking(node)
+    call = module.call_using(node)
     is_looped = isinstance(module.parent(call or node), ast.For | ast.comprehension)
     return is_looped or (call is not None and last_name(call.func) in ("len", "keys"))
 

@@ -13,4 +13,4 @@ UPSTREAM = upgrade_note("1.3_to_1.4/prepare_for_1_4.md")
 
 def apply(scope: Scope) -> Iterator[CodeOutput]:
     for source in dict.fromkeys(pin.source for pin in scope.project.pins):
-        yield from (Patch(source, edit) for edit in raise_pins(source, scope.project.target.value)[0])
+        yield from (Patch(source, edit) for edit in raise_pins(source, scope.project.target)[0])

@@ -1,12 +1,9 @@
 """Reports a custom launcher or sweeper, and a callback that now also sees `sys.exit`."""
 
-import ast
 import re
 from collections.abc import Iterator
 
-from cfgkit.migrate.python.module import (
-    Function,
-)
+from cfgkit.migrate.python.module import Function
 from cfgkit.migrate.scope import CodeOutput, Scope
 from cfgkit.releases import Release, upgrade_note
 
@@ -17,7 +14,7 @@ _EXITS = re.compile(r"\b(exit\(|SystemExit|KeyboardInterrupt)")
 
 def apply(scope: Scope) -> Iterator[CodeOutput]:
     for module in scope.modules("hydra.plugins", "hydra_plugins", "experimental.callback"):
-        for cls in (node for node in module.statements if isinstance(node, ast.ClassDef)):
+        for cls in module.classes:
             bases = [name for base in cls.bases if (name := module.qualified(base)).startswith("hydra")]
             kinds = {kind for base in bases for kind in ("Launcher", "Sweeper") if base.endswith(kind)}
             for kind in kinds:

@@ -8,9 +8,7 @@ from cfgkit.migrate.python import editing
 from cfgkit.migrate.python.classes import Unnamed
 from cfgkit.migrate.python.codebase import assigned_value
 from cfgkit.migrate.python.flow.syntax import step_of
-from cfgkit.migrate.python.module import (
-    Module,
-)
+from cfgkit.migrate.python.module import Module
 from cfgkit.migrate.scope import CodeOutput, Scope
 from cfgkit.releases import OMEGACONF_NEWS, Release
 

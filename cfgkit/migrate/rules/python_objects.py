@@ -7,10 +7,7 @@ from collections.abc import Iterator
 from cfgkit.legacy.model.objects import is_import_path
 from cfgkit.legacy.model.sites import CLASS_KEYS, PARAMS, TARGET
 from cfgkit.migrate.python.classes import own_fields
-from cfgkit.migrate.python.module import (
-    last_name,
-    literal_text,
-)
+from cfgkit.migrate.python.module import last_name, literal_text
 from cfgkit.migrate.scope import CodeOutput, Scope
 from cfgkit.releases import Release, upgrade_note
 

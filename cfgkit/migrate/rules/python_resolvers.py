@@ -4,14 +4,9 @@ import ast
 from collections.abc import Iterator
 
 from cfgkit.migrate.changes import Patch
-from cfgkit.migrate.evidence import REGISTER_NEW, REGISTER_OLD
+from cfgkit.migrate.objects_in_code import REGISTER_NEW, REGISTER_OLD
 from cfgkit.migrate.python.arguments import NewArgument
-from cfgkit.migrate.python.module import (
-    Function,
-    Module,
-    argument,
-    last_name,
-)
+from cfgkit.migrate.python.module import Function, Module, argument, last_name
 from cfgkit.migrate.scope import CodeOutput, Scope
 from cfgkit.releases import OMEGACONF_NEWS, Release, Target
 
@@ -67,10 +62,8 @@ def _give_text(module: Module, resolver: ast.expr) -> list[Patch]:
     may_be_rebound = any(isinstance(node, ast.For | Function) for node in module.ancestors(resolver))
     if isinstance(resolver, ast.Name) and not may_be_rebound:
         return module.wrap(resolver, "lambda *args: ", "(*map(str, args))")
-    before, after = (
-        "lambda *args, _call=",
-        ": _call(*map(str, args))",
-    )  # evaluated once, now, as it used to be
+    # As a default, the resolver is evaluated once and right away, as it used to be.
+    before, after = "lambda *args, _call=", ": _call(*map(str, args))"
     return (
         module.wrap(resolver, f"{before}(", f"){after}")
         if isinstance(resolver, ast.Lambda)

@@ -6,10 +6,7 @@ from collections.abc import Iterator
 
 from cfgkit._compat.private_names import PRIVATE_MODULES, UNCHANGED_PRIVATE_NAMES
 from cfgkit.errors import Finding
-from cfgkit.migrate.python.module import (
-    Module,
-    last_name,
-)
+from cfgkit.migrate.python.module import Module, last_name
 from cfgkit.migrate.scope import CodeOutput, Scope
 from cfgkit.releases import Release, upgrade_note
 

@@ -4,10 +4,7 @@ import ast
 import os
 from collections.abc import Iterator
 
-from cfgkit.migrate.python.module import (
-    argument,
-    literal_text,
-)
+from cfgkit.migrate.python.module import argument, literal_text
 from cfgkit.migrate.scope import CodeOutput, Scope
 from cfgkit.releases import Release, upgrade_note
 

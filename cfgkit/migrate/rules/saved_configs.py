@@ -8,11 +8,7 @@ from collections.abc import Iterator
 
 from cfgkit.migrate.configs import Configs
 from cfgkit.migrate.python.flow.exits import Exit
-from cfgkit.migrate.python.module import (
-    Function,
-    Module,
-    last_name,
-)
+from cfgkit.migrate.python.module import Function, Module, last_name
 from cfgkit.migrate.scope import CodeOutput, Scope
 from cfgkit.releases import Release, upgrade_note
 

@@ -7,10 +7,7 @@ from collections.abc import Iterator
 from cfgkit.migrate.python import editing
 from cfgkit.migrate.python.arguments import NewArgument
 from cfgkit.migrate.python.constants import is_chosen_config
-from cfgkit.migrate.python.module import (
-    argument,
-    literal_text,
-)
+from cfgkit.migrate.python.module import argument, literal_text
 from cfgkit.migrate.python.stores import SCHEMA, Store
 from cfgkit.migrate.schemas import SchemaMatch
 from cfgkit.migrate.scope import CodeOutput, Scope
@@ -47,9 +44,8 @@ def apply(scope: Scope) -> Iterator[CodeOutput]:
             problem, remedy = "`_group_` and `_name_` in a package are ordinary keys today", "write them out"
             yield store.module.replace(node, code) if code else store.module.finding(node, problem, remedy)
         if scope.project.target is Target.V1_4_ONLY and not argument(store.call, "replace"):
-            yield NewArgument(
-                store.module, store.call, "replace=True"
-            )  # 1.4 warns when a name is stored twice
+            # Hydra 1.4 warns when a name is stored twice.
+            yield NewArgument(store.module, store.call, "replace=True")
 
 
 def _rename(store: Store, matched: set[str], scope: Scope) -> Iterator[CodeOutput]:

@@ -8,7 +8,7 @@ from cfgkit.migrate.python.apps import MAIN, App
 from cfgkit.migrate.python.arguments import NewArgument
 from cfgkit.migrate.python.module import argument
 from cfgkit.migrate.scope import CodeOutput, Scope
-from cfgkit.migrate.working_directory import changed_directory, needs_own_primary, primary_file
+from cfgkit.migrate.working_directory import needs_own_primary, primary_file
 from cfgkit.releases import Release, upgrade_note
 
 CHANGED_IN = Release.V1_4
@@ -26,7 +26,7 @@ def apply(scope: Scope) -> Iterator[CodeOutput]:
         must_stay_primary = node is not None and bool({"searchpath", "mode"} & node.node.data.keys())
         outputs = [] if must_stay_primary else list(_own_primary(app))
         if not outputs:
-            chdir = str(changed_directory(app)).lower()
+            chdir = str(app.changed_directory).lower()
             problem = (
                 "this app's working directory changes, "
                 "and it has no primary config of its own to prevent that"
@@ -38,7 +38,7 @@ def apply(scope: Scope) -> Iterator[CodeOutput]:
 
 
 def _own_primary(app: App) -> Iterator[CodeOutput]:
-    module, chdir = app.module, changed_directory(app)
+    module, chdir = app.module, app.changed_directory
     name = argument(app.call, "config_name", 1)
     name = None if name is app.strict else name
     primary = app.primaries[0] if len(app.primaries) == 1 else None

@@ -6,12 +6,7 @@ from collections.abc import Iterator
 from cfgkit.migrate.python import editing
 from cfgkit.migrate.python.classes import own_fields
 from cfgkit.migrate.python.codebase import assigned_value
-from cfgkit.migrate.python.module import (
-    Expression,
-    Module,
-    argument,
-    literal_text,
-)
+from cfgkit.migrate.python.module import Expression, Module, argument, literal_text
 from cfgkit.migrate.scope import CodeOutput, Scope
 from cfgkit.releases import Era, Release, upgrade_note
 
@@ -23,7 +18,7 @@ UPSTREAM = upgrade_note("1.0_to_1.1/changes_to_default_composition_order.md")
 def apply(scope: Scope) -> Iterator[CodeOutput]:
     for module in scope.modules("defaults") if scope.project.stores else ():
         era = scope.project.era_of(module)
-        for cls in (node for node in module.statements if isinstance(node, ast.ClassDef)):
+        for cls in module.classes:
             field = own_fields(cls).get("defaults")
             found = _listing(module, field.value, scope) if field and field.value else None
             if field and found is None and era.release < Release.V1_1:

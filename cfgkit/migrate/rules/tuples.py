@@ -9,11 +9,7 @@ from cfgkit.migrate.changes import Patch
 from cfgkit.migrate.python.classes import own_fields
 from cfgkit.migrate.python.codebase import Definition, assigned_value
 from cfgkit.migrate.python.flow.syntax import MERGE, UPDATE
-from cfgkit.migrate.python.module import (
-    Module,
-    argument,
-    last_name,
-)
+from cfgkit.migrate.python.module import Module, argument, last_name
 from cfgkit.migrate.python.origins import origins
 from cfgkit.migrate.scope import CodeOutput, Scope
 from cfgkit.releases import Release, upgrade_note
@@ -75,13 +71,9 @@ def _stays_a_tuple(module: Module, node: ast.expr) -> Finding:
 def _items(value: ast.expr) -> list[ast.expr]:
     if isinstance(value, ast.Call) and last_name(value.func) == "dict":
         return [each.value for each in value.keywords]
-    return (
-        value.values
-        if isinstance(value, ast.Dict)
-        else value.elts
-        if isinstance(value, ast.Tuple | ast.List)
-        else []
-    )
+    if isinstance(value, ast.Dict):
+        return value.values
+    return value.elts if isinstance(value, ast.Tuple | ast.List) else []
 
 
 def _makes_a_tuple(module: Module, value: ast.expr, scope: Scope) -> bool:

@@ -5,9 +5,7 @@ from collections.abc import Iterator
 
 from cfgkit.migrate.python.arguments import NewArgument
 from cfgkit.migrate.python.flow.syntax import UPDATE
-from cfgkit.migrate.python.module import (
-    argument,
-)
+from cfgkit.migrate.python.module import argument
 from cfgkit.migrate.scope import CodeOutput, Scope
 from cfgkit.releases import OMEGACONF_NEWS, Release
 

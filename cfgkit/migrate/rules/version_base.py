@@ -8,10 +8,7 @@ from cfgkit.migrate.python import editing
 from cfgkit.migrate.python.apps import FOREIGN, App
 from cfgkit.migrate.python.arguments import NewArgument, NoArgument
 from cfgkit.migrate.python.constants import UNKNOWN
-from cfgkit.migrate.python.module import (
-    Expression,
-    literal_text,
-)
+from cfgkit.migrate.python.module import Expression, literal_text
 from cfgkit.migrate.scope import CodeOutput, Scope
 from cfgkit.migrate.working_directory import needs_own_primary, sets_chdir
 from cfgkit.releases import Release, Target, upgrade_note

@@ -11,9 +11,8 @@ from cfgkit.legacy.model.tree import Tree
 from cfgkit.legacy.scan.document import Document, without_suffix
 from cfgkit.legacy.settings import MARKER
 from cfgkit.migrate.configs import Configs
+from cfgkit.migrate.scripts.flags import CONFIG_NAME, flag_value
 from cfgkit.releases import Release
-
-_CONFIG_NAME = ("--config-name", "-cn")
 
 
 class Argument(NamedTuple):
@@ -24,7 +23,7 @@ class Argument(NamedTuple):
 def translate(arguments: Sequence[str], configs: Configs, primaries: Sequence[str]) -> list[Argument]:
     """One result for each argument. Translating the results again changes nothing."""
     tree = configs.tree
-    name_index, name = _config_name(arguments)
+    name, name_index = flag_value(arguments, CONFIG_NAME)
     primary = without_suffix(name) if name else primaries[0] if len(set(primaries)) == 1 else None
     document = tree.layout.find(without_suffix(primary or ""))
     parsed = [parse_override(argument) for argument in arguments]
@@ -47,17 +46,6 @@ def translate(arguments: Sequence[str], configs: Configs, primaries: Sequence[st
             doubt = doubt or doubts.about_meaning(old, arguments, tree, chosen)
         results.append(Argument(str(new) if new else None, doubt))
     return results
-
-
-def _config_name(arguments: Sequence[str]) -> tuple[int | None, str]:
-    """The argument that holds the primary config's name, and that name."""
-    for index, argument in enumerate(arguments):
-        flag, equals, value = argument.partition("=")
-        if flag in _CONFIG_NAME and equals:
-            return index, value
-        if argument in _CONFIG_NAME and arguments[index + 1 :]:
-            return index + 1, arguments[index + 1]
-    return None, ""
 
 
 def _primary_argument(argument: str, name: str, document: Document | None, tree: Tree) -> Argument:

@@ -14,8 +14,6 @@ from cfgkit.migrate.scripts.words import Host, Snippet, Word, snippet_at
 from cfgkit.syntax import yaml_nodes
 from cfgkit.syntax.edits import Span
 
-__all__ = ["Word", "commands_in", "scripts_in"]
-
 _MAKE_LINE = re.compile(r"(?m)^[ \t@+-]*(?P<code>(?:\\\n|.)+)")
 _DOCKER_LINE = re.compile(
     r"(?im)^[ \t]*(?P<instruction>RUN|CMD|ENTRYPOINT)[ \t]+(?:--\S+\s+)*"

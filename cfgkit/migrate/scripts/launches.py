@@ -8,6 +8,7 @@ from typing import NamedTuple
 from cfgkit.migrate.files.kinds import Kind
 from cfgkit.migrate.files.text_file import TextFile
 from cfgkit.migrate.scripts.commands import scripts_in
+from cfgkit.migrate.scripts.flags import CONFIG_DIR, CONFIG_NAME, CONFIG_PATH, flag_value
 from cfgkit.migrate.scripts.paths import PathReader
 from cfgkit.migrate.scripts.programs import Programs
 from cfgkit.migrate.scripts.splitting import holds_a_command
@@ -95,25 +96,15 @@ def _launch(
     source: TextFile, program: Path | None, last: Word, arguments: list[Word], paths: PathReader
 ) -> Launch:
     values = [word.value for word in arguments]
-    name = _option(values, "--config-name", "-cn")
-    written_path = _option(values, "--config-path", "-cp")
+    name = flag_value(values, CONFIG_NAME).text
+    written_path = flag_value(values, CONFIG_PATH).text
     config_path = None
     if written_path and written_path.startswith("pkg://"):
         config_path = paths.folder(written_path.removeprefix("pkg://").replace(".", "/"))
     elif written_path:
         config_path = paths.folder(written_path.removeprefix("file://"), program.parent if program else None)
-    written_dirs = [_option(values, "--config-dir", "-cd")]
+    written_dirs = [flag_value(values, CONFIG_DIR).text]
     for value in filter(_SEARCH_PATH.match, values):
         written_dirs += re.findall(r"""file://([^,\]'"]+)""", value)
     folders = dict.fromkeys(folder for each in written_dirs if each and (folder := paths.folder(each)))
-    return Launch(source, program, last, arguments, name and paths.expand(name), config_path, tuple(folders))
-
-
-def _option(values: list[str], *flags: str) -> str | None:
-    """The last one counts, as in Hydra."""
-    found = None
-    for value, following in zip(values, [*values[1:], None], strict=False):
-        flag, equals, attached = value.partition("=")
-        if flag in flags:
-            found = attached if equals else following
-    return found
+    return Launch(source, program, last, arguments, paths.expand(name) or None, config_path, tuple(folders))

@@ -9,14 +9,13 @@ from cfgkit.migrate.files.text_file import TextFile
 from cfgkit.migrate.scripts.pin_syntax import Mention, Obstacle, Syntax, mentions_in
 from cfgkit.migrate.scripts.shell import respell
 from cfgkit.migrate.scripts.version_ranges import VersionRange, read_range
-from cfgkit.releases import Release
+from cfgkit.releases import Release, Target
 from cfgkit.syntax.edits import Edit
 
 HYDRA, OMEGACONF, PYTHON = "hydra-core", "omegaconf", "python"
 _OPTUNA = "hydra-optuna-sweeper"
 # The 1.2 releases of these run on Hydra 1.4. Optuna's sweeper crashes there until its own 1.4.
 _RUN_ON_BOTH = ("hydra-colorlog", "hydra-joblib-launcher", "hydra-submitit-launcher")
-_ONLY_1_4 = "1.4-only"
 
 # For each line of a package's versions, the Hydra releases that it is, or runs with.
 _RELEASES = {
@@ -72,8 +71,8 @@ def _allowed_lines(versions: VersionRange, lines: tuple[str, ...]) -> set[str]:
     return {f"{version.major}.{version.minor}" for version in allowed} & set(lines)
 
 
-def _need(package: str, target: str) -> Need | None:
-    to_1_3, only_1_4 = target == "1.3", target == _ONLY_1_4
+def _need(package: str, target: Target) -> Need | None:
+    to_1_3, only_1_4 = target is Target.V1_3, target is Target.V1_4_ONLY
     if package == PYTHON:
         lines = tuple(f"3.{minor}" for minor in range(10, 20))
         return None if to_1_3 else Need(lines, ">=3.10,<3.11", "3.10" if only_1_4 else "")
@@ -93,7 +92,7 @@ def _need(package: str, target: str) -> Need | None:
     return Need(("1.2", "1.3", "1.4") if to_1_3 or package in _RUN_ON_BOTH else ("1.4",), new)
 
 
-def raise_pins(source: TextFile, target: str) -> tuple[list[Edit], list[str]]:
+def raise_pins(source: TextFile, target: Target) -> tuple[list[Edit], list[str]]:
     """The edits for the plain pins that do not allow the target, and next steps for the others."""
     edits: list[Edit] = []
     steps: list[str] = []
@@ -102,7 +101,12 @@ def raise_pins(source: TextFile, target: str) -> tuple[list[Edit], list[str]]:
         need, versions = _need(mention.package, target), read_range(mention.versions, mention.syntax)
         place = f"{source.path}:{source.line_at(mention.span.start)}"
         is_optuna = mention.package == _OPTUNA and mention.obstacle is not Obstacle.LOCKED
-        if is_optuna and target == "1.4" and versions and _allowed_lines(versions, ("1.1", "1.2", "1.3")):
+        if (
+            is_optuna
+            and target is Target.V1_4
+            and versions
+            and _allowed_lines(versions, ("1.1", "1.2", "1.3"))
+        ):
             steps.append(f"{place}: With Hydra 1.4, install {_OPTUNA}>=1.4.0rc3. Older releases crash there.")
         if need is None or (versions and mention.obstacle is not Obstacle.ADDRESS and _meets(versions, need)):
             continue
@@ -142,7 +146,7 @@ def _new_python(mention: Mention, versions: VersionRange | None, need: Need) -> 
     )
 
 
-def _step_by_hand(mention: Mention, new: str, target: str) -> str | None:
+def _step_by_hand(mention: Mention, new: str, target: Target) -> str | None:
     wanted = mention.package + new
     if mention.obstacle is Obstacle.ADDRESS:
         return f"This installs {mention.written}. Install {wanted} instead, or a commit that is as new."
@@ -155,7 +159,7 @@ def _step_by_hand(mention: Mention, new: str, target: str) -> str | None:
     if mention.obstacle is Obstacle.CONDA_BUILD:
         return f"{mention.written} names one conda build. Install {wanted} and export the environment again."
     is_plugin = mention.package.startswith("hydra") and mention.package != HYDRA
-    is_on_conda_forge = target != _ONLY_1_4 and not is_plugin  # which has no release candidates
+    is_on_conda_forge = target is not Target.V1_4_ONLY and not is_plugin  # which has no release candidates
     if mention.syntax is Syntax.CONDA and not is_on_conda_forge:
         return f"Conda's channels may not have {wanted}. Install it with pip, in place of {mention.written}."
     return None

@@ -1,4 +1,4 @@
-"""Change or add a word of a command line, quoted as the shell and the file around it need."""
+"""Change a word of a command line, quoted as the shell and the file around it need."""
 
 import json
 import re
@@ -9,9 +9,7 @@ from itertools import accumulate
 from cfgkit.migrate.files.text_file import TextFile
 from cfgkit.migrate.scripts.splitting import Letter, letters_of
 from cfgkit.migrate.scripts.words import SWEPT, Form, Host, Word, escape_for, snippet_at
-from cfgkit.syntax.edits import Edit, Span, line_end, line_start
-
-__all__ = ["Word", "append_word", "is_literal", "respell"]
+from cfgkit.syntax.edits import Edit, Span
 
 _SPECIAL = re.compile(r"[^\w@%+=:,./-]")
 _PIECE = re.compile(r"\w+|.", re.DOTALL)
@@ -46,24 +44,6 @@ def respell(source: TextFile, word: Word, new: str) -> list[Edit] | None:
     if edits and _touches_a_docstrings_end(source.text, word, str(edits[-1].new)):
         return None
     return edits
-
-
-def append_word(source: TextFile, after: Word, new: str) -> Edit | None:
-    """An edit that puts the word `new` right behind `after`. None where there is no sure way."""
-    text = source.text
-    if after.form is Form.SHELL_WORD:
-        quoted = _quoted(new, after.host)
-        if quoted is None or _touches_a_docstrings_end(text, after, quoted):
-            return None
-        return Edit(after.end, after.end, f" {quoted}")
-    scalar = _scalar(new, text[after.start])
-    if after.form is Form.FLOW_ITEM:
-        return Edit(after.end, after.end, f", {scalar}")
-    dash = text[line_start(text, after.start) : after.start]
-    if after.form is Form.BLOCK_ITEM and dash.strip() == "-":
-        end = len(text[: line_end(text, after.end)].removesuffix("\n"))
-        return Edit(end, end, f"\n{dash}{scalar}")
-    return None
 
 
 def is_literal(source: TextFile, word: Word) -> bool:

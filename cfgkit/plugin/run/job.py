@@ -13,11 +13,12 @@ from cfgkit._compat import hydra_internals
 from cfgkit._compat.differences import HYDRA_1_4
 from cfgkit.errors import printable
 from cfgkit.runs.directory.opening import Opened
-from cfgkit.runs.directory.places import TIMESTAMP, RunFolders, point_latest_at
+from cfgkit.runs.directory.places import TIMESTAMP, RunFolders, place_of, point_latest_at
 from cfgkit.runs.directory.request import RunRequest
 from cfgkit.runs.directory.settings import SECTION
 from cfgkit.runs.process import current, logs
-from cfgkit.runs.process.ranks import LightningRanks, RankLaunch
+from cfgkit.runs.process.process_groups import LightningRanks
+from cfgkit.runs.process.ranks import RankLaunch
 from cfgkit.runs.process.signals import SignalWatch
 from cfgkit.runs.record import outcomes, provenance
 from cfgkit.runs.record.recording import Recording, only_a_warning
@@ -64,7 +65,7 @@ class Job:
             run = self._lead(plan)
         else:
             run = plan.run
-            self._lay_out(current.place_of(run), plan.label, plan.log_stem)
+            self._lay_out(place_of(run), plan.label, plan.log_stem)
             if plan.other_overrides:
                 log.warning(
                     "rank 0 has other overrides; if this is a job of its own, set %s.ranks=false", SECTION

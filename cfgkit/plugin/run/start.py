@@ -17,6 +17,7 @@ from cfgkit.plugin.stopping import stop_as_done
 from cfgkit.runs.directory import opening
 from cfgkit.runs.directory.choosing import Own, choose
 from cfgkit.runs.directory.names import AUTO, LATEST
+from cfgkit.runs.directory.places import place_of
 from cfgkit.runs.directory.request import RunRequest, identify
 from cfgkit.runs.directory.settings import SECTION, RunSettings, read_settings
 from cfgkit.runs.process import current
@@ -41,7 +42,7 @@ def plan_single_run(config: DictConfig) -> JobPlan:
     plan = (
         _follow_parent(hydra, settings) or follow_rank_0(settings, launch) or _lead(config, settings, launch)
     )
-    place = plan.opened.place if isinstance(plan, Leader) else current.place_of(plan.run)
+    place = plan.opened.place if isinstance(plan, Leader) else place_of(plan.run)
     hydra.run.dir, hydra.callbacks.run[DEPTH] = escape(str(place.dir)), depth_of(place)
     if isinstance(plan, Follower):
         hydra.output_subdir = None
@@ -91,7 +92,6 @@ def _follow_parent(hydra: Any, settings: RunSettings) -> Follower | None:
     if not settings.attach:
         return None
     if isinstance(settings.attach, str):
-        from cfgkit.runs.query.listing import place_of
         from cfgkit.runs.query.lookup import open_run
 
         record = open_run(settings.path(settings.attach))

@@ -22,6 +22,7 @@ from cfgkit.runs.query import sweeps
 from cfgkit.runs.record.origin import Origin
 from cfgkit.runs.record.recording import only_a_warning
 from cfgkit.runs.record.records import RUN_RECORD, Record, read_record
+from cfgkit.runs.record.snapshot import without_hydra
 
 
 class Sweep(NamedTuple):
@@ -92,7 +93,7 @@ def _save_as_hydra_does(config: DictConfig, directory: Path, folder: str) -> Non
         with read_write(hydra):
             hydra.output_subdir = folder
     parts = {
-        "config": OmegaConf.masked_copy(config, [str(key) for key in config if key != "hydra"]),
+        "config": without_hydra(config),
         "hydra": OmegaConf.masked_copy(config, "hydra"),
         "overrides": config.hydra.overrides.task,
     }

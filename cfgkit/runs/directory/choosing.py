@@ -10,7 +10,7 @@ from cfgkit.runs.directory.names import AUTO, LATEST
 from cfgkit.runs.directory.places import TIMESTAMP, RunFolders, claim_new, family_place
 from cfgkit.runs.directory.request import RunRequest
 from cfgkit.runs.directory.settings import SECTION
-from cfgkit.runs.record.records import RUN_RECORD, SWEEP_RECORD, Record, read_record
+from cfgkit.runs.record.records import RUN_RECORD, SWEEP_RECORD, Record, read_record, start_of
 from cfgkit.runs.secrets import real_path
 
 _RESUME = f"{SECTION}.resume"
@@ -108,7 +108,7 @@ def _timestamps(family: RunFolders) -> Iterable[RunFolders]:
 def _records(places: Iterable[RunFolders], filename: str) -> Records:
     """The one that started last comes last."""
     found = [(place, record) for place in places if (record := read_record(place.dir, filename))]
-    return dict(sorted(found, key=lambda each: (each[1].get("started") or "", each[0])))
+    return dict(sorted(found, key=lambda each: (start_of(each[1]), each[0])))
 
 
 def timestamped(family: RunFolders, filename: str = RUN_RECORD) -> Records:

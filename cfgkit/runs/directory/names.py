@@ -66,7 +66,7 @@ def tagged_keys(overrides: Iterable[str], exclude: Sequence[str]) -> list[str]:
 def tagged_name(stem: str, overrides: Iterable[str], exclude: Sequence[str] = ()) -> str:
     """`stem` and a short tag for each override, in an order that does not depend on the command line."""
     values = {key: value for key, value in override_values(overrides).items() if not matches(key, exclude)}
-    last_words = {key: re.split(r"[./@]", key)[-1] for key in values}
+    last_words = {key: last_word(key) for key in values}
     uses = Counter(last_words.values())
     short, whole = [stem], [stem]
     for key, value in sorted(values.items()):
@@ -80,3 +80,14 @@ def tagged_name(stem: str, overrides: Iterable[str], exclude: Sequence[str] = ()
             short.append(f"{label}-{shown[-_VALUE_LENGTH:]}")
             whole.append(f"{label}-{value}")
     return safe_component("_".join(short), "_".join(whole))
+
+
+def family_parts(name: str, group: str | None, seed: object) -> tuple[str, ...]:
+    """The folders above a run's timestamp."""
+    below = (group, None if seed is None else f"seed-{seed}")
+    return name, *(safe_component(part) for part in below if part)
+
+
+def last_word(key: str) -> str:
+    """What a key's tag in a name starts with, unless another key ends in it too."""
+    return re.split(r"[./@]", key)[-1]

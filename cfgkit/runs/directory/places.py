@@ -7,7 +7,7 @@ import re
 import time
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from cfgkit.runs.directory.names import LATEST
 
@@ -88,3 +88,8 @@ def point_latest_at(place: RunFolders) -> None:
                     os.replace(draft, link)
                 finally:
                     draft.unlink(missing_ok=True)
+
+
+def place_of(record: Mapping[str, Any]) -> RunFolders:
+    """For a listed record, or for the description of a run that its child processes get."""
+    return RunFolders.recorded(Path(record["dir"]), record.get("folders"))

@@ -8,7 +8,7 @@ from cfgkit.runs.directory.settings import RunSettings
 from cfgkit.runs.process.ranks import SchedulerJob
 from cfgkit.runs.record.identity import Identity, config_hashes, program_name
 from cfgkit.runs.record.origin import Origin
-from cfgkit.runs.record.records import Record
+from cfgkit.runs.record.records import Record, last_identity
 from cfgkit.runs.secrets import holds_secret
 
 
@@ -43,7 +43,7 @@ class RunRequest(NamedTuple):
     def is_same_experiment(self, place: RunFolders, record: Record) -> bool:
         """Whether its last attempt had this program, config and seed."""
         ours = [self.identity.config, self.identity.seeds]
-        if last := (record.get("identities") or [None])[-1]:
+        if last := last_identity(record):
             return self._is_ours(last, record) and [last.get("config"), last.get("seeds")] == ours
         from cfgkit.runs.record.first_release import written_config
 

@@ -11,6 +11,7 @@ from omegaconf.errors import InterpolationKeyError, InterpolationToMissingValueE
 
 from cfgkit.errors import CfgkitError
 from cfgkit.runs.directory.names import (
+    family_parts,
     matches,
     override_values,
     safe_component,
@@ -70,8 +71,7 @@ class RunSettings(NamedTuple):
     @property
     def family(self) -> Path:
         """Where the runs of this name, group and seed stand, relative to their tree."""
-        seed = None if self.seed is None else f"seed-{self.seed}"
-        return Path(self.name, *(safe_component(part) for part in (self.group, seed) if part))
+        return Path(*family_parts(self.name, self.group, self.seed))
 
     def path(self, text: str) -> Path:
         return _absolute(self.cwd, text)

@@ -8,14 +8,14 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, overload
 
-from omegaconf import DictConfig, OmegaConf
+from omegaconf import DictConfig
 
 from cfgkit.errors import CfgkitError
 from cfgkit.runs.directory.names import safe_component
-from cfgkit.runs.directory.places import RunFolders
+from cfgkit.runs.directory.places import RunFolders, place_of
 from cfgkit.runs.process import logs
 from cfgkit.runs.record.outcomes import reported_number
-from cfgkit.runs.record.snapshot import read_snapshot
+from cfgkit.runs.record.snapshot import read_snapshot, without_hydra
 
 VARIABLE = "CFGKIT_RUN"
 # JSON with a run's dir, folders, name, resumed and overrides, for other ranks and child processes.
@@ -40,7 +40,7 @@ class Run:
         """The job's config as it was composed. A plain child process gets the saved one."""
         if self._composed is None:
             return DictConfig(read_snapshot(self.models) or {})
-        return OmegaConf.masked_copy(self._composed, [str(key) for key in self._composed if key != "hydra"])
+        return without_hydra(self._composed)
 
     def report(self, /, **numbers: Any) -> None:
         """Store results in the run's record now. A later value replaces an earlier one of the same key.
@@ -93,10 +93,6 @@ def inherited() -> Description | None:
         return description if description is None or place_of(description) else None
     except (ValueError, TypeError, KeyError):
         raise CfgkitError("is cfgkit's own, and has been changed", "unset it", key=VARIABLE) from None
-
-
-def place_of(description: Description) -> RunFolders:
-    return RunFolders.recorded(Path(description["dir"]), description.get("folders"))
 
 
 def describe(place: RunFolders, name: str, overrides: list[str], *, resumed: bool) -> Description:

@@ -8,7 +8,7 @@ from cfgkit.errors import CfgkitError
 from cfgkit.runs.query.experiments import program_of
 from cfgkit.runs.query.listing import config_of_run
 from cfgkit.runs.record import provenance
-from cfgkit.runs.record.records import Record
+from cfgkit.runs.record.records import Record, last_identity
 from cfgkit.runs.record.snapshot import differences
 
 
@@ -40,9 +40,10 @@ def compare(old: Record, new: Record) -> list[str]:
 
 def _unsaved_values(old: Record, new: Record) -> Iterator[str]:
     """A saved config has only the text `${oc.env:LR}`. The identity's hashes cover the value too."""
-    before, after = ((record.get("identities") or [None])[-1] for record in (old, new))
-    is_comparable = before and after and old.get("exclude") == new.get("exclude")
-    if is_comparable and any(before.get(part) != after.get(part) for part in ("config", "seeds")):
+    before, after = (last_identity(record) for record in (old, new))
+    if not (before and after) or old.get("exclude") != new.get("exclude"):
+        return
+    if any(before.get(part) != after.get(part) for part in ("config", "seeds")):
         yield "config: the saved values agree, but a reference, or a variable or file that it reads, differs"
 
 

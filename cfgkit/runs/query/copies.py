@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from cfgkit.runs.directory.names import safe_component
+from cfgkit.runs.directory.names import family_parts
 from cfgkit.runs.directory.places import TIMESTAMP
 from cfgkit.runs.record import first_release
 from cfgkit.runs.record.records import SWEEP_RECORD, Record
@@ -28,11 +28,7 @@ def _fits_its_name(record: Record, directory: Path) -> bool:
     if sweep := record.get("sweep"):
         is_numbered = directory.name.partition("_")[0] == str(sweep.get("job"))
         return is_numbered and (directory.parent / SWEEP_RECORD).is_file()
-    seed = None if record.get("seed") is None else f"seed-{record['seed']}"
-    family = (
-        str(record.get("name")),
-        *(safe_component(part) for part in (record.get("group"), seed) if part),
-    )
+    family = family_parts(str(record.get("name")), record.get("group"), record.get("seed"))
     return _ends_with(directory.parent if TIMESTAMP.fullmatch(directory.name) else directory, family)
 
 

@@ -12,16 +12,9 @@ from cfgkit.errors import CfgkitError
 from cfgkit.runs.directory.choosing import timestamped
 from cfgkit.runs.directory.locks import Lock, is_locked, lock_name
 from cfgkit.runs.directory.names import LATEST
-from cfgkit.runs.directory.places import TIMESTAMP, RunFolders, point_latest_at
-from cfgkit.runs.query.listing import find_runs, place_of
-from cfgkit.runs.record.records import (
-    ATTEMPTS,
-    RUN_RECORD,
-    SWEEP_RECORD,
-    Record,
-    current_record,
-    read_record,
-)
+from cfgkit.runs.directory.places import TIMESTAMP, RunFolders, place_of, point_latest_at
+from cfgkit.runs.query.listing import find_runs
+from cfgkit.runs.record.records import ATTEMPTS, RUN_RECORD, SWEEP_RECORD, Record, current_record, read_record
 
 
 def files_of(record: Record) -> Iterator[str]:

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from cfgkit.runs.directory.names import matches, override_values
-from cfgkit.runs.query.listing import place_of
+from cfgkit.runs.directory.places import place_of
 from cfgkit.runs.record import first_release
 from cfgkit.runs.record.identity import config_hashes, config_key, is_seed_key, variables_read
-from cfgkit.runs.record.records import ATTEMPTS, Record
+from cfgkit.runs.record.records import ATTEMPTS, Record, last_identity
 from cfgkit.runs.record.snapshot import ABSENT, LOADS_A_FILE, read_snapshot
 from cfgkit.runs.secrets import hidden_in_value
 
@@ -29,7 +29,7 @@ def experiment_of(record: Record) -> Experiment:
         return Experiment(repr([names, parts]), repr([seeds[0], seed_hashes]), all(identities))
 
     place, script = place_of(record), first_release.script_of(record)
-    others = sorted(set(record.get("overrides") or ()) - set(record.get("seed_overrides") or ()))
+    others = overrides_without_seeds(record)
     written = first_release.written_config(place)
     config, seed = config_hashes(written or {}, (), list(override_values(record.get("seed_overrides") or ())))
     attempts = (place.dir / ATTEMPTS).glob("[0-9]*")
@@ -84,6 +84,10 @@ def distinctions(records: Sequence[Record], ignored: Sequence[str] = ()) -> list
 
 def program_of(record: Record) -> str:
     """Empty where the record does not tell."""
-    if last := (record.get("identities") or [None])[-1]:
+    if last := last_identity(record):
         return str(last.get("program"))
     return Path(first_release.script_of(record) or "").name
+
+
+def overrides_without_seeds(run: Record) -> tuple[str, ...]:
+    return tuple(sorted(set(run.get("overrides") or ()) - set(run.get("seed_overrides") or ())))

@@ -7,8 +7,16 @@ from pathlib import Path
 from typing import Any
 
 from cfgkit.errors import CfgkitError
-from cfgkit.runs.directory.places import FOLDERS, TIMESTAMP, RunFolders
-from cfgkit.runs.record.records import ATTEMPTS, RUN_RECORD, Record, current_record, moment, read_record
+from cfgkit.runs.directory.places import FOLDERS, TIMESTAMP, place_of
+from cfgkit.runs.record.records import (
+    ATTEMPTS,
+    RUN_RECORD,
+    Record,
+    current_record,
+    moment,
+    read_record,
+    start_of,
+)
 from cfgkit.runs.record.snapshot import read_snapshot
 from cfgkit.runs.secrets import shown_dir
 from cfgkit.syntax import yaml_nodes
@@ -79,16 +87,12 @@ def nearest(root: Path, wanted: Path, filename: str = RUN_RECORD) -> list[str]:
     def family(path: str | Path) -> str:
         return TIMESTAMP.sub("", os.path.relpath(path, root)).rstrip(os.sep)
 
-    records = sorted(find_runs(root, filename), key=lambda each: each.get("started") or "", reverse=True)
+    records = sorted(find_runs(root, filename), key=start_of, reverse=True)
     matcher, likeness = SequenceMatcher(b=family(wanted)), {}
     for name in {family(record["dir"]) for record in records}:
         matcher.set_seq1(name)
         likeness[name] = matcher.ratio()
     return list(map(shown_dir, sorted(records, key=lambda each: -likeness[family(each["dir"])])[:5]))
-
-
-def place_of(record: Record) -> RunFolders:
-    return RunFolders.recorded(Path(record["dir"]), record.get("folders"))
 
 
 def config_of_run(record: Record) -> dict[str, Any] | None:

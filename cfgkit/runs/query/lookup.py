@@ -8,7 +8,13 @@ from cfgkit.errors import CfgkitError
 from cfgkit.runs.directory.names import LATEST
 from cfgkit.runs.query.listing import find_runs, nearest, plain_hydra_record
 from cfgkit.runs.query.tables import listed_name
-from cfgkit.runs.record.records import RUN_RECORD, SWEEP_RECORD, Record, current_record
+from cfgkit.runs.record.records import (
+    RUN_RECORD,
+    SWEEP_RECORD,
+    Record,
+    current_record,
+    start_of,
+)
 from cfgkit.runs.secrets import hidden_in_record, real_path
 
 
@@ -38,7 +44,7 @@ def look_up(typed: Path, root: Path) -> Found:
             if typed.as_posix() in (listed_name(each, str(root)), each.get("name"), each.get("experiment"))
         ]
         exact = [each for each in named if listed_name(each, str(root)) == typed.as_posix()] or named
-        if exact and (found := _at(Path(max(exact, key=lambda each: each.get("started") or "")["dir"]))):
+        if exact and (found := _at(Path(max(exact, key=start_of)["dir"]))):
             return found._replace(namesakes=len(exact))
     raise _no_run(typed, root)
 

@@ -13,7 +13,7 @@ from cfgkit.runs.query.deleting import files_of, reason_not_to_delete
 from cfgkit.runs.query.experiments import experiment_of
 from cfgkit.runs.query.listing import earlier_attempts
 from cfgkit.runs.query.results import one_result_key, results_of
-from cfgkit.runs.record.records import Record, moment
+from cfgkit.runs.record.records import Record, moment, start_of
 
 
 class Best(NamedTuple):
@@ -103,7 +103,7 @@ def _spare_the_last(records: Sequence[Record], count: int) -> tuple[set[str], di
 
 
 def _latest_first(records: Sequence[Record]) -> list[Record]:
-    return sorted(records, key=lambda record: record.get("started") or "", reverse=True)
+    return sorted(records, key=start_of, reverse=True)
 
 
 def _is_old_enough(record: Record, age: timedelta | None) -> bool:

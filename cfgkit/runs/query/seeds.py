@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from cfgkit.runs.query.experiments import distinctions, experiment_of
+from cfgkit.runs.query.experiments import distinctions, experiment_of, overrides_without_seeds
 from cfgkit.runs.query.results import results_of
-from cfgkit.runs.record.records import Record
+from cfgkit.runs.record.records import Record, start_of
 
 
 class SeedSummary(NamedTuple):
@@ -58,16 +58,12 @@ def _what_differs(runs: list[Record]) -> list[list[str]]:
 
 
 def shared_overrides(runs: list[Record]) -> list[str]:
-    return sorted(set.intersection(*(set(_other_than_seeds(run)) for run in runs)))
-
-
-def _other_than_seeds(run: Record) -> tuple[str, ...]:
-    return tuple(sorted(set(run.get("overrides") or ()) - set(run.get("seed_overrides") or ())))
+    return sorted(set.intersection(*(set(overrides_without_seeds(run)) for run in runs)))
 
 
 def _experiments(records: Iterable[Record]) -> Iterator[list[Record]]:
     by_key = defaultdict(list)
-    for record in sorted(records, key=lambda each: each.get("started") or ""):
+    for record in sorted(records, key=start_of):
         if record["status"] == "completed":
             experiment = experiment_of(record)
             by_key[experiment.key].append((experiment.seed, record))
@@ -77,6 +73,6 @@ def _experiments(records: Iterable[Record]) -> Iterator[list[Record]]:
         is_swept = len(set(jobs)) < len(jobs)
         parts: dict[tuple[str, ...], dict[str, Record]] = defaultdict(dict)
         for seed, run in runs:
-            parts[_other_than_seeds(run) if is_swept else ()][seed] = run
+            parts[overrides_without_seeds(run) if is_swept else ()][seed] = run
         for part in parts.values():
-            yield sorted(part.values(), key=lambda each: each.get("started") or "")
+            yield sorted(part.values(), key=start_of)

@@ -6,7 +6,7 @@ from pathlib import Path
 from cfgkit.runs.directory import sweep_jobs
 from cfgkit.runs.directory.names import digest, override_values
 from cfgkit.runs.query.listing import earlier_attempts, find_runs
-from cfgkit.runs.record.records import SWEEP_RECORD, Record
+from cfgkit.runs.record.records import SWEEP_RECORD, Record, start_of
 
 _ELSEWHERE = ".jobs"  # in a sweep's directory: the paths of its jobs that stand outside
 
@@ -22,7 +22,7 @@ def first_started(sweep: Record, directory: Path) -> str:
         return str(sweep["first_started"])
     for attempt in (sweep, *reversed(earlier_attempts(directory, SWEEP_RECORD))):
         if not attempt.get("resumed"):
-            return attempt.get("started") or ""
+            return start_of(attempt)
     return ""
 
 

@@ -15,7 +15,7 @@ from cfgkit.runs.record.records import ATTEMPTS, Record
 from cfgkit.runs.record.snapshot import read_snapshot
 
 
-def read_hydra_file(file: Path) -> dict[Any, Any] | None:
+def _read_saved_yaml(file: Path) -> dict[Any, Any] | None:
     try:
         written: Any = OmegaConf.to_container(load(file.read_text(encoding="utf-8")))
     except (OSError, ValueError, TypeError, RecursionError, yaml.YAMLError, OmegaConfBaseException):
@@ -26,7 +26,7 @@ def read_hydra_file(file: Path) -> dict[Any, Any] | None:
 def written_config(place: RunFolders) -> dict[Any, Any] | None:
     """The config of a run or a sweep. Only Hydra's own files keep its references as they were written."""
     for file in (place.dir / ".hydra" / "config.yaml", place.dir / "multirun.yaml"):
-        if (config := read_hydra_file(file)) is not None:
+        if (config := _read_saved_yaml(file)) is not None:
             return config
     return read_snapshot(place.models)
 
@@ -60,7 +60,7 @@ def may_be_of_program(record: Record, script: str, program: str) -> bool:
 def home_of(directory: Path) -> str | None:
     """Where the run was started, as Hydra noted it."""
     for attempt in (directory / ATTEMPTS / "1", directory):
-        saved = read_hydra_file(attempt / ".hydra" / "hydra.yaml") or {}
+        saved = _read_saved_yaml(attempt / ".hydra" / "hydra.yaml") or {}
         try:
             return str(saved["hydra"]["runtime"]["output_dir"])
         except (KeyError, TypeError):

@@ -9,6 +9,8 @@ from typing import Any, NamedTuple
 
 from cfgkit.runs.directory.names import split_override
 
+_TAKE_A_VALUE = ("-cn", "-cp", "-cd", "--config-name", "--config-path", "--config-dir")
+
 
 class Origin(NamedTuple):
     """A sweep's workers get this from the process that launched them."""
@@ -40,9 +42,6 @@ def origin_here(
     if not os.path.isfile(source) or ("<locals>" in name and script.endswith(".py")):
         source = script
     return Origin(command, program, hydra_overrides, script, name, os.path.realpath(source))
-
-
-_TAKE_A_VALUE = ("-cn", "-cp", "-cd", "--config-name", "--config-path", "--config-dir")
 
 
 def _innermost(task: Any) -> Any:

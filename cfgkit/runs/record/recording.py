@@ -12,7 +12,7 @@ from cfgkit.errors import printable
 from cfgkit.runs.directory.opening import Opened
 from cfgkit.runs.directory.places import RunFolders
 from cfgkit.runs.directory.request import RunRequest
-from cfgkit.runs.process.ranks import process_group_size
+from cfgkit.runs.process.process_groups import process_group_size
 from cfgkit.runs.record import records
 from cfgkit.runs.record.records import Record
 

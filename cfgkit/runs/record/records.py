@@ -52,6 +52,17 @@ _TEXT_LISTS = (
 )
 
 
+def start_of(record: Record) -> str:
+    """A key that sorts runs by their start."""
+    return record.get("started") or ""
+
+
+def last_identity(record: Record) -> dict[str, str] | None:
+    """Which program and config the last attempt ran. None where the record does not tell."""
+    identities: list[dict[str, str] | None] = record.get("identities") or [None]
+    return identities[-1]
+
+
 def now() -> str:
     return datetime.now(timezone.utc).isoformat(timespec="microseconds")
 

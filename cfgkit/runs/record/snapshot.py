@@ -24,7 +24,7 @@ ABSENT = "(absent)"
 LOADS_A_FILE = "cfgkit.load:"
 
 
-def as_written(config: DictConfig) -> dict[Any, Any]:
+def unresolved(config: DictConfig) -> dict[Any, Any]:
     """The job's own keys, with nothing resolved. It passes over Hydra's section, often the larger part."""
     written = {}
     for key, value in config.items_ex(resolve=False):
@@ -39,8 +39,8 @@ def as_written(config: DictConfig) -> dict[Any, Any]:
 
 
 def with_loaded_files(config: DictConfig) -> dict[Any, Any]:
-    """As `as_written`, with the content of each file that `${cfgkit.load:…}` names."""
-    written = as_written(config)
+    """As `unresolved`, with the content of each file that `${cfgkit.load:…}` names."""
+    written = unresolved(config)
     if LOADS_A_FILE not in repr(written):
         return written
     # The job reads the files for itself, and gets their warnings then.
@@ -67,7 +67,7 @@ def _loaded(written: Any, config: Any) -> Any:
 
 def snapshot(config: DictConfig) -> dict[str, Any]:
     """References to other keys are resolved. No resolver is called, so no secret of `oc.env` gets out."""
-    plain: dict[str, Any] = _each_value(as_written(config), _for_json)
+    plain: dict[str, Any] = _each_value(unresolved(config), _for_json)
     if "${" not in repr(plain):
         return plain
     inert = _each_value(plain, lambda v: escape(v) if isinstance(v, str) and _KEPT.search(v) else v)
@@ -132,3 +132,7 @@ def _differences(old: Any, new: Any, path: str, secrets: list[str]) -> Iterator[
 
 def _shown(value: Any) -> str:
     return value if value is ABSENT else json.dumps(value, ensure_ascii=False, sort_keys=True)
+
+
+def without_hydra(config: DictConfig) -> DictConfig:
+    return OmegaConf.masked_copy(config, [str(key) for key in config if key != "hydra"])

@@ -9,7 +9,8 @@ from hydra.plugins.config_source import ConfigSource
 
 from cfgkit.errors import Finding
 from cfgkit.migrate.files import todos
-from cfgkit.migrate.files.todos import is_dismissed, open_todos, same_finding, with_todos
+from cfgkit.migrate.files.todo_text import same_finding
+from cfgkit.migrate.files.todos import is_dismissed, open_todos, with_todos
 from cfgkit.migrate.scripts.commands import commands_in
 from tests.migrate.scripts.tools import notebook, source
 

@@ -4,7 +4,8 @@ import subprocess
 import pytest
 
 from cfgkit.migrate.scripts.commands import commands_in
-from cfgkit.migrate.scripts.shell import append_word, is_literal, respell
+from cfgkit.migrate.scripts.flags import CONFIG_NAME, flag_value
+from cfgkit.migrate.scripts.shell import is_literal, respell
 from tests.migrate.scripts.tools import notebook, source
 
 CI = "on: push\njobs:\n  a:\n    steps:\n"
@@ -51,12 +52,12 @@ def word_of(file, value):
         ("a.yml", "apiVersion: é\nkind: a\n---\nspec:\n  command: [python, a.py]\n  args:\n  - x=1\n"),
     ],
 )
-def test_a_command_is_found_changed_and_extended(name, text):
+def test_a_command_is_found_and_changed(name, text):
     assert ["python", "a.py", "x=1"] in values(name, text)
     file = source(name, text)
     word = word_of(file, "x=1")
-    new = file.edited([*respell(file, word, "+y.z=2"), append_word(file, word, "k=v")])
-    assert ["python", "a.py", "+y.z=2", "k=v"] in values(name, new)
+    new = file.edited(respell(file, word, "+y.z=2"))
+    assert ["python", "a.py", "+y.z=2"] in values(name, new)
 
 
 @pytest.mark.parametrize(
@@ -102,18 +103,19 @@ def test_respelling(name, text, old, new, expected):
     assert (edits and file.edited(edits).decode()) == expected
 
 
+def test_of_two_flags_the_last_counts():
+    assert flag_value(["-cn", "a", "--config-name=b", "x=1", "-cn"], CONFIG_NAME) == ("b", 2)
+    assert flag_value(["x=1"], CONFIG_NAME) == ("", None)
+
+
 def test_literal_words():
     file = source("a.sh", "'a=${b}' a=\\$b a=??? a=${b} \"a=$b\" a=<b> a={b,c}")
     assert [is_literal(file, word) for word in next(commands_in(file))] == [True] * 3 + [False] * 4
 
 
-def test_a_sweep_gets_a_word_only_in_its_command():
-    text = SWEEP + "command:\n  - ${env}\n  - ${program}  # it\n  - ${args_no_hyphens}\n"
-    file = source("a.yml", text)
-    new = file.edited([append_word(file, word_of(file, "a.py"), "x=[1, 2]")])
-    assert values("a.yml", new) == [["env", "a.py", "x=[1, 2]", "a.b=<value>"]]
-    file = source("a.yml", SWEEP)
-    assert append_word(file, word_of(file, "a.py"), "x=1") is None
+def test_a_sweeps_keys_stand_where_its_command_has_the_arguments():
+    text = SWEEP + "command:\n  - ${env}\n  - ${program}  # it\n  - ${args_no_hyphens}\n  - x=1\n"
+    assert values("a.yml", text) == [["env", "a.py", "a.b=<value>", "x=1"]]
 
 
 def test_bash_reads_what_was_written():
@@ -125,7 +127,7 @@ def test_bash_reads_what_was_written():
         word = next(commands_in(file))[-1]
         extra = "".join(rng.choices("a~'\"\\ !#&(*{,}é" + "$" * ("$" not in word.value), k=rng.randrange(4)))
         new = word.value.replace(rng.choice(["a", ".b", "=", "b=", "c"]), extra or "x", 1)
-        script += file.edited([*respell(file, word, new), append_word(file, word, extra)]).decode()
-        expected += [new.replace("${V}", "value").replace("=$V", "=value").replace("$V/", "value/"), extra]
+        script += file.edited(respell(file, word, new)).decode()
+        expected += [new.replace("${V}", "value").replace("=$V", "=value").replace("$V/", "value/")]
     output = subprocess.run(["bash"], input=script.encode(), capture_output=True, check=True).stdout
     assert output.decode().splitlines() == expected

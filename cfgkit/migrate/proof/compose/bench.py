@@ -81,9 +81,8 @@ class Bench:
             spelled = translate(overrides, configs, [case.primary.config_path])
             overrides = [each.new or old for old, each in zip(overrides, spelled, strict=True)]
         if "searchpath" in case.primary.text and era.release >= Release.V1_1:
-            overrides.append(
-                "hydra.searchpath=[]"
-            )  # those folders are in the copy, and `pkg://` would import code
+            # Those folders are in the copy, and `pkg://` would import code.
+            overrides.append("hydra.searchpath=[]")
         version_base = "1.3" if side is Side.NEW else "1.1" if era.behaviour < Release.V1_2 else "1.2"
         return str(self._folder(configs, side)), version_base, file, overrides
 

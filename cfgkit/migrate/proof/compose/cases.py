@@ -7,7 +7,7 @@ from itertools import islice, product
 from typing import NamedTuple
 
 from cfgkit.legacy.model.overrides import parse_override
-from cfgkit.legacy.scan.document import Document
+from cfgkit.legacy.scan.document import Document, without_suffix
 from cfgkit.migrate.configs import Configs
 
 _VARIABLE = re.compile(r"\$\{(?:defaults\.\d+\.)?([\w/]+)\}")
@@ -93,7 +93,7 @@ def typed_cases(
     configs: Configs, arguments: Sequence[str], primary: str | None, defaults: Sequence[Document]
 ) -> list[Case]:
     """For a command line. Without a `primary`, it is tried with each of `defaults`."""
-    named = configs.tree.layout.by_path.get(primary or "")
+    named = configs.tree.layout.by_path.get(without_suffix(primary or ""))
     primaries = [named] if named else [] if primary else defaults
     overrides = tuple(
         each for each in arguments if parse_override(each) and not each.startswith("hydra.searchpath=")

@@ -35,9 +35,8 @@ class Probe:
         self.release = tuple(int(part) for part in hydra.__version__.split(".")[:2])
         self.resolvers = resolvers
         self.started: tuple[str, str] | None = None
-        for path in (
-            stored if self.release >= (1, 0) else ()
-        ):  # the project's code does not run, so they are empty
+        # The project's code does not run, so its stored configs are empty.
+        for path in stored if self.release >= (1, 0) else ():
             group, _, name = path.rpartition("/")
             store = import_module("hydra.core.config_store").ConfigStore.instance()
             store.store(group=group or None, name=name, node={})

@@ -7,15 +7,15 @@ from functools import partial
 
 from cfgkit.errors import CfgkitError, Finding
 from cfgkit.legacy.model.primaries import Role, role_of
-from cfgkit.legacy.scan.document import Document, without_suffix
+from cfgkit.legacy.scan.document import Document
 from cfgkit.migrate.configs import Configs
 from cfgkit.migrate.project import Project
 from cfgkit.migrate.proof.compose.bench import Bench, Seen, Side
 from cfgkit.migrate.proof.compose.cases import Case, Cases, typed_cases
 from cfgkit.migrate.proof.compose.comparison import Comparison
 from cfgkit.migrate.proof.compose.trial import case_finding, is_started, lacks_code
+from cfgkit.migrate.scripts.flags import CONFIG_NAME, flag_value
 from cfgkit.migrate.scripts.shell import is_literal
-from cfgkit.migrate.working_directory import changed_directory
 from cfgkit.releases import Release
 from cfgkit.syntax.yaml_nodes import KeyPath
 
@@ -58,7 +58,10 @@ class Verification:
             for arguments in extra
             for configs in folders
             for case in typed_cases(
-                configs, arguments, config_name_in(arguments), self._started(cases[configs], configs)
+                configs,
+                arguments,
+                flag_value(arguments, CONFIG_NAME).text,
+                self._started(cases[configs], configs),
             )
         }
         varied = (case for base in bases for case in cases[base.configs].variations(base))
@@ -91,7 +94,7 @@ class Verification:
                     # What the shell computes is unknown here, and the rest of the line still says something.
                     words = [word.value for word in launch.arguments if is_literal(launch.source, word)]
                     name = launch.config_name or next(iter(app.primaries), None)
-                    yield from typed_cases(configs, words, name and without_suffix(name), [])
+                    yield from typed_cases(configs, words, name, [])
 
     def _compare(self, case: Case, old: Seen, new: Seen) -> None:
         comparison = Comparison(partial(_is_left, case.configs))
@@ -115,7 +118,7 @@ class Verification:
         users = project.folders.primaries[folder].get(case.primary.config_path) or project.folders.users(
             folder
         )
-        modes = {changed_directory(app) for app in users if app.runs_jobs}
+        modes = {app.changed_directory for app in users if app.runs_jobs}
         if not users:
             modes = {case.configs.tree.behaviour < Release.V1_2}
         if len(modes) == 1 and role_of(case.primary, case.configs.tree) is Role.PRIMARY:
@@ -129,11 +132,6 @@ class Verification:
 
 def _lacks_a_plugin(seen: Seen) -> bool:
     return bool(re.fullmatch(r"hydra/(launcher/\w+|sweeper/\w+|\w+_logging/colorlog)", seen["missing"] or ""))
-
-
-def config_name_in(arguments: Sequence[str]) -> str | None:
-    named = re.search(r"(?:^|\0)(?:--config-name|-cn)[=\0]([^\0]+)", "\0".join(arguments))
-    return without_suffix(named[1]) if named else None
 
 
 def _is_left(configs: Configs, path: KeyPath) -> bool:

@@ -136,8 +136,7 @@ class Certainty:
         if not (callers or is_started or holder in self._flow.constructor_arguments):
             yield None  # nothing certainly calls it
         guessed: list[Caller] = []
-        is_method = isinstance(callee.module.parent(callee.node), ast.ClassDef)
-        if is_method and callee.node.name != "__init__":
+        if callee.is_method and callee.node.name != "__init__":
             guessed = calls.guessed_callers(callee.node.name)
         elif callee.node.decorator_list and not is_started and not decorator(callee.node, *_PLAIN_DECORATORS):
             yield None  # a registry, for one, calls it with what it likes

@@ -75,7 +75,7 @@ def exit_of(module: Module, node: ast.expr) -> Exit | None:
         isinstance(parent, ast.BinOp) and isinstance(parent.op, ast.Mod)
     ):
         return _as_text(module, parent)
-    if call := module.call_of(parent) if isinstance(parent, ast.Attribute) else module.call_taking(node):
+    if call := module.call_using(node):
         return _through_call(module, call)
     is_tested = isinstance(parent, ast.UnaryOp | ast.BoolOp) or getattr(parent, "test", None) is node
     return None if is_tested or isinstance(parent, ast.Expr | ast.Delete) else Exit.STORED

@@ -144,8 +144,7 @@ class Flow:
 
     def _result_readers(self, result: Result, everywhere: bool) -> Iterator[Expression | Holder | Guess]:
         function = result.function
-        is_method = isinstance(function.module.parent(function.node), ast.ClassDef)
-        if is_method and everywhere and result.position is None:
+        if function.is_method and everywhere and result.position is None:
             yield Guess(function.node.name)
         if is_property(function):
             yield from self.holders.uses(result, function.node.name, everywhere=True)
@@ -159,9 +158,7 @@ class Flow:
                     yield from self.holders.named_by(module, target.elts[result.position or 0])
 
     def _use(self, module: Module, node: ast.expr, places: Places) -> None:
-        parent = module.parent(node)
-        outer = module.call_of(parent) if isinstance(parent, ast.Attribute) else module.call_taking(node)
-        user = outer or parent
+        user = module.call_using(node) or module.parent(node)
         step = syntax.step_of(user, module)
         if step and step[0] is node and isinstance(user, ast.expr):
             if not isinstance(getattr(user, "ctx", None), ast.Store | ast.Del):

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 REGISTER_OLD, REGISTER_NEW = (f"omegaconf.OmegaConf.register_{kind}resolver" for kind in ("", "new_"))
 
 
-def apply_evidence(project: "Project") -> list[Finding]:
+def decide_with_code(project: "Project") -> list[Finding]:
     """Decides the old folders again, with what the code says."""
     findings: list[Finding] = []
     settings = {}
