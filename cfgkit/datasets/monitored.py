@@ -1,13 +1,14 @@
 """Which dataset `val_dl_idx` or `test_dl_idx` picks."""
 
 import re
+import warnings
 from typing import Any
 
 from omegaconf import DictConfig
 
 from cfgkit._compat.omegaconf_internals import key_path
 from cfgkit.datasets.names import name_of
-from cfgkit.errors import CfgkitError
+from cfgkit.errors import CfgkitError, CfgkitWarning
 from cfgkit.resolving import read
 
 INDEX_KEYS = ("val_dl_idx", "test_dl_idx")
@@ -27,6 +28,12 @@ def monitored_index(choice: Any, names: list[str], key: str) -> int:
     if choice is None or turns_off(choice):
         return 0
     if type(choice) is int and choice < len(names):
+        if str(choice) in names and names[choice] != str(choice):
+            problem = f"{choice} is taken as a position, which is the dataset {names[choice]!r}"
+            remedy = (
+                f"for the dataset named {choice}, write {names.index(str(choice))}, or '{choice}' in quotes"
+            )
+            warnings.warn(str(CfgkitError(problem, remedy, key=key)), CfgkitWarning, stacklevel=3)
         return choice
     if type(choice) in (int, str):
         text = str(choice)

@@ -58,6 +58,12 @@ class BatchCalls:
         return self._handed is not None and list(map(id, args)) == list(map(id, self._handed))
 
 
+def takes_loader_index(step: Callable[..., Any]) -> bool:
+    """As Lightning asks it of a step that gets several loaders."""
+    parameters = inspect.signature(step).parameters
+    return _takes_any_number(step) or bool(parameters.keys() & {"dataloader_idx", "dataloader_iter"})
+
+
 def _takes_any_number(hook: Callable[..., Any]) -> bool:
     return any(each.kind is each.VAR_POSITIONAL for each in inspect.signature(hook).parameters.values())
 

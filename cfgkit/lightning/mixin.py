@@ -13,7 +13,7 @@ from cfgkit.datasets.expand import expand_datasets
 from cfgkit.datasets.items import Dataset
 from cfgkit.errors import CfgkitError, printable
 from cfgkit.lightning import checkpoints
-from cfgkit.lightning.hooks import defines, surround
+from cfgkit.lightning.hooks import defines, surround, takes_loader_index
 from cfgkit.lightning.loops import (
     current_place,
     inside_dataset,
@@ -25,7 +25,7 @@ from cfgkit.lightning.loops import (
 from cfgkit.lightning.means import samples_in
 from cfgkit.lightning.metric_copies import is_metric
 from cfgkit.lightning.settings import holders_in
-from cfgkit.lightning.state import HasDatasets, state_of
+from cfgkit.lightning.state import HasDatasets, state_of, uses_mixin
 
 log = logging.getLogger("cfgkit")
 _STAGES = ("validation", "test")
@@ -132,6 +132,18 @@ def _loaders(owner: DatasetsMixin, stage: str) -> list[Any]:
         return []
     datasets = state_of(owner).built[stage] = expand_datasets(section)
     log.info("%s", printable(f"{stage} loaders: {datasets}"))
+    if len(datasets) > 1:
+        _check_the_module(owner, stage)
     if stage == "validation":
         checkpoints.note_monitored(owner, datasets)
     return [owner.build_loader(dataset.config) for dataset in datasets]
+
+
+def _check_the_module(owner: DatasetsMixin, stage: str) -> None:
+    """Lightning is about to ask for a `dataloader_idx`, which is not what this user wants."""
+    trainer = internals.trainer_of(owner)
+    module = trainer and trainer.lightning_module
+    step = getattr(module, f"{stage}_step", None)
+    if step and not uses_mixin(module) and not takes_loader_index(step):
+        problem = f"{type(module).__name__} gets several {stage} loaders, and cannot tell them apart"
+        raise CfgkitError(problem, "make DatasetsMixin its first base class too")

@@ -175,3 +175,9 @@ def test_the_resolver_works_even_inside_its_section():
     root = OmegaConf.create({"ds": {"f": ["a.json", "b.json"], "all": names}, "names": names})
     assert root.names == ["a", "b"]
     assert [list(item.config.all) for item in expand_datasets(root.ds)] == [["a", "b"]] * 2
+
+
+def test_a_number_that_is_also_a_name_is_a_position_and_warns():
+    with pytest.warns(CfgkitWarning, match="1 is taken as a position, which is the dataset '0'.*write 0"):
+        assert expand("ds_item: snr, snr: [1, 0], val_dl_idx: 1").monitored == 1
+    assert expand("ds_item: snr, snr: [1, 0], val_dl_idx: '1'").monitored == 0

@@ -266,3 +266,18 @@ def test_damaged_bytes_give_only_a_cfgkit_error(tmp_path, rounds=150):
         except CfgkitError:
             errors += 1
     assert 0 < errors < rounds
+
+
+@pytest.mark.filterwarnings("ignore:numpy.core")
+@pytest.mark.parametrize("module", [b"numpy.core", b"numpy._core"])
+def test_the_remedies_for_a_numpy_number_lead_to_a_load(tmp_path, module):
+    numpy = pytest.importorskip("numpy")
+    file = save(tmp_path, {"best": numpy.float64(0.5)}, as_zip=False)
+    file.write_bytes(re.sub(rb"numpy\._?core", module, file.read_bytes()))
+    allowed = []
+    for _ in range(2):
+        with torch.serialization.safe_globals(allowed), pytest.raises(CfgkitError) as refusal:
+            cfgkit.load_checkpoint(file)
+        allowed += eval(re.search(r"add_safe_globals\((.*)\) first", str(refusal.value))[1])
+    with torch.serialization.safe_globals(allowed):
+        assert cfgkit.load_checkpoint(file) == {"best": 0.5}

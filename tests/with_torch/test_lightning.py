@@ -291,3 +291,23 @@ def test_one_trainer_and_a_changed_list(pl, model_class):
     for splits, top in ((("a", "b-x"), 3), (("b-x", "c", "a"), 20), (("c",), -4)):
         model.validation_ds = section(*splits)
         assert run.validate(model, verbose=False)[0]["top"] == top
+
+
+def test_a_module_without_the_mixin_is_told_so(pl):
+    class Data(DatasetsMixin, pl.LightningDataModule):
+        validation_ds = section("a", "c")
+
+        def build_loader(self, config):
+            return loader(config.splits)
+
+    class Plain(pl.LightningModule):
+        def validation_step(self, batch):
+            self.log("loss", batch.mean())
+
+    class WithIndex(pl.LightningModule):
+        def validation_step(self, batch, batch_idx, dataloader_idx):
+            self.log("loss", batch.mean())
+
+    with pytest.raises(CfgkitError, match=r"Plain gets several validation loaders.*DatasetsMixin"):
+        trainer(pl).validate(Plain(), Data())
+    assert len(trainer(pl).validate(WithIndex(), Data())) == 2

@@ -6,6 +6,7 @@ cfgkit builds only the configs. It takes them out of the pickle, and hands the r
 
 import os
 import pickle
+import re
 from collections.abc import Callable, Iterable
 from enum import Enum
 from importlib.util import find_spec
@@ -127,11 +128,20 @@ def _take_out_config_classes(checkpoint: Any) -> list[Any]:
 def _refusal(error: Exception, data: bytes) -> CfgkitError:
     is_refusal = isinstance(error, pickle.UnpicklingError)
     if is_refusal and (names := torch_internals.names_not_allowed(data)):
-        remedy = (
-            f"if you trust the file, call torch.serialization.add_safe_globals([{', '.join(names)}]) first, "
-            "or read only the config with cfgkit.load"
-        )
-        return CfgkitError(f"holds {', '.join(names)}, which torch does not allow by default", remedy)
+        return _not_allowed(names)
     # torch wraps its safe loader's reason in a page of advice.
     reason = str(error.__context__ or error if is_refusal else error).partition("\n")[0]
+    dtype = re.search(r"numpy\.dtypes\.\w+", reason)  # the pickle itself does not name this class
+    if is_refusal and dtype:
+        return _not_allowed([dtype[0]])
     return CfgkitError(f"torch cannot load it ({reason})", "check map_location, and that the file is whole")
+
+
+def _not_allowed(names: list[str]) -> CfgkitError:
+    # NumPy 2 has renamed `numpy.core`, and torch goes by an object's own name unless it is given another.
+    entries = [f'({name}, "{name}")' if name.startswith("numpy.core.") else name for name in names]
+    remedy = (
+        f"if you trust the file, call torch.serialization.add_safe_globals([{', '.join(entries)}]) first, "
+        "or read only the config with cfgkit.load"
+    )
+    return CfgkitError(f"holds {', '.join(names)}, which torch does not allow by default", remedy)
