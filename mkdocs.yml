@@ -19,6 +19,7 @@ nav:
       - legacy.md
       - rules.md
       - code-rules.md
+      - findings.md
   - Datasets:
       - datasets.md
       - lightning-project.md

@@ -52,7 +52,9 @@ class Era(NamedTuple):
         return min(self.release, Release.V1_1) if self.in_1_1_mode else self.release
 
     def __str__(self) -> str:
-        return f"Hydra {self.release}" + (" in 1.1's mode" if self.behaviour < self.release else "")
+        if self.behaviour < self.release:
+            return f"Hydra {self.release} in 1.1's mode (version_base is 1.1, or left out)"
+        return f"Hydra {self.release}"
 
 
 def upgrade_note(page: str) -> str:

@@ -1,6 +1,7 @@
 import gc
 import json
 import re
+from pathlib import Path
 
 import pytest
 
@@ -123,8 +124,8 @@ def test_findings_stay_as_todos_until_removed_or_dismissed(old, capsys):
     code, output, _ = command(capsys, "--write")
     assert (
         code == 1
-        and "app.py:6: out-of-sight" in output
-        and "Also at app.py:7" in output
+        and "app.py:7: out-of-sight" in output
+        and "Also at app.py:9" in output
         and "1 finding." in output
     )
     noted = old.read("app.py")
@@ -199,3 +200,24 @@ def test_the_library_leaves_the_garbage_collector_alone(old, monkeypatch):
     for name in ("disable", "freeze"):
         monkeypatch.setattr(gc, name, lambda: pytest.fail("only the command line may do that"))
     assert migrate(old) == []
+
+
+def test_after_a_write_the_lines_are_those_of_the_written_files(project, capsys):
+    above = "from omegaconf import OmegaConf"
+    body = "OmegaConf.get_resolver('a')\ncfg.pretty()\nOmegaConf.is_none(cfg)"
+    files = {
+        "app.py": main_app("'conf/config.yml'", body, above),
+        "conf/config.yml": "defaults: [db: a]\na: 1\na: 2\n",
+    }
+    root = project.write({**files, "conf/db/a.yaml": "b: 1\n"}).root
+    report = json.loads(command(capsys, root, "--from", "hydra-0.11", "--write", "--format", "json")[1])
+    lines = [
+        Path(each["file"]).read_text().splitlines()[each["line"] - 1].strip() for each in report["findings"]
+    ]
+    assert lines == ["OmegaConf.get_resolver('a')", "OmegaConf.is_none(cfg)", "# a: 1"]
+
+
+def test_a_missing_plugin_is_named_with_its_package(project, capsys):
+    config = "defaults:\n  - _self_\n  - override hydra/sweeper: nevergrad\n"
+    root = project.write({"app.py": main_app("'conf', 'config', '1.3'"), "conf/config.yaml": config}).root
+    assert "pip install hydra-nevergrad-sweeper\n" in command(capsys, root)[1]

@@ -44,7 +44,8 @@ def test_releases_are_ordered_and_a_mode_counts_only_from_1_2():
 def test_release_and_reason(project, files, era, reason):
     found = plan_of(project, files).project
     [verdict] = found.eras.verdicts.values()
-    assert list(map(str, found.all_eras)) == [f"Hydra {era}"] and reason in "\n".join(verdict.reasons)
+    assert [str(each).partition(" (")[0] for each in found.all_eras] == [f"Hydra {era}"]
+    assert reason in "\n".join(verdict.reasons)
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,11 @@
 """The two pages of rules list the rules that exist, and each diff for code is what its rule does."""
 
 import re
+from pathlib import Path
 
 import pytest
 
+import cfgkit
 from cfgkit.cli.migrate.rule_pages import sections
 from cfgkit.legacy import engine
 from cfgkit.legacy.rule import rules_in
@@ -32,8 +34,16 @@ def example(rule):
     return file, before, after
 
 
+def names_of_findings():
+    """Those that the code outside the rules gives to a finding."""
+    code = "".join(file.read_text() for file in Path(cfgkit.__file__).parent.glob("migrate/**/*.py"))
+    named = re.findall(r'(?:as_finding\(|rule=|Finding\(.*, (?:""|.*\(key\)), )"([a-z-]+)"', code)
+    assert {"run", "compose", "unreadable"} <= set(named)
+    return set(named)
+
+
 def test_the_pages_have_each_rule_with_its_summary_release_and_link():
-    assert SECTIONS.keys() == {rule.name for rule in all_rules()}
+    assert SECTIONS.keys() == {rule.name for rule in all_rules()} | names_of_findings()
     for rule in all_rules():
         text = " ".join(SECTIONS[rule.name].split())
         assert (

@@ -3,11 +3,10 @@
 import argparse
 import difflib
 import json
-import os
 from collections.abc import Iterator
 from dataclasses import asdict
-from pathlib import Path
 
+from cfgkit.cli.migrate.places import Places
 from cfgkit.cli.migrate.summary import Summary
 from cfgkit.errors import Finding, printable
 from cfgkit.migrate.changes import FileChange
@@ -24,13 +23,10 @@ class Report:
     def __init__(self, args: argparse.Namespace, migration: Migration, written: bool) -> None:
         self._args, self._migration, self._written = args, migration, written
         found = (*migration.findings, *migration.obstacles, *migration.differences)
-        self._groups = grouped(each._replace(file=self._shown(each.file)) for each in found)
-        self._summary = Summary(migration, self._shown)
-
-    def _shown(self, path: str | Path) -> str:
-        """As the user can open it from where they stand."""
-        inside = os.path.relpath(path, self._migration.project.root)
-        return Path(os.path.normpath(self._args.path / inside)).as_posix()
+        self._places = Places(args.path, migration.project.root, migration.changes if written else [])
+        self._shown = self._places.file
+        self._groups = grouped(self._places.findings(found))
+        self._summary = Summary(migration, self._places)
 
     def print(self) -> None:
         if self._args.format == "json":
@@ -81,9 +77,16 @@ class Report:
 
     def _as_data(self) -> dict[str, object]:
         migration, project = self._migration, self._migration.project
-        verified = migration.verification and {
-            name: getattr(migration.verification, name)
-            for name in ("compared", "identical", "never_composed", "unreadable")
+        proof = migration.verification
+        verified = proof and {
+            "compared": proof.compared,
+            "identical": proof.identical,
+            "never_composed": len(proof.old_errors),
+            "unreadable": proof.unreadable_keys.total(),
+            "old_errors": [
+                {"command": str(case), "error": error} for case, error in proof.old_errors.items()
+            ],
+            "unreadable_keys": list(proof.unreadable_keys),
         }
         run = migration.run and {
             **asdict(migration.run),
@@ -118,9 +121,10 @@ class Report:
 
     def _app(self, app: App) -> dict[str, object]:
         verdict = self._migration.project.eras.verdicts[app]
+        file, line = self._places.app(app)
         return {
-            "file": self._shown(app.module.path),
-            "line": app.module.source.line_in_file(app.call.lineno),
+            "file": file,
+            "line": line,
             "from": app.era.release.dialect,
             "mode": app.era.behaviour.dialect,
             "known": verdict.is_known,

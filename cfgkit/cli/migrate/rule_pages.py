@@ -10,7 +10,7 @@ from cfgkit.errors import CfgkitError
 from cfgkit.migrate.rule_choice import all_rules
 from cfgkit.releases import Era, Release
 
-_PAGES = ("rules.md", "code-rules.md")
+_PAGES = ("rules.md", "code-rules.md", "findings.md")
 
 
 def print_rules(form: str) -> None:

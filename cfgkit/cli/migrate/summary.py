@@ -1,24 +1,27 @@
 """The end of `cfgkit migrate`'s report: the releases, what was checked, what was not, and what is next."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
+from cfgkit.cli.migrate.places import Places
 from cfgkit.legacy.settings import MARKER
 from cfgkit.migrate.instantiation.support import FILE as SUPPORT_FILE
 from cfgkit.migrate.migration import Migration
+from cfgkit.migrate.proof.compose.verify import Verification
 from cfgkit.migrate.python.apps import App
 from cfgkit.migrate.python.constants import is_chosen_config
 from cfgkit.migrate.scripts.pins import raise_pins
 from cfgkit.releases import Release, Target
-from cfgkit.wording import counted, listed
+from cfgkit.wording import counted, listed, shortened
 
-_MOST_REASONS = 3
+_MOST_REASONS, _LONGEST_ERROR = 3, 100
 
 
 class Summary:
-    def __init__(self, migration: Migration, shown: Callable[[Path], str]) -> None:
-        self._migration, self._project, self._shown = migration, migration.project, shown
+    def __init__(self, migration: Migration, places: Places) -> None:
+        self._migration, self._project = migration, migration.project
+        self._places, self._shown = places, places.file
 
     def lines(self, findings: int, *, wanted_to_write: bool, written: bool) -> Iterator[str]:
         yield from self._releases()
@@ -37,13 +40,16 @@ class Summary:
             era = subject.era if isinstance(subject, App) else eras.of_folder(subject)
             by_release[str(era), verdict.is_known].append(subject)
         for (era_name, is_known), subjects in by_release.items():
-            names = listed(
-                [eras.name(each) if isinstance(each, App) else self._shown(each) for each in subjects]
-            )
+            names = listed(list(map(self._name, subjects)))
             yield f"{names}: {'from' if is_known else 'probably from'} {era_name}"
             yield from (f"  {reason}" for reason in eras.verdicts[subjects[0]].reasons[:_MOST_REASONS])
             if not is_known:
                 yield "  If it ran on another release, say which with --from."
+
+    def _name(self, subject: App | Path) -> str:
+        return (
+            "{}:{}".format(*self._places.app(subject)) if isinstance(subject, App) else self._shown(subject)
+        )
 
     def checked(self) -> Iterator[str]:
         migration, project = self._migration, self._project
@@ -76,13 +82,7 @@ class Summary:
     def not_checked(self) -> Iterator[str]:
         migration, project = self._migration, self._project
         if proof := migration.verification:
-            if proof.never_composed:
-                yield f"{counted(proof.never_composed, 'composition')} that failed on the old Hydra too."
-            if proof.unreadable:
-                yield (
-                    f"{counted(proof.unreadable, 'value')} that raised "
-                    "on the old Hydra, so there was nothing to compare."
-                )
+            yield from _proved_nothing(proof)
             if migration.unverified:
                 yield (
                     "Configs of another Hydra release: "
@@ -104,11 +104,20 @@ class Summary:
             yield "The code and its version_base, as no app was found here."
         if project.skip:
             yield f"The rules that were left out: {listed(sorted(project.skip))}"
-        if passed_over := migration.plan.passed_over:
+        read_as_other_files = {source.path for source in project.sources.files}
+        if passed_over := [path for path in migration.plan.passed_over if path not in read_as_other_files]:
             yield f"Not taken for Hydra configs: {listed(list(map(self._shown, passed_over)))}"
 
     def next_steps(self) -> Iterator[str]:
-        project = self._project
+        project, trial = self._project, self._migration.trial
+        if trial and trial.missing_plugins:
+            packages = " ".join(sorted(trial.missing_plugins))
+            yield f"The configs need plugins that are not installed here: pip install {packages}"
+        if project.target is Target.V1_4 and any("pins" in each.rules for each in self._migration.changes):
+            yield (
+                "The new pins allow Hydra 1.3 too. "
+                "While 1.4 is a pre-release, ask for 'hydra-core>=1.4.0rc3'."
+            )
         for source in dict.fromkeys(pin.source for pin in project.pins):
             for step in raise_pins(source, project.target)[1]:
                 yield step.replace(str(source.path), self._shown(source.path))
@@ -116,7 +125,7 @@ class Summary:
             if change.old is None and change.path.name == SUPPORT_FILE:
                 yield (
                     f"Commit {self._shown(change.path)} too. "
-                    "It is an instantiate that works as it did before 1.4."
+                    "Your code now imports it, so that `instantiate` works as it did before 1.4."
                 )
         if any(is_chosen_config(match.stored_as) for match in project.schema_matches):
             yield (
@@ -128,7 +137,7 @@ class Summary:
             if project.target is not Target.V1_4_ONLY:
                 yield (
                     "Hydra 1.4 may warn about version_base and instantiate. "
-                    "--to 1.4-only ends that, and leaves 1.3."
+                    "--to 1.4-only silences that, but the project then no longer runs on 1.3."
                 )
 
     def _verdict(self, findings: str, wanted_to_write: bool, written: bool) -> str:
@@ -154,3 +163,16 @@ class Summary:
         if is_known and not project.skip and all(era.release >= Release.V1_2 for era in project.all_eras):
             return "Already modern: nothing to change."
         return "Nothing to change."
+
+
+def _proved_nothing(proof: Verification) -> Iterator[str]:
+    if proof.old_errors:
+        yield f"{counted(len(proof.old_errors), 'composition')} that failed on the old Hydra too, such as:"
+        by_error = defaultdict(list)
+        for case, error in proof.old_errors.items():
+            by_error[error].append(case)
+        for error in sorted(by_error, key=lambda each: -len(by_error[each]))[:_MOST_REASONS]:
+            yield f"  `{by_error[error][0]}`: {shortened(error, _LONGEST_ERROR)}"
+    if keys := proof.unreadable_keys:
+        commonest = listed([key for key, _ in keys.most_common()])
+        yield f"{counted(keys.total(), 'value')} that could not be read on the old Hydra either: {commonest}"

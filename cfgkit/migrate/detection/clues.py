@@ -114,9 +114,9 @@ def _signs(document: Document) -> Iterator[tuple[int, str, frozenset[Release], W
         if document.header[1] == "_group_":
             yield 1, "`@package _group_`, which 1.1 made needless", between(V1_0, V1_0), Weight.WEAK_HINT
     elif document.folder and keys == [document.folder]:
-        yield 1, "a headerless option repeats its group's name", old, Weight.WEAK_HINT
+        yield 1, "it has no `# @package` line, and its group is its only key", old, Weight.WEAK_HINT
     elif document.folder and keys and document.folder not in keys:
-        yield 1, "an option with neither a header nor its group's name", newer, Weight.WEAK_HINT
+        yield 1, "it has no `# @package` line, and its group is no key in it", newer, Weight.WEAK_HINT
     for default in document.defaults:
         line = default.item.line
         if default.keywords:

@@ -3,12 +3,12 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from difflib import SequenceMatcher
 from pathlib import Path
 
 from cfgkit.errors import CfgkitError, Finding
 from cfgkit.migrate.files.comment_places import Lines, comment_places, meaning, statement_around
 from cfgkit.migrate.files.kinds import Kind, kind_of
+from cfgkit.migrate.files.moved_lines import lines_after
 from cfgkit.migrate.files.text_file import TextFile
 from cfgkit.migrate.files.todo_text import MARK, as_ascii, comment_for, finding_from, same_finding
 from cfgkit.syntax.edits import Edit
@@ -25,7 +25,7 @@ def with_todos(path: Path, old: bytes, new: bytes, findings: Sequence[Finding]) 
         return new
     stored = list(_todos(lines))
     edits = []
-    for finding, line in zip(findings, _lines_in_new(old, new, findings), strict=True):
+    for finding, line in zip(findings, lines_after(old, new, [each.line for each in findings]), strict=True):
         number = _line_of_text(lines, line)
         place = _place_for(number, places, lines)
         if place is None or _is_dismissed(lines, number):
@@ -93,28 +93,6 @@ def _is_dismissed(lines: Lines, number: int) -> bool:
         return False
     statement = statement_around(lines, number)
     return any(has_ignore(lines[n]) for n in statement) or any(map(has_ignore_above, (number, statement[0])))
-
-
-def _lines_in_new(old: bytes, new: bytes, findings: Sequence[Finding]) -> Iterator[int]:
-    """For each finding, the line of `new` that its line has become."""
-    before = old.splitlines()
-    numbered = [(n, line) for n, line in enumerate(new.splitlines(), 1) if MARK.encode() not in line]
-    after = [line for _, line in numbered]
-    changes = SequenceMatcher(None, before, after).get_opcodes() if old != new else []
-    for finding in findings:
-        index = max(0, min(finding.line, len(before)) - 1)
-        for action, first, last, new_first, new_last in changes:
-            if first <= index < last and after:
-                found = new_first + index - first
-                if action != "equal" and last - first != new_last - new_first:
-                    likeness = {
-                        n: SequenceMatcher(None, before[index], after[n]).ratio()
-                        for n in range(new_first, new_last)
-                    }
-                    found = max(likeness, key=likeness.__getitem__, default=new_first)
-                index = numbered[min(found, len(after) - 1)][0] - 1
-                break
-        yield index + 1
 
 
 def _line_of_text(lines: Lines, line_in_file: int) -> int:

@@ -80,9 +80,12 @@ class App:
         )
         return (self.module, self.call) if hands_on else self.start
 
+    @property
+    def line(self) -> int:
+        return self.module.source.line_in_file(self.call.lineno)
+
     def place(self, root: Path) -> str:
-        line = self.module.source.line_in_file(self.call.lineno)
-        return f"{self.module.path.relative_to(root).as_posix()}:{line}"
+        return f"{self.module.path.relative_to(root).as_posix()}:{self.line}"
 
 
 def strict_argument(call: ast.Call, first: int) -> ast.expr | None:

@@ -12,6 +12,7 @@ from cfgkit.migrate.python.flow.syntax import in_open_dict
 from cfgkit.migrate.python.module import Module, argument, is_constant, last_name, literal_text
 from cfgkit.migrate.scope import CodeOutput, Scope
 from cfgkit.releases import OMEGACONF_NEWS, Release
+from cfgkit.wording import listed
 
 CHANGED_IN = Release.V1_1
 UPSTREAM = OMEGACONF_NEWS
@@ -75,15 +76,17 @@ def _report_own_config(module: Module, call: ast.Call, scope: Scope) -> Iterator
     """One that the code loads or creates was never strict."""
     statement, codebase = module.parent(call), scope.project.program.codebase
     variable = codebase.variable(module, statement.targets[0]) if isinstance(statement, ast.Assign) else None
+    if variable is None or scope.project.reading.flow.places(module, call):
+        return
     written = {literal_text(node) for node in ast.walk(call)}
-    for home, use in (
-        codebase.references(variable)
-        if variable and not scope.project.reading.flow.places(module, call)
-        else ()
-    ):
-        chain = chain_from(home, use, frozenset())
-        if chain.steps and chain.is_read and chain.keys[-1] not in written and _is_tested(home, chain.end):
-            yield _read_as_none(home, chain.end)
+    chains = [chain_from(home, use, frozenset()) for home, use in codebase.references(variable)]
+    reads = [chain for chain in chains if chain.steps and chain.is_read and chain.keys[-1] not in written]
+    tested = [chain for chain in reads if _is_tested(chain.module, chain.end)]
+    if keys := sorted({f"`{'.'.join(chain.keys)}`" for chain in tested}):
+        problem = (
+            f"if this config lacks {listed(keys, most=8)}, that used to read as None, and today it raises"
+        )
+        yield module.finding(call, problem, "read the keys that can be missing with .get(key)")
 
 
 def _opens_its_config(scope: Scope) -> bool:

@@ -4,6 +4,7 @@ import json
 import re
 import sys
 from collections.abc import Iterator
+from functools import cache, partial
 
 from cfgkit.legacy.model.objects import is_import_path
 from cfgkit.legacy.model.sites import TARGET
@@ -11,7 +12,7 @@ from cfgkit.migrate.project import Project
 from cfgkit.migrate.python.apps import FOREIGN, MAIN, App
 from cfgkit.migrate.python.arguments import NewArgument
 from cfgkit.migrate.python.flow.syntax import instantiate_calls
-from cfgkit.migrate.python.module import argument
+from cfgkit.migrate.python.module import Module, argument
 from cfgkit.migrate.scope import CodeOutput, Scope
 from cfgkit.releases import Release, Target, upgrade_note
 
@@ -33,18 +34,25 @@ def apply(scope: Scope) -> Iterator[CodeOutput]:
                 "this decorator starts Hydra out of cfgkit's sight, and Hydra 1.4 warns without a whitelist"
             )
             yield app.module.finding(app.call, problem, "pass execution_whitelist to its hydra.main")
+    modules_of_job = cache(partial(_modules_of_job, project))
     # `initialize` takes no whitelist, and a job's does not reach a thread, so there each call gets one.
     for module, call in instantiate_calls(project.program.codebase):
         apps = project.apps_using(module)
-        in_a_job = all(
-            app.runs_jobs and module in project.program.codebase.loaded_by(app.module) for app in apps
-        )
+        in_a_job = all(app.runs_jobs and module in modules_of_job(app) for app in apps)
         if (
             not (in_a_job and "Thread" not in module.text)
             and scope.has(module)
             and not argument(call, "_execution_whitelist_")
         ):
             yield NewArgument(module, call, f"_execution_whitelist_={_whitelist(apps, project)}")
+
+
+def _modules_of_job(project: Project, app: App) -> set[Module]:
+    """What the app imports, and what `instantiate` imports for it."""
+    codebase = project.program.codebase
+    targets = filter(None, (codebase.variable_named(None, name) for name in _targets(app, project)))
+    starts = {app.module, *(target.module for target in targets)}
+    return {module for start in starts for module in codebase.loaded_by(start)}
 
 
 def _whitelist(apps: list[App], project: Project) -> str:

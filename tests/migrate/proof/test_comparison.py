@@ -53,10 +53,9 @@ def test_differences(old, new, difference):
 
 def test_values_that_raised_before_are_counted_apart():
     comparison = Comparison(lambda _: False)
-    assert (
-        not list(comparison.differences({"a": ERROR, "b": 1}, {"a": ERROR, "b": 1}))
-        and comparison.unreadable == 1
-    )
+    assert not list(
+        comparison.differences({"a": ERROR, "b": 1}, {"a": ERROR, "b": 1})
+    ) and comparison.unreadable == ["a"]
 
 
 def test_a_node_that_is_left_on_purpose_is_no_difference():

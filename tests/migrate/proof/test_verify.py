@@ -106,7 +106,8 @@ MODERN = {
 def test_hydra_1_3_with_the_apps_mode_and_command_lines(project, capsys):
     flags = ["--verify", stock_python("1.3"), "--verify-with", "db=sql/c db.port=9", "--format", "json"]
     report = json.loads(command(capsys, project.write(MODERN).root, *flags)[1])
-    assert report["verified"] == {"compared": 5, "identical": 5, "never_composed": 0, "unreadable": 5}
+    counts = {"compared": 5, "identical": 5, "never_composed": 0, "unreadable": 5}
+    assert report["verified"].items() > counts.items()
     assert "2 of them from command lines" in " ".join(report["checked"]) and report["findings"] == []
 
 
@@ -178,3 +179,15 @@ def test_one_interpreter_verifies_the_apps_of_its_release(project, capsys):
     assert "3 of 3 compositions identical" in output and re.search(
         r"another Hydra release: .*project/conf\n", output
     )
+
+
+def test_what_proved_nothing_is_named(project, capsys):
+    files = {
+        "app.py": main_app("'conf', 'config', '1.3'"),
+        "conf/config.yaml": "defaults: [db: a, _self_]\nout: ${nowhere}\n",
+        "conf/db/a.yaml": "a: 1\n",
+        "conf/db/b.yaml": "defaults: [gone]\n",
+    }
+    output = command(capsys, project.write(files).root, "--verify", stock_python("1.3"))[1]
+    assert "1 composition that failed on the old Hydra too, such as:\n    `config db=b`: " in output
+    assert "2 values that could not be read on the old Hydra either: out\n" in output

@@ -2,7 +2,7 @@ import textwrap
 
 import pytest
 
-from tests.migrate.tools import APP, CONFIG, command, migrate
+from tests.migrate.tools import APP, CONFIG, command, main_app, migrate, plan_of
 
 DECORATED = "import hydra\n\n@hydra.main({})\ndef main(cfg):\n    pass\n"
 
@@ -263,3 +263,20 @@ def test_overrides_that_the_code_builds(project, before, after, rules):
 def test_other_ways_to_name_hydra_experimental(project, before, after):
     migrate(project.write({**CONFIG, "app.py": APP, "look.py": before}))
     assert project.read("look.py") == after
+
+
+def test_a_loaded_config_gets_one_finding_that_names_the_keys(project):
+    body = "own = OmegaConf.load('a.yaml')\nprint(not own.data.flag, own.b or 1, own.c)"
+    files = {
+        "app.py": main_app(body=body, above="from omegaconf import OmegaConf"),
+        "conf/config.yaml": "a: 1\n",
+    }
+    [finding] = plan_of(project, files, "hydra-1.0").findings
+    assert finding.line == 5 and "lacks `b`, `data.flag`, that" in finding.problem
+
+
+def test_code_that_only_a_config_names_runs_under_the_jobs_whitelist(project):
+    part = "import hydra\ndef build(cfg):\n    return hydra.utils.instantiate(cfg)\n"
+    files = {"app.py": main_app(), "conf/config.yaml": "net: {_target_: named.build}\n", "named.py": part}
+    plan = plan_of(project, {**files, "other.py": part}, "hydra-1.3", "1.4-only")
+    assert [each.path.name for each in plan.changes if b"_execution_whitelist_" in each.new] == ["other.py"]

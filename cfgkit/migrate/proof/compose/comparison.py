@@ -12,12 +12,12 @@ class Comparison:
     def __init__(self, is_left: Callable[[KeyPath], bool]) -> None:
         """`is_left` tells the nodes that stay unconverted on purpose, kept or reported."""
         self._is_left = is_left
-        self.unreadable = 0  # values that raised before, which prove nothing
+        self.unreadable: list[str] = []  # the keys that raised before, which prove nothing
 
     def differences(self, old: Any, new: Any, path: KeyPath = (), meta: Any = None) -> Iterator[str]:
         name = ".".join(path)
         if old == ERROR or (old == MISSING and new == ERROR):
-            self.unreadable += 1
+            self.unreadable.append(name)
             return
         if isinstance(old, dict) and isinstance(new, dict):
             yield from self._mappings(old, new, path, meta)

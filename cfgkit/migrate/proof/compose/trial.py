@@ -6,6 +6,7 @@ from cfgkit.errors import Finding
 from cfgkit.migrate.project import Project
 from cfgkit.migrate.proof.compose.bench import Bench, Seen, Side
 from cfgkit.migrate.proof.compose.cases import Case, Cases, typed_cases
+from cfgkit.migrate.proof.plugins import package_with
 from cfgkit.releases import Release
 
 
@@ -34,6 +35,7 @@ class Trial:
     def __init__(self, project: Project, bench: Bench) -> None:
         self.composed = 0
         self.uncomposed: list[Case] = []
+        self.missing_plugins: set[str] = set()  # packages that those need
         self.findings: list[Finding] = []
         self.differences: list[Finding] = []  # these stop a write
         tries = []
@@ -68,6 +70,7 @@ class Trial:
                 self.findings.append(case_finding(each[0], f"does not compose: {seen['error']}", remedy))
             else:
                 self.uncomposed.append(each[0])
+                self.missing_plugins.update(filter(None, [package_with(seen["missing"])]))
 
 
 def _is_told(seen: Seen) -> bool:

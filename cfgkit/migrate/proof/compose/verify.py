@@ -2,6 +2,7 @@
 
 import re
 import sys
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 
@@ -14,6 +15,7 @@ from cfgkit.migrate.proof.compose.bench import Bench, Seen, Side
 from cfgkit.migrate.proof.compose.cases import Case, Cases, typed_cases
 from cfgkit.migrate.proof.compose.comparison import Comparison
 from cfgkit.migrate.proof.compose.trial import case_finding, is_started, lacks_code
+from cfgkit.migrate.proof.plugins import package_with
 from cfgkit.migrate.scripts.flags import CONFIG_NAME, flag_value
 from cfgkit.migrate.scripts.shell import is_literal
 from cfgkit.releases import Release
@@ -30,7 +32,9 @@ class Verification:
     ) -> None:
         """`extra` are the command lines of `--verify-with`."""
         self._project, self._bench = project, bench
-        self.compared = self.identical = self.never_composed = self.unreadable = self.typed = 0
+        self.compared = self.identical = self.typed = 0
+        self.old_errors: dict[Case, str] = {}  # of the cases that did not compose before
+        self.unreadable_keys: Counter[str] = Counter()  # how often each raised before
         self.first_error = ""  # why a case did not compose before
         self.findings: list[Finding] = []
         self.differences: list[Finding] = []  # these stop a write
@@ -68,7 +72,7 @@ class Verification:
         every = list(dict.fromkeys([*bases, *typed, *asked, *varied]))
         olds = dict(zip(every, self._bench.observe(python, Side.OLD, every, values=True), strict=True))
         composed = [case for case in every if "error" not in olds[case]]
-        self.never_composed += len(every) - len(composed)
+        self.old_errors.update({case: olds[case]["error"] for case in every if "error" in olds[case]})
         self.typed += sum(case in typed or case in asked for case in composed)
         for case, new in zip(
             composed, self._bench.observe(sys.executable, Side.NEW, composed, values=True), strict=True
@@ -100,7 +104,9 @@ class Verification:
         comparison = Comparison(partial(_is_left, case.configs))
         if "error" in new and _lacks_a_plugin(new):
             problem = f"the installed Hydra has no `{new['missing']}`, which `{case}` needs"
-            raise CfgkitError(problem, "install the project's Hydra plugins beside cfgkit too")
+            remedy = "install the project's Hydra plugins beside cfgkit too"
+            package = package_with(new["missing"])
+            raise CfgkitError(problem, f"{remedy}: pip install {package}" if package else remedy)
         if "error" in new:
             problems = [f"now fails: {new['error']}"]
         else:
@@ -108,7 +114,7 @@ class Verification:
             problems = list(comparison.differences(old["values"], new["values"]))
         self.compared += 1
         self.identical += not problems
-        self.unreadable += comparison.unreadable
+        self.unreadable_keys.update(comparison.unreadable)
         remedy = "the migration would change this: mend the config, or leave the node with --keep"
         self.differences += [case_finding(case, problem, remedy) for problem in problems]
 
