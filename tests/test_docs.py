@@ -17,7 +17,9 @@ def blocks(page):
 
 
 def needs_torch(page):
-    return any("import lightning" in text for _, text in blocks(page))
+    return any(
+        re.search(r"import (lightning|torch)|-m torch", text) for kind, text in blocks(page) if kind != "diff"
+    )
 
 
 def has_examples(page):
