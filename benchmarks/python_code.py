@@ -28,7 +28,7 @@ def against_django_upgrade(project: Path) -> float | None:
             return lambda: subprocess.run([sys.executable, "-m", *arguments], cwd=copy, capture_output=True)
 
         theirs = tool("django_upgrade", "--target-version", "5.0", *files)
-        return ratio(tool("cfgkit", "migrate", "--check"), theirs, 3, child_seconds)
+        return ratio(tool("cfgkit", "migrate", "--check"), theirs, 7, child_seconds)
 
 
 def methods_of_one_name(root: Path, count: int) -> Work:

@@ -28,6 +28,8 @@ _GONE = {
     "omegaconf.OmegaConf.from_file": "use OmegaConf.load",
     "omegaconf.Config": "use omegaconf.Container",
 }
+_LAST_NAMES = "|".join(name.rpartition(".")[2] for name in _GONE)
+_MAY_BE_REMOVED = re.compile(rf"\.(_internal|{_LAST_NAMES})\b")  # spares most files a closer look
 _METHODS = {
     name: f"OmegaConf.{name}(cfg, …)" for name in ("select", "save", "to_container", "is_missing", "update")
 }
@@ -61,10 +63,7 @@ def _used_names(module: Module) -> Iterator[tuple[ast.stmt | ast.expr, str]]:
         if each.packages & {"hydra", "omegaconf"}:
             yield each.statement, each.loads
             has_modules = True
-    if has_modules and re.search(
-        r"\._(internal|utils)\.|\b_utils\.|\.(is_none|is_optional|get_resolver|empty|from_(string|dict|list|file|filename)|\w+Conf)\b(?<!OmegaConf)",
-        module.text,
-    ):
+    if has_modules and ("_utils." in module.text or _MAY_BE_REMOVED.search(module.text)):
         for node in module.index.of_type(ast.Attribute):
             if not isinstance(module.parent(node), ast.Attribute):
                 yield node, module.qualified(node)

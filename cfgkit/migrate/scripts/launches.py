@@ -81,6 +81,8 @@ def _end_of_subshell(text: str, cd: list[Word]) -> int | None:
 
 def _first_override(words: list[Word]) -> int | None:
     """Its index. A plain `name=value` counts only after a program, as before one it sets a variable."""
+    if not any("=" in word.value or "--config-" in word.value for word in words):
+        return None
     follows_a_program = False
     for index, word in enumerate(words):
         if holds_a_command(word.value):

@@ -12,7 +12,7 @@ _PLACEHOLDER = r"<[^\s<>(&](?:[^<>\n]*[^\s<>])?>|\[\w+(?:\|\w+)+\]"
 _TOKEN = re.compile(
     rf"""(?P<gap>(?:[ \t]|\\[ \t]*\n)+|\#.*)
       | (?P<redirection>(?!{_PLACEHOLDER})(?:\d*|&)(?:>>|>\||<<[<-]?|[<>])&?)
-      | (?P<word>(?: '[^'\n]*' | "(?:\\[\s\S]|[^"\\])*" | {_SUBSTITUTION} | {_PLACEHOLDER}
+      | (?P<word>(?: [\w./=,:+-]+ | '[^'\n]*' | "(?:\\[\s\S]|[^"\\])*" | {_SUBSTITUTION} | {_PLACEHOLDER}
                    | \\(?![ \t]*\n). | (?<==)`[^`\n]*` | (?<=\w)\([^()\n]*\) | [^\s;&|()<>`\\]
                    | \\\n(?=[^\s\\]) )+)
       | (?P<end>[\s\S])""",
@@ -73,7 +73,7 @@ def split_commands(snippet: Snippet) -> Iterator[list[Word]]:
             value = token[0]
             if _NEEDS_READING.search(value):
                 value = "".join(letter.text for letter in letters_of(value))
-            start, end = (snippet.positions[index] for index in token.span())
+            start, end = snippet.positions[token.start()], snippet.positions[token.end()]
             words.append(Word(start, end, value, snippet.host))
             if holds_a_command(value):
                 inner += _inner_command(snippet, token)

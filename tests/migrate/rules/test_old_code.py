@@ -280,3 +280,10 @@ def test_code_that_only_a_config_names_runs_under_the_jobs_whitelist(project):
     files = {"app.py": main_app(), "conf/config.yaml": "net: {_target_: named.build}\n", "named.py": part}
     plan = plan_of(project, {**files, "other.py": part}, "hydra-1.3", "1.4-only")
     assert [each.path.name for each in plan.changes if b"_execution_whitelist_" in each.new] == ["other.py"]
+
+
+@pytest.mark.parametrize("name", ["omegaconf.Config", "hydra.plugins.common.utils", "hydra.types.TargetConf"])
+def test_a_removed_name_is_found_after_a_plain_import(project, name):
+    files = {**CONFIG, "app.py": APP, "look.py": f"import hydra, omegaconf\nkind = {name}\n"}
+    [finding] = plan_of(project, files, "hydra-0.11").findings
+    assert (finding.rule, finding.line) == ("removed-api", 2)
