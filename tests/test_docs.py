@@ -17,9 +17,8 @@ def blocks(page):
 
 
 def needs_torch(page):
-    return any(
-        re.search(r"import (lightning|torch)|-m torch", text) for kind, text in blocks(page) if kind != "diff"
-    )
+    examples = "".join(text for _, text in blocks(page)) if has_examples(page) else ""
+    return bool(re.search(r"import (lightning|torch)|-m torch", examples))
 
 
 def has_examples(page):
