@@ -42,6 +42,8 @@ def about_meaning(override: Override, arguments: Sequence[str], tree: Tree, chos
         return ""
     if override.key.startswith("hydra.sweeper.search_space"):
         return "set `hydra.sweeper.params` instead, as in `lr=interval(0.01,0.1)`: 1.4 has no `search_space`"
+    if doubt := _about_a_reference(override, tree, chosen):
+        return doubt
     group, value = override.key.partition("@")[0], override.rest[1:]
     if override.prefix == "~" and group in tree.slashes.computed_groups:
         return (
@@ -51,6 +53,18 @@ def about_meaning(override: Override, arguments: Sequence[str], tree: Tree, chos
         return _about_options(group, value, tree)
     searches = sweeps.uses_a_search_sweeper(tree) or any("hydra/sweeper=" in each for each in arguments)
     return "" if searches else _sentence(sweeps.changed_range(value))
+
+
+def _about_a_reference(override: Override, tree: Tree, chosen: Chosen) -> str:
+    # Since 1.1, Hydra refused such a key without a `+`.
+    has_worked = "+" in override.prefix or (not override.prefix and tree.release < Release.V1_1)
+    alias = tree.model.sites.alias_above(split_key(override.key), chosen) if has_worked else None
+    if alias is None:
+        return ""
+    return (
+        f"set `{'.'.join(alias)}` as a whole if you meant to replace it: it is a reference, "
+        "and Hydra 1.4 changes the node that it refers to"
+    )
 
 
 def _about_options(group: str, value: str, tree: Tree) -> str:

@@ -125,6 +125,11 @@ class Sites:
                 found |= targets
         return sorted(found)
 
+    def alias_above(self, path: KeyPath, chosen: Chosen) -> KeyPath | None:
+        """The first part of `path` that is an alias, and that no file gives keys of its own."""
+        above = (path[:size] for size in range(1, len(path)))
+        return next((a for a in above if self.targets(a, chosen) and not any(self.at(a, chosen))), None)
+
     def resolve(self, path: KeyPath, chosen: Chosen) -> list[KeyPath]:
         """`path`, and each other path that it may mean once aliases are followed."""
         found, frontier = {path: None}, [path]

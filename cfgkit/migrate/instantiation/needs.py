@@ -7,9 +7,10 @@ from functools import cached_property
 
 from cfgkit.legacy.model.sites import TARGET, Site
 from cfgkit.migrate.configs import Configs
+from cfgkit.migrate.instantiation.handed_on import HandedOnConfigs
 from cfgkit.migrate.project import Project
 from cfgkit.migrate.python.classes import decorator, own_fields
-from cfgkit.migrate.python.codebase import Definition, Variable
+from cfgkit.migrate.python.codebase import Definition
 from cfgkit.migrate.python.flow.places import ConfigPlace, constructed, is_not_recursive
 from cfgkit.migrate.python.flow.syntax import COMPAT_MODULE
 from cfgkit.migrate.python.module import Module, argument, is_constant, last_name, literal_text
@@ -17,28 +18,14 @@ from cfgkit.migrate.python.origins import origins
 from cfgkit.releases import Release
 
 AS_IN_1_0 = "instantiate_1_0"
-_PICKLES = re.compile(
-    r"save_hyperparameters|pickle\.dump|\bdill\.|cloudpickle|\bspawn\b|multiprocessing|ProcessPool|joblib|ray\.remote|torch\.save\((?!.*state_dict)"
-)
 _CONTROLS = ("config", "_recursive_", "_convert_", "_partial_", "_execution_whitelist_")
-_EDITING_METHODS = (
-    "append",
-    "insert",
-    "extend",
-    "sort",
-    "reverse",
-    "remove",
-    "clear",
-    "update",
-    "merge_with",
-    "pop",
-)
 _MAKES_DATA = ("dict", "tuple", "vars", "asdict", "to_container", "to_object")
 
 
 class Needs:
     def __init__(self, project: Project) -> None:
         self._project, self._program, self._reading = project, project.program, project.reading
+        self._handed_on = HandedOnConfigs(project)
 
     def places(self, module: Module, call: ast.Call) -> set[ConfigPlace]:
         config = argument(call, "config", 0)
@@ -91,18 +78,29 @@ class Needs:
             place.path[: len(site.path)] == site.path
             for _, site in sites
             if TARGET in site.data or site.is_object
-            for place in self._edited
+            for place in self._handed_on.edited
         ):
             return True  # Hydra 1.4 locks the config while the constructor runs
         is_partial = argument(call, "_partial_") or any(
             _is_true(site.data.get("_partial_")) for _, site in sites
         )
-        if is_partial and self._pickles:
+        if is_partial and self._handed_on.are_pickled:
             return True
-        return any(
-            self._hands_on_a_config(site, configs)
+        flat_sites = [
+            (configs, site)
             for configs, site in sites
             if is_flat or is_not_recursive(site) or configs.tree.model.needs_recursive(site)
+        ]
+        handed = [
+            (site, place)
+            for configs, site in flat_sites
+            for place in self._handed_on.arguments(site, configs)
+        ]
+        return any(
+            self._handed_on.matter
+            or site in self._reading.flow.unseen_constructors
+            or (not is_old and self._handed_on.is_edited_later(place, module, call))
+            for site, place in handed
         )
 
     def _keyword_differs(
@@ -125,7 +123,7 @@ class Needs:
         if self._reading.flow.places(module, value):
             is_followed = (module, value) not in self._reading.flow.exits
             is_plain = any(place.is_plain for place in self._reading.flow.places(module, value))
-            return is_plain or (is_flat and (self._handed_on_configs_matter or not is_followed))
+            return is_plain or (is_flat and (self._handed_on.matter or not is_followed))
         return any(self._is_data(home, node, is_flat) for home, node in origins(self._program, module, value))
 
     def _is_data(self, module: Module, node: ast.expr, is_flat: bool) -> bool:
@@ -144,52 +142,12 @@ class Needs:
         is_dataclass = isinstance(cls, Definition) and bool(self._program.classes.fields(cls))
         return is_dataclass or (isinstance(node, ast.Call) and last_name(node.func) in _MAKES_DATA)
 
-    def _hands_on_a_config(self, site: Site, configs: Configs) -> bool:
-        if site.data.get("_convert_") in ("all", "partial", "object"):
-            return False
-        root = ConfigPlace(configs.root, None, ())
-        inner = (root.child(*path, str(key)) for _, path, arguments in constructed(site) for key in arguments)
-        if not any(map(self._reading.shapes.is_container, inner)):
-            return False
-        return self._handed_on_configs_matter or site in self._reading.flow.unseen_constructors
-
-    @cached_property
-    def _handed_on_configs_matter(self) -> bool:
-        """False where the constructors do nothing with their configs but read keys and build objects."""
-        reading = self._reading
-        leaving = (places for _, _, _, places in reading.exits())
-        converted = (
-            places for places in reading.flow.held.values() if any(place.is_plain for place in places)
-        )
-        return self._pickles or any(
-            p.is_handed_on for places in (self._edited, *leaving, *converted) for p in places
-        )
-
-    @cached_property
-    def _edited(self) -> set[ConfigPlace]:
-        """What constructors change in the configs that they get."""
-        found = [chain.places for chain in self._reading.chains if chain.is_write or chain.is_removal]
-        edited = {place for places in found for place in places}
-        for module, node, _, places in self._reading.exits():
-            if last_name(module.parent(node)) in _EDITING_METHODS:
-                edited |= places
-        for where, places in self._reading.flow.held.items():
-            if isinstance(where, Variable) and any(
-                isinstance(where.module.parent(each), ast.AugAssign) for each in where.bindings
-            ):
-                edited |= places
-        return {place for place in edited if place.is_handed_on}
-
     @cached_property
     def _has_objects_in_code(self) -> bool:
         return any(
             re.search(r"""_target_["']?\s*[:=]""", each.text)
             for each in self._program.codebase.mentioning(TARGET)
         )
-
-    @cached_property
-    def _pickles(self) -> bool:
-        return any(_PICKLES.search(module.text) for module in self._program.codebase.modules)
 
     @cached_property
     def _typed_fields(self) -> set[str]:

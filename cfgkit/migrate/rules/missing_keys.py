@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from enum import Enum, auto
 
 from cfgkit.errors import Finding
+from cfgkit.legacy.model.overrides import parse_override
 from cfgkit.migrate.python.apps import COMPOSE, strict_argument
-from cfgkit.migrate.python.flow.chains import chain_from
+from cfgkit.migrate.python.flow.chains import KeyChain, chain_from
 from cfgkit.migrate.python.flow.places import ANY, ConfigPlace, Shapes
 from cfgkit.migrate.python.flow.syntax import in_open_dict
 from cfgkit.migrate.python.module import Module, argument, is_constant, last_name, literal_text
@@ -29,13 +30,14 @@ class _Presence(Enum):
 def apply(scope: Scope) -> Iterator[CodeOutput]:
     reading = scope.project.reading
     written = {chain.keys[-1] for chain in reading.chains if chain.is_write}
-    is_open = _opens_its_config(scope)
+    is_open, nulled = _opens_its_config(scope), _set_to_null_by_scripts(scope)
     for chain in scope.chains():
         module, key = chain.module, chain.keys[-1]
         holders = [place.child(*chain.keys[:-1]) for place in chain.places if not place.is_plain]
         sites = [site for place in holders for site in reading.shapes.sites(place)]
-        if _has_default(chain.end) and any(
-            value is None for site in sites for name, value in site.data.items() if key in (name, ANY)
+        if _has_default(chain.end) and (
+            any(value is None for site in sites for name, value in site.data.items() if key in (name, ANY))
+            or any(".".join(place.child(key).path) in nulled for place in holders)
         ):
             problem = "`.get(key, default)` gave the default for a null value, and today it gives None"
             yield module.finding(chain.end, problem, "test for None, or take the null out of the config")
@@ -63,6 +65,12 @@ def apply(scope: Scope) -> Iterator[CodeOutput]:
         yield from _report_own_config(module, call, scope)
 
 
+def _set_to_null_by_scripts(scope: Scope) -> set[str]:
+    words = (word.value for launch in scope.project.launches for word in launch.arguments)
+    overrides = filter(None, map(parse_override, words))
+    return {each.key for each in overrides if "null" in each.rest[1:].lower().split(",")}
+
+
 def _read_as_none(module: Module, node: ast.expr) -> Finding:
     problem = "a key that is not there used to read as None, and today that raises"
     return module.finding(node, problem, "if it can be missing, read it with .get(key), or set it to null")
@@ -80,13 +88,17 @@ def _report_own_config(module: Module, call: ast.Call, scope: Scope) -> Iterator
         return
     written = {literal_text(node) for node in ast.walk(call)}
     chains = [chain_from(home, use, frozenset()) for home, use in codebase.references(variable)]
-    reads = [chain for chain in chains if chain.steps and chain.is_read and chain.keys[-1] not in written]
-    tested = [chain for chain in reads if _is_tested(chain.module, chain.end)]
-    if keys := sorted({f"`{'.'.join(chain.keys)}`" for chain in tested}):
-        problem = (
-            f"if this config lacks {listed(keys, most=8)}, that used to read as None, and today it raises"
-        )
+    unknown = [chain for chain in chains if chain.steps and chain.keys[-1] not in written]
+    if tested := [chain for chain in unknown if chain.is_read and _is_tested(chain.module, chain.end)]:
+        problem = f"if this config lacks {_named(tested)}, that used to read as None, and today it raises"
         yield module.finding(call, problem, "read the keys that can be missing with .get(key)")
+    if defaulted := [chain for chain in unknown if _has_default(chain.end)]:
+        problem = f"if {_named(defaulted)} is null here, `.get` used to give its default, and now gives None"
+        yield module.finding(call, problem, "if it can be null, test for None")
+
+
+def _named(chains: list[KeyChain]) -> str:
+    return listed(sorted({f"`{'.'.join(chain.keys)}`" for chain in chains}), most=8)
 
 
 def _opens_its_config(scope: Scope) -> bool:

@@ -1,4 +1,4 @@
-"""Reports a config that is hashed, an edit through a shallow copy, and `OmegaConf.create(None)`."""
+"""Reports a config that is hashed, an edit through a copy or a reference, and `OmegaConf.create(None)`."""
 
 import ast
 from collections.abc import Iterator
@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from cfgkit.errors import Finding
 from cfgkit.migrate.python.classes import decorator
 from cfgkit.migrate.python.codebase import Variable
+from cfgkit.migrate.python.flow.syntax import UPDATE
 from cfgkit.migrate.python.module import Expression, Function, Module, is_constant, last_name
 from cfgkit.migrate.python.origins import origins
 from cfgkit.migrate.scope import CodeOutput, Scope
@@ -30,6 +31,7 @@ def apply(scope: Scope) -> Iterator[CodeOutput]:
             if is_key or isinstance(parent, ast.Set) or (call and last_name(call.func) == "hash"):
                 yield _unhashable(where.module, where.node)
     yield from _report_shallow_copies(scope)
+    yield from _report_updates_through_references(scope)
     for module, call in scope.calls_to("omegaconf.OmegaConf.create"):
         if call.args and any(
             is_constant(node, None) for _, node in origins(scope.project.program, module, call.args[0])
@@ -55,6 +57,23 @@ def _report_shallow_copies(scope: Scope) -> Iterator[Finding]:
                 yield chain.module.finding(
                     chain.end, problem, "if the original should change too, assign it there"
                 )
+
+
+def _report_updates_through_references(scope: Scope) -> Iterator[Finding]:
+    for chain in scope.chains():
+        if not (isinstance(chain.end, ast.Call) and chain.module.qualified(chain.end.func) == UPDATE):
+            continue
+        own_keys = chain.steps.count(chain.end)
+        for place in chain.places:
+            configs = scope.project.configs[place.folder]
+            path = place.child(*chain.keys).path
+            alias = configs.sites.alias_above(path, configs.chosen(place.primary))
+            if alias and len(alias) > len(path) - own_keys:
+                problem = (
+                    f"`{'.'.join(alias)}` is a reference: this used to replace it, "
+                    "and now changes the node that it refers to"
+                )
+                yield chain.module.finding(chain.end, problem, "to replace it, assign it a mapping")
 
 
 def _unhashable(module: Module, node: ast.expr | ast.stmt) -> Finding:

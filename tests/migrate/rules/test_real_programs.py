@@ -39,6 +39,16 @@ INSTANTIATE_1_3 = {
         "import os, pickle, dataclasses\nfrom hydra.utils import instantiate\n@dataclasses.dataclass\nclass Part:\n    n: int = 1\n",
     ),
 }
+KEPT_CONFIG = {
+    "parts.py": "class Net:\n    def __init__(self, opt):\n        self.opt = opt\n",
+    "conf/config.yaml": "lr: 1\nnet: {_target_: parts.Net, _recursive_: false, opt: {lr: '${lr}', n: 1}}\n",
+}
+EDITED_LATER = {
+    **KEPT_CONFIG,
+    "app.py": main_app(
+        "'conf', 'config', '1.3'", "net = hydra.utils.instantiate(cfg.net)\ncfg.lr = 5\nprint(net.opt.lr)"
+    ),
+}
 INSTANTIATE_1_0 = {
     "parts.py": PARTS,
     "conf/config.yaml": "net:\n  name: small\n  target: parts.show\n  params: {tags: {a: 1, b: 2}}\nopt: {_target_: parts.show}\na: {x: 1}\n",
@@ -124,13 +134,22 @@ def run(project, release, *flags, script="app.py"):
     ("files", "release", "dialect"),
     [
         (INSTANTIATE_1_3, "1.3", ""),
+        (EDITED_LATER, "1.3", ""),
         (INSTANTIATE_1_0, "1.0.7", "hydra-1.0"),
         (MATCHED, "1.0.7", "hydra-1.0"),
         (STORED, "1.0.7", "hydra-1.0"),
         (RESOLVERS, "1.1.2", "hydra-1.1"),
         (OLDEST, "0.11.3", ""),
     ],
-    ids=["instantiate 1.3", "instantiate 1.0", "matched schemas", "stored primary", "resolvers", "0.11"],
+    ids=[
+        "instantiate 1.3",
+        "edited later",
+        "instantiate 1.0",
+        "matched schemas",
+        "stored primary",
+        "resolvers",
+        "0.11",
+    ],
 )
 def test_the_same_output(project, files, release, dialect):
     before = run(project.write(started(files)), release)
@@ -326,3 +345,64 @@ def test_only_the_choice_of_a_group_with_slashes_is_reported(project):
     assert [(each.line, each.rule) for each in plan_of(project, {**files, "app.py": app}).findings] == [
         (6, "runtime-choices")
     ]
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "needs_the_old_one"),
+    [
+        ("pass", "cfg.net.opt.n = 2", True),
+        ("pass", "del cfg.net.opt.n", True),
+        ("cfg.lr = cfg.net.opt.n = 2", "pass", False),
+        ("pass", "cfg.other = cfg.net.opt = 2", False),
+    ],
+)
+def test_an_edit_after_a_constructor_kept_its_config(project, before, after, needs_the_old_one):
+    app = main_app("'conf', 'config', '1.3'", f"{before}\nhydra.utils.instantiate(cfg.net)\n{after}")
+    plan = plan_of(project, {**KEPT_CONFIG, "app.py": app})
+    assert any(each.path.name == "hydra_compat.py" for each in plan.changes) == needs_the_old_one
+
+
+@pytest.mark.parametrize(
+    ("code", "override", "rules"),
+    [
+        ("OmegaConf.update(cfg, 'b.x', 5, force_add=True)", "", ["omegaconf-changes"]),
+        ("OmegaConf.update(cfg.b, 'x', 5)", "", []),
+        ("OmegaConf.update(cfg, 'b', {'x': 5})", "", []),
+        ("cfg.b.x = 5", "+a.z=1", []),
+        ("pass", "++b.x=5", ["command-lines"]),
+        ("pass", "+b.z=5", ["command-lines"]),
+        ("pass", "b={x:5}", []),
+        ("pass", "~b.x", []),
+    ],
+)
+def test_an_update_through_a_reference_is_reported_where_it_differs(project, code, override, rules):
+    app = main_app("'conf', 'config', '1.3'", f"{code}\nprint(cfg)", "from omegaconf import OmegaConf")
+    files = {"app.py": app, "conf/config.yaml": "a: {x: 1, y: 2}\nb: ${a}\n"}
+    plan = plan_of(project, {**started(files), "run.sh": f"python app.py '{override}'\n"})
+    assert [each.rule for each in plan.findings] == rules
+    old, new = (
+        project.python("app.py", *override.split(), python=stock_python(each)) for each in ("1.3", "1.4")
+    )
+    assert (old.stdout != new.stdout) == bool(rules)
+
+
+@pytest.mark.parametrize(
+    ("code", "override", "is_reported"),
+    [
+        ("cfg.opt.get('lr', 5)", "opt.lr=null", True),
+        ("cfg.opt.get('lr', 5)", "-m opt.lr=1,null", True),
+        ("cfg.opt.get('lr', 5)", "lr=null opt.lr=2", False),
+        ("cfg.opt.get('lr')", "opt.lr=null", False),
+        ("own = OmegaConf.load('a.yaml')\nown.opt.get('lr', 5)", "", True),
+        ("own = OmegaConf.load('a.yaml')\nown.opt.get('lr')", "", False),
+    ],
+)
+def test_a_default_for_a_null_that_no_config_file_shows(project, code, override, is_reported):
+    files = {
+        "app.py": main_app(body=code, above="from omegaconf import OmegaConf"),
+        "conf/config.yaml": "lr: 1\nopt: {lr: 1}\n",
+        "run.sh": f"python app.py {override}\n",
+    }
+    assert [each.rule for each in plan_of(project, files, "hydra-1.0").findings] == [
+        "missing-keys"
+    ] * is_reported
