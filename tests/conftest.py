@@ -16,7 +16,7 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("quick")
-# Many real processes each. CI runs them on both Hydra lines, but not on the oldest or under coverage.
+# Many real processes each. CI does not run them on the oldest Hydra, where it measures coverage.
 SLOW = (
     "verify.py",
     "generated_apps.py",
