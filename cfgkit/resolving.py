@@ -60,8 +60,7 @@ def values_of(config: Any, depth: int = 0, *, complete: bool = False) -> Any:
     if not OmegaConf.is_config(config):
         return config
     if depth > limits.NESTING:
-        problem = limits.ENDLESS
-        raise CfgkitError(problem, "correct the interpolation", key=dotted(config))
+        raise CfgkitError(limits.ENDLESS, "correct the interpolation", key=dotted(config))
 
     def value(key: Any) -> Any:
         if not complete and OmegaConf.is_missing(config, key):

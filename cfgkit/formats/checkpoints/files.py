@@ -82,8 +82,7 @@ def opened(file: Path) -> Iterator[BinaryIO]:
         remedy = "choose another part of the file with key="
         raise CfgkitError(problem, remedy, file=file, key=error.full_key or None) from None
     except RecursionError:
-        problem = limits.ENDLESS
-        raise CfgkitError(problem, "save flatter data", file=file) from None
+        raise CfgkitError(limits.ENDLESS, "save flatter data", file=file) from None
     except MemoryError:
         raise CfgkitError("does not fit into memory", "use a machine with more", file=file) from None
     # After damage, any object in the pickle may be of any type.

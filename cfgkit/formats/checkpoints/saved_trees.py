@@ -76,8 +76,7 @@ class SavedTree:
         self._nodes += 1
         self._characters += len(value) if isinstance(value, str | bytes) else 0
         if len(path) > limits.NESTING:
-            problem = limits.ENDLESS
-            raise CfgkitError(problem, _ANOTHER_PART, key=path[0])
+            raise CfgkitError(limits.ENDLESS, _ANOTHER_PART, key=path[0])
         if self._nodes > limits.NODES:
             raise CfgkitError(f"the config expands past the limit of {limits.NODES:,} nodes", _ANOTHER_PART)
         if self._characters > limits.FILE_BYTES:

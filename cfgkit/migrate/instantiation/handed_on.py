@@ -8,6 +8,7 @@ from cfgkit.legacy.model.sites import Site
 from cfgkit.migrate.configs import Configs
 from cfgkit.migrate.project import Project
 from cfgkit.migrate.python.codebase import Variable
+from cfgkit.migrate.python.flow.chains import KeyChain
 from cfgkit.migrate.python.flow.holders import function_around
 from cfgkit.migrate.python.flow.places import ConfigPlace, constructed
 from cfgkit.migrate.python.module import Module, last_name
@@ -54,10 +55,13 @@ class HandedOnConfigs:
         )
 
     @cached_property
+    def _editing_chains(self) -> list[KeyChain]:
+        return [chain for chain in self._reading.chains if chain.is_write or chain.is_removal]
+
+    @cached_property
     def edited(self) -> set[ConfigPlace]:
         """What constructors change in the configs that they get."""
-        found = [chain.places for chain in self._reading.chains if chain.is_write or chain.is_removal]
-        edited = {place for places in found for place in places}
+        edited = {place for chain in self._editing_chains for place in chain.places}
         for module, node, _, places in self._reading.exits():
             if last_name(module.parent(node)) in _EDITING_METHODS:
                 edited |= places
@@ -76,7 +80,7 @@ class HandedOnConfigs:
         """The constructor had a copy of this config, and on 1.4 would see what the app writes afterwards."""
         shapes, function = self._reading.shapes, function_around(module, call)
         text = str([*shapes.values(place), *(site.data for site in shapes.sites_within(place))])
-        for chain in (chain for chain in self._reading.chains if chain.is_write or chain.is_removal):
+        for chain in self._editing_chains:
             is_beside = chain.module is module and function_around(module, chain.end) == function
             if is_beside and chain.end.lineno <= call.lineno:
                 continue

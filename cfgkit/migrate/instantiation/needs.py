@@ -86,16 +86,12 @@ class Needs:
         )
         if is_partial and self._handed_on.are_pickled:
             return True
-        flat_sites = [
-            (configs, site)
+        handed = (
+            (site, place)
             for configs, site in sites
             if is_flat or is_not_recursive(site) or configs.tree.model.needs_recursive(site)
-        ]
-        handed = [
-            (site, place)
-            for configs, site in flat_sites
             for place in self._handed_on.arguments(site, configs)
-        ]
+        )
         return any(
             self._handed_on.matter
             or site in self._reading.flow.unseen_constructors
