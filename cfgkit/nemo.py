@@ -3,9 +3,11 @@
 import copy
 import dataclasses
 import logging
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable
 from enum import Enum
+from pathlib import PurePath
 from typing import Any
 
 from hydra.utils import get_object
@@ -15,10 +17,11 @@ from packaging.version import InvalidVersion, Version
 from cfgkit._compat.omegaconf_internals import create
 from cfgkit.datasets.expand import as_section, expand_datasets
 from cfgkit.datasets.expanded import is_expanded
+from cfgkit.datasets.items import Datasets
 from cfgkit.datasets.listing import find_listing
 from cfgkit.datasets.monitored import monitor_choice, turns_off
 from cfgkit.datasets.names import name_of
-from cfgkit.datasets.paths import is_path
+from cfgkit.datasets.paths import URI, is_path
 from cfgkit.datasets.values import keys_of, peek
 from cfgkit.errors import CfgkitError, printable
 from cfgkit.launch_directory import launch_directory
@@ -44,6 +47,8 @@ __all__ = [
 ]
 
 log = logging.getLogger("cfgkit")
+# A file of these kinds has the same name on a machine that lacks it.
+_DATA_SUFFIXES = (".json", ".jsonl", ".csv", ".tsv", ".txt", ".tar", ".yaml")
 
 
 class ArtifactPathType(Enum):
@@ -88,7 +93,7 @@ def resolve_dataset_name_from_cfg(cfg: Any) -> str | None:
     """The key to loop over: the one that `ds_item` names, or else the one with the paths."""
     section, launch = as_section(cfg), launch_directory()
     if listing := find_listing(section, launch):
-        return ".".join(listing.path)
+        return ".".join(listing.columns[0].path)
     return next(
         (key for key in keys_of(section) if key != "name" and is_path(peek(section, key), launch)), None
     )
@@ -96,7 +101,44 @@ def resolve_dataset_name_from_cfg(cfg: Any) -> str | None:
 
 def parse_dataset_as_name(name: Any) -> str:
     """The prefix of a dataset's metrics."""
-    return f"{name_of(str(name))}_"
+    return _nemo_prefix(name) or f"{name_of(str(name))}_"
+
+
+def _nemo_prefix(source: Any) -> str | None:
+    """The prefix that NeMo gives, which users' `monitor=` names. None where it gives no usable one."""
+    if is_list(source):
+        return None
+    text = str(source)
+    if is_path(text, launch_directory()) or text.endswith(_DATA_SUFFIXES):
+        text = PurePath(re.sub(r"\?.*", "", text) if URI.match(text) else text).stem
+    text = text.replace("-", "_").replace("manifest", "").replace("dataset", "")
+    return text.removesuffix("_") + "_" if text.strip("_") else None
+
+
+def _prefixes(section: DictConfig, key: str | None, datasets: Datasets) -> list[str]:
+    """NeMo's prefixes, and our own names for the datasets that would have none or share one."""
+    own = [f"{name}_" for name in datasets.names]
+    if key is None:
+        return own
+    looped, named = _value_of(section, key), peek(section, "name")
+    entries = [peek(looped, index) for index in keys_of(looped)] if is_list(looped) else [looped]
+    if isinstance(looped, DictConfig) or len(entries) != len(own):
+        return own
+    names = list(named) if is_list(named) and named else [named] if named and not is_list(looped) else entries
+    prefixes = [
+        # NeMo uses the name of an entry that is a mapping as it is.
+        peek(entry, "name") if isinstance(entry, DictConfig) else _nemo_prefix(name)
+        for entry, name in zip(entries, names, strict=True)
+    ]
+    chosen = [
+        str(one) if one and prefixes.count(one) == 1 else other
+        for one, other in zip(prefixes, own, strict=True)
+    ]
+    return chosen if len(set(chosen)) == len(chosen) else own
+
+
+def _value_of(section: DictConfig, key: str) -> Any:
+    return peek(section, key) if key in section else OmegaConf.select(section, key)
 
 
 def unique_names_check(name_list: Iterable[str] | None) -> None:
@@ -122,15 +164,15 @@ def _resolve_dataloaders(model: Any, stage: str, index_attribute: str) -> None:
             return
     section = as_section(given)
     datasets, choice = expand_datasets(given), monitor_choice(section)[1]
-    key = None if turns_off(choice) else resolve_dataset_name_from_cfg(section)
+    key = None if turns_off(choice) or is_expanded(section) else resolve_dataset_name_from_cfg(section)
     setattr(model, index_attribute, int(choice) if turns_off(choice) else datasets.monitored)
     loaders = []
     for dataset in datasets:
         getattr(model, f"setup_{stage}_data")(dataset.config)
         loaders.append(getattr(model, f"_{stage}_dl", None))
     if key is not None or is_expanded(section):
-        setattr(model, f"_{stage}_names", [f"{name}_" for name in datasets.names])
-        if key is None or is_list(peek(section, key) if key in section else OmegaConf.select(section, key)):
+        setattr(model, f"_{stage}_names", _prefixes(section, key, datasets))
+        if key is None or len(datasets) > 1 or is_list(_value_of(section, key)):
             setattr(model, f"_{stage}_dl", loaders)
 
 

@@ -112,6 +112,26 @@ def test_nothing_to_loop_over(manifests, section, index):
     assert (len(model._validation_dl), model._validation_names, model._val_dl_idx) == (1, None, index)
 
 
+@pytest.mark.parametrize(
+    ("section", "names"),
+    [
+        (
+            {"f": ["manifest_dev.json", "valmanifest.json", "a.b-c.jsonl.gz"]},
+            ["_dev_", "val_", "a.b_c.jsonl_"],
+        ),
+        ({"f": ["valmanifest.json"], "name": ["a-b"]}, ["a_b_"]),
+        ({"f": "valmanifest.json", "name": "my-dataset"}, ["my_"]),
+        ({"ds_item": ["wmt.en", -5, 5]}, ["wmt.en_", "_5_", "5_"]),
+        ({"ds_item": [{"name": "a-b"}, {"name": "c_"}]}, ["a-b", "c_"]),
+        ({"f": ["en/dev.json", "de/dev.json", "manifest_dev.json"]}, ["en_dev_", "de_dev_", "_dev_"]),
+    ],
+)
+def test_prefixes_are_nemos(manifests, project, section, names):
+    project.write(dict.fromkeys(["manifest_dev.json", "valmanifest.json", "a.b-c.jsonl.gz"], ""))
+    nemo.resolve_validation_dataloaders(model := Model(validation_ds=section))
+    assert model._validation_names == names
+
+
 def test_names(caplog):
     assert nemo.parse_dataset_as_name("x/dev-clean_manifest.json") == "dev_clean_"
     for names in (None, ["a", "b"], ["a", "b", "a"]):

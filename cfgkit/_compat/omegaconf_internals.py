@@ -129,7 +129,7 @@ def copy_in_place_of(config: DictConfig, original: DictConfig) -> DictConfig:
     result = copy.deepcopy(config)
     child: Node = result
     replaced: Node = original
-    result._set_parent(None)
+    attach(result, None, original._key())
     while (parent := replaced._get_parent()) is not None:
         view = _view_of(parent, None)
         content = view.__dict__["_content"]
@@ -151,7 +151,7 @@ def copy_in_place_of(config: DictConfig, original: DictConfig) -> DictConfig:
 def behind_view(config: Container) -> Any:
     """The real config, if `config` is a view that `copy_in_place_of` made."""
     content = config.__dict__["_content"]
-    return content.original if isinstance(content, _ViewedContent) else config
+    return behind_view(content.original) if isinstance(content, _ViewedContent) else config
 
 
 def _view_of(node: Node, parent: Node | None) -> Node:
@@ -173,7 +173,8 @@ class _ViewedContent(dict[Any, Node]):
     """A mapping's children, each made a child of the view when it is read. Writes stay in the view."""
 
     def __init__(self, original: Node, view: Node) -> None:
-        self.original, self._view = original, view
+        self.original: Any = original
+        self._view = view
         self._source: dict[Any, Node] = original.__dict__["_content"]
         super().__init__(self._source)
         self._seen: dict[Any, tuple[Node, Any]] = {}

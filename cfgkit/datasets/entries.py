@@ -10,11 +10,12 @@ from omegaconf.errors import OmegaConfBaseException
 from cfgkit._compat.omegaconf_internals import copy_in_place_of, key_path, put
 from cfgkit.datasets.items import Dataset
 from cfgkit.datasets.listing import NAME, Listing
+from cfgkit.datasets.misspelling import check_settings
 from cfgkit.datasets.monitored import INDEX_KEYS
 from cfgkit.datasets.names import DEFAULT_NAME, distinct_names, name_of
 from cfgkit.datasets.paths import is_path, is_surely_path
-from cfgkit.datasets.printed import find_printed_list, replace_printed_list
-from cfgkit.datasets.values import keys_of, literal, peek, texts_in
+from cfgkit.datasets.printed import PrintedList, replace_printed_list
+from cfgkit.datasets.values import Path, keys_of, literal, peek, texts_in, value_at
 from cfgkit.errors import CfgkitError
 from cfgkit.resolving import dotted, is_list, read
 from cfgkit.syntax.interpolations import rewrite_references, spell, target_of
@@ -43,45 +44,56 @@ def _first_path(config: DictConfig, launch: str) -> str | None:
     return str(paths[0][1]) if paths else None
 
 
-def each_dataset(section: DictConfig, template: DictConfig, listing: Listing, launch: str) -> list[Dataset]:
+def lists_of(section: DictConfig, listing: Listing) -> list[Path]:
+    """The keys whose values are dealt out to the datasets."""
+    paths: list[Path] = [column.path for column in listing.columns]
+    return paths if (NAME,) in paths or not is_list(peek(section, NAME)) else [*paths, (NAME,)]
+
+
+def each_dataset(
+    section: DictConfig, template: DictConfig, listing: Listing, printed: list[PrintedList], launch: str
+) -> list[Dataset]:
     """`template` is a copy of the section, from which each dataset's config is copied in turn."""
-    key = listing.path[-1]
-    listed = None if listing.path == (NAME,) else _listed_names(section, len(listing.entries))
-    printed = find_printed_list(section, _holder(section, listing)[key]) if listing.is_list else None
-    printed_names = find_printed_list(section, section[NAME]) if listed else None
+    paths, count = [column.path for column in listing.columns], len(listing.columns[0].entries)
+    listed = None if (NAME,) in paths else _listed_names(section, count)
     # Take the lists out, or each of n datasets would copy a list of n entries.
-    put(_holder(template, listing), key, None)
-    if listed:
-        put(template, NAME, None)
-    configs, given, sources = [], {}, []
-    for index, entry in enumerate(listing.entries):
+    for path in [*paths, *([(NAME,)] if listed else [])]:
+        _set(template, path, None)
+    # A name such as `name: mnli` is a setting that all datasets share.
+    keeps_name = listing.names is None and peek(template, NAME) is not None
+    configs, given = [], dict(enumerate(listed or listing.names or ()))
+    for index in range(count):
         config = copy_in_place_of(template, section)
         configs.append(config)
         if listed:
-            given[index] = listed[index]
             put(config, NAME, literal(listed[index]))
-        if isinstance(entry, dict | DictConfig):
-            if (name := read(entry, NAME) if NAME in keys_of(entry) else None) is not None:
+        for path, entries in listing.columns:
+            if not isinstance(entry := entries[index], dict | DictConfig):
+                _set(config, path, literal(entry))
+                continue
+            if listing.names is None and NAME in keys_of(entry) and (name := read(entry, NAME)) is not None:
                 given[index] = _checked_name(name, dotted(entry, NAME))
-            _lay_over(config, entry, listing, given.get(index))
-        else:
-            put(_holder(config, listing), key, literal(entry))
-        if printed:
-            replace_printed_list(config, printed, peek(_holder(config, listing), key))
-        if printed_names:
-            replace_printed_list(config, printed_names, given[index])
-        if index not in given:
-            sources.append(_source(peek(_holder(config, listing), key)) or _first_path(config, launch))
+            _lay_over(config, entry, path, given.get(index), keeps_name=keeps_name)
+        for each in printed:
+            replace_printed_list(config, each)
     if repeated := [name for name, count in Counter(given.values()).items() if count > 1]:
         raise CfgkitError(f"two datasets are named {repeated[0]!r}", "rename one", key=dotted(section))
-    derived = iter(distinct_names([source or DEFAULT_NAME for source in sources], given.values()))
+    unnamed = [config for index, config in enumerate(configs) if index not in given]
+    derived = iter(distinct_names(_sources(unnamed, paths, launch), given.values()))
     return [Dataset(given.get(index) or next(derived), config) for index, config in enumerate(configs)]
 
 
-def _holder(config: DictConfig, listing: Listing) -> Any:
-    for key in listing.path[:-1]:
-        config = config[key]
-    return config
+def _set(config: DictConfig, path: Path, value: Any) -> None:
+    put(value_at(config, path[:-1]), path[-1], value)
+
+
+def _sources(configs: list[DictConfig], paths: list[tuple[str, ...]], launch: str) -> list[str]:
+    """The texts that names are made from. Of lists in step, the first that tells the datasets apart."""
+    choices = [
+        [_source(value_at(config, path)) or _first_path(config, launch) or DEFAULT_NAME for config in configs]
+        for path in sorted(paths, key=lambda path: path != (NAME,))
+    ]
+    return max(choices, key=lambda sources: len(set(sources)))
 
 
 def _source(value: Any) -> str | None:
@@ -107,7 +119,7 @@ def _checked_name(name: Any, key: str) -> str:
     return str(name)
 
 
-def _lay_over(config: DictConfig, entry: Any, listing: Listing, name: str | None) -> None:
+def _lay_over(config: DictConfig, entry: Any, path: Path, name: str | None, *, keeps_name: bool) -> None:
     """Merge an entry that is a mapping, such as `{name: long, batch_size: 4}`, over its config."""
     if isinstance(entry, DictConfig):
         settings = _rehomed(OmegaConf.to_container(entry), key_path(entry), 0)
@@ -115,8 +127,10 @@ def _lay_over(config: DictConfig, entry: Any, listing: Listing, name: str | None
         settings = literal(entry)
     if found := [key for key in INDEX_KEYS if key in settings]:
         raise CfgkitError("has no effect in an entry", "move it to the section", key=dotted(entry, found[0]))
-    own = settings.pop(listing.path[0], literal(name)) if len(listing.path) == 1 else literal(name)
-    put(_holder(config, listing), listing.path[-1], own)
+    check_settings(config, settings, dotted(entry))
+    _set(config, path, settings.pop(path[0], literal(name)) if len(path) == 1 else literal(name))
+    if keeps_name:
+        settings.pop(NAME, None)
     try:
         with flag_override(config, ["struct", "readonly"], [False, False]):
             config.merge_with(settings)

@@ -1,6 +1,8 @@
 """A section that is already expanded, as plain data. Checkpoints hold this form, so it has to stay.
 
 {"cfgkit_datasets": [{"name": "a", "config": {...}}, ...], "monitored": "a"}
+
+For an average, `monitored` maps each name to its weight.
 """
 
 from collections.abc import Callable, Mapping
@@ -9,8 +11,8 @@ from typing import Any
 from omegaconf import DictConfig
 
 from cfgkit._compat.omegaconf_internals import create, flags_of
-from cfgkit.datasets.items import Dataset, Datasets
-from cfgkit.datasets.monitored import monitored_index
+from cfgkit.datasets.items import Dataset, Datasets, weights_of
+from cfgkit.datasets.monitored import find_monitored
 from cfgkit.datasets.paths import anchor_paths
 from cfgkit.datasets.values import keys_of
 from cfgkit.errors import CfgkitError
@@ -28,7 +30,7 @@ def to_data(datasets: Datasets, values: Callable[[DictConfig], Any] = values_of)
     """`values` turns one dataset's config into a dict."""
     return {
         DATASETS: [{"name": name, "config": values(config)} for name, config in datasets],
-        MONITORED: datasets[datasets.monitored].name,
+        MONITORED: weights_of(datasets) or datasets[datasets.monitored].name,
     }
 
 
@@ -46,7 +48,7 @@ def from_data(section: Any, launch: str) -> Datasets:
     for item in items:
         anchor_paths(item.config, launch)
     names = [item.name for item in items]
-    return Datasets(items, monitored_index(section.get(MONITORED), names, dotted(section, MONITORED)))
+    return Datasets(items, find_monitored(section.get(MONITORED), names, dotted(section, MONITORED)))
 
 
 def _is_entry(entry: Any) -> bool:

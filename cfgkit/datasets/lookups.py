@@ -1,8 +1,7 @@
 """The values of `${cfgkit.datasets:KEY}` and `${cfgkit.dataset_names:KEY}`."""
 
-import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any
 
@@ -10,13 +9,11 @@ from omegaconf import DictConfig, ListConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from cfgkit._compat.omegaconf_internals import behind_view, create
-from cfgkit.datasets.composed import composed_config
 from cfgkit.datasets.expand import expand_datasets
 from cfgkit.datasets.expanded import to_data
-from cfgkit.datasets.listing import DS_ITEM, NAME
-from cfgkit.datasets.values import keys_of, literal, peek, written_texts
-from cfgkit.errors import CfgkitError, CfgkitWarning, printable
-from cfgkit.resolving import as_written, is_list, values_of
+from cfgkit.datasets.values import literal
+from cfgkit.errors import CfgkitError
+from cfgkit.resolving import as_written
 from cfgkit.wording import first_line
 
 # A section may use a resolver on itself. These are the calls under way, so that such a loop ends.
@@ -31,8 +28,8 @@ def dataset_names(root: Any, key: str) -> ListConfig:
 def expanded_section(root: Any, key: str) -> DictConfig:
     remedy = "keep the section under another key, and give ${cfgkit.datasets:…} that key"
     with _once("datasets", key, CfgkitError("is expanded from itself", remedy, key=key)):
-        section = _before_resolving(select_section(behind_view(root), key), key)
-        return create(as_written(to_data(expand_datasets(section))), {"allow_objects": True})
+        datasets = expand_datasets(select_section(behind_view(root), key))
+        return create(as_written(to_data(datasets)), {"allow_objects": True})
 
 
 def select_section(root: Any, key: str) -> DictConfig:
@@ -54,27 +51,3 @@ def _once(resolver: str, key: str, loop: CfgkitError) -> Iterator[None]:
         yield
     finally:
         _under_way.reset(token)
-
-
-def _before_resolving(section: DictConfig, key: str) -> DictConfig:
-    """`OmegaConf.resolve` works in place from the top down, so it may have reached the section first."""
-    if any("${" in text for _, _, text in written_texts(section)):
-        return section
-    if (composed := composed_config()) is not None:
-        with suppress(CfgkitError):
-            original = select_section(composed, key)
-            if values_of(original) == values_of(section):  # or the app has changed it since
-                return original
-    _warn_of_a_copied_list(section, key)
-    return section
-
-
-def _warn_of_a_copied_list(section: DictConfig, key: str) -> None:
-    """A second key with the same list is what `path: ${.splits}` leaves once it is resolved."""
-    lists = {name: section[name] for name in keys_of(section) if is_list(peek(section, name))}
-    listed = DS_ITEM if DS_ITEM in lists else str(peek(section, DS_ITEM))
-    for name, entries in lists.items():
-        if name not in (listed, NAME) and listed in lists and entries == lists[listed]:
-            problem = f"holds the whole list of `{listed}`, as if it was resolved before it was expanded"
-            remedy = "if it was a reference, move the section below the ${cfgkit.datasets:…} that names it"
-            warnings.warn(printable(f"{key}.{name}: {problem}; {remedy}"), CfgkitWarning, stacklevel=2)

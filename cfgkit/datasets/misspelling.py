@@ -1,5 +1,6 @@
-"""A `ds_item` that names no key is a dataset's name, unless it is a slip for a key."""
+"""Words that name no key of a section, but are a slip for one."""
 
+import re
 import warnings
 from collections.abc import Iterator
 from difflib import SequenceMatcher
@@ -17,10 +18,51 @@ from cfgkit.resolving import dotted, is_list
 _LIKE_A_LIST, _LIKE_ONE_VALUE = 0.7, 0.8
 
 
+def uses_as_value(section: DictConfig, key: str) -> bool:
+    """As in `data/${.ds_item}.csv`. A resolved section has the printed list there."""
+    value = peek(section, key)
+    signs = [f"{key}}}", *([str(value)] if is_list(value) else [])]
+    return any(sign in text for _, _, text in written_texts(section) for sign in signs)
+
+
+def check_settings(section: DictConfig, settings: dict[Any, Any], where: str) -> None:
+    """An entry may add keys to its section, but `batchsize` beside `batch_size` would change nothing."""
+    known = keys_of(section)
+    for key, value in settings.items():
+        if key in known:
+            if isinstance(value, dict) and isinstance(inner := peek(section, key), DictConfig):
+                check_settings(inner, value, f"{where}.{key}")
+            continue
+        meant = [each for each in known if each not in settings and _is_slip(str(key), str(each))]
+        if meant and not uses_as_value(section, f".{key}"):
+            raise CfgkitError(
+                f"is not in the section, and you probably meant `{meant[0]}`",
+                f"correct it, or add `{key}: null` to the section",
+                key=f"{where}.{key}",
+            )
+
+
+def _is_slip(typed: str, key: str) -> bool:
+    """Whether one letter is missing, added, wrong or out of place. `size_x` is no slip for `size_y`."""
+    one, other = (re.sub(r"[-_ ]", "", each.lower()) for each in (typed, key))
+    if one == other:
+        return True
+    differing = set(typed.split("_")) ^ set(key.split("_"))
+    if max(map(len, differing), default=0) < 4 or re.sub(r"\d", "", one) == re.sub(r"\d", "", other):
+        return False
+    if len(one) == len(other) and len(one) < 6:  # `mode` and `node`, `text` and `test`
+        return sorted(one) == sorted(other)
+    return bool(_shortened(one) & _shortened(other))
+
+
+def _shortened(word: str) -> set[str]:
+    return {word, *(word[:index] + word[index + 1 :] for index in range(len(word)))}
+
+
 def check_spelling(section: DictConfig, key: str, choice: str) -> None:
     """`choice`, the value of `key`, names no key. Beside a list that it resembles, that is an error."""
-    if any(f"{key}}}" in text for _, _, text in written_texts(section)):
-        return  # the section uses it as a value, as in `data/${.ds_item}.csv`
+    if uses_as_value(section, key):
+        return
     keys = [(path, value) for path, value in _keys_in(section) if path not in (key, *INDEX_KEYS)]
     for path, value in sorted(keys, key=lambda each: -_likeness(choice, each[0])):
         likeness = _likeness(choice, path)

@@ -12,7 +12,7 @@ _COMPRESSION = re.compile(r"(?<=.)\.(?:gz|bz2|xz|zst)$")
 
 
 def _word(text: str) -> str:
-    return re.sub(r"[-\s]", "_", text)
+    return re.sub(r"[-\s]", "_", re.sub(r"(?:^|(?<=[_=]))-(?=\.?\d)", "minus_", text))
 
 
 def _parts(source: str) -> tuple[list[str], str]:

@@ -8,35 +8,36 @@ from typing import Any
 
 from omegaconf import DictConfig
 
-from cfgkit.datasets.expand import as_section, expand_datasets
+from cfgkit.datasets.expand import as_section, expand_datasets, expand_with
 from cfgkit.datasets.expanded import is_expanded, to_data
+from cfgkit.datasets.items import Datasets
 from cfgkit.datasets.values import readable_values
 from cfgkit.errors import CfgkitError
 from cfgkit.resolving import as_written
 
 
 def plain_section(section: Any) -> Any:
-    """The section with its own keys if that expands the same, and else the section expanded."""
-    if _is_plain(section) or not (isinstance(section, Mapping) or is_dataclass(section)):
+    """The section with its own keys if that expands the same outside this job, and else expanded."""
+    if not (isinstance(section, Mapping) or is_dataclass(section)):
         return section
     if is_expanded(section):
-        return _expanded(section)
-    resolved = _plain(as_written(readable_values(as_section(section))))
+        return section if _is_plain(section) else _data_of(expand_datasets(section))
+    resolved = section if _is_plain(section) else _plain(as_written(readable_values(as_section(section))))
     try:
-        wanted = _expanded(section)
+        wanted = _data_of(expand_datasets(section))
     except CfgkitError:  # such as a test set that is not on this machine, which must not stop training
         return resolved
     try:
-        return resolved if _expanded(resolved) == wanted else wanted
+        return resolved if _data_of(expand_with(resolved, None)) == wanted else wanted
     except CfgkitError:
         return wanted
 
 
-def _expanded(section: Any) -> dict[str, Any]:
+def _data_of(datasets: Datasets) -> dict[str, Any]:
     def values(config: DictConfig) -> Any:
         return _plain(readable_values(config))
 
-    return to_data(expand_datasets(section), values)
+    return to_data(datasets, values)
 
 
 def _is_plain(value: Any) -> bool:

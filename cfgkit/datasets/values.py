@@ -11,6 +11,9 @@ from cfgkit._compat.omegaconf_internals import child_containers
 from cfgkit.resolving import Missing, is_list, read
 from cfgkit.syntax.interpolations import MISSING, escape
 
+# The keys that lead from a section to one of its values.
+Path = tuple[Any, ...]
+
 
 def keys_of(holder: Any) -> list[Any]:
     return list(range(len(holder)) if is_list(holder) else holder.keys())
@@ -20,8 +23,14 @@ def peek(holder: Any, key: Any) -> Any:
     """The value, or None where there is none to be had."""
     try:
         return holder[key]
-    except (OmegaConfBaseException, KeyError):
+    except (OmegaConfBaseException, LookupError):
         return None
+
+
+def value_at(config: Any, path: Path) -> Any:
+    for key in path:
+        config = peek(config, key) if OmegaConf.is_config(config) else None
+    return config
 
 
 def literal(value: Any) -> Any:

@@ -9,7 +9,6 @@ from omegaconf import DictConfig
 
 from cfgkit.datasets.expand import expand_datasets
 from cfgkit.datasets.lookups import select_section
-from cfgkit.datasets.losses import instantiate_warning
 from cfgkit.datasets.sections import find_sections
 from cfgkit.errors import CfgkitError, printable
 from cfgkit.plugin.stopping import Stop
@@ -22,7 +21,7 @@ class DatasetsCallback(Callback):
         self.sections = [sections] if isinstance(sections, str) else sections
 
     def on_job_start(self, config: DictConfig, **kwargs: Any) -> None:
-        problems, warned = [], set()
+        problems = []
         found = dict(find_sections(config)) if self.sections is None else {}
         for key in self.sections or found:
             try:
@@ -32,8 +31,5 @@ class DatasetsCallback(Callback):
                 problems.append(str(error))
                 continue
             log.info("%s", printable(f"{key}: {datasets}"))
-            if (warning := instantiate_warning(config, section, datasets)) and warning not in warned:
-                warned.add(warning)
-                log.warning("%s", warning)
         if problems:
             raise Stop(*dict.fromkeys(problems))

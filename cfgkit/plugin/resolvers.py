@@ -36,6 +36,12 @@ def _dir(kind: str = "") -> str:
     return run_folder(kind)
 
 
+def _glob(pattern: str) -> Any:
+    from cfgkit.datasets.globbing import matching_files
+
+    return matching_files(pattern)
+
+
 def _job_dir(*, _root_: Any) -> str:
     from cfgkit.plugin.run.paths import job_folder_name
 
@@ -66,6 +72,7 @@ _RESOLVERS: dict[str, Callable[..., Any]] = {
     "cfgkit.dataset_names": _dataset_names,
     "cfgkit.datasets": _datasets,
     "cfgkit.dir": _dir,
+    "cfgkit.glob": _glob,
     "cfgkit.job_dir": _job_dir,
     "cfgkit.load": _load,
     "cfgkit.satisfies": _satisfies,

@@ -7,6 +7,7 @@ from omegaconf import OmegaConf
 
 from cfgkit import CfgkitError, CfgkitWarning, expand_datasets
 from cfgkit._compat.differences import instantiate
+from cfgkit.datasets.expanded import to_data
 from cfgkit.plugin.resolvers import register_resolvers
 
 
@@ -29,6 +30,33 @@ def expand(text):
         ("ds_item: splits, splits: [test, dev]", ["test", "dev"], "splits", ["test", "dev"]),
         ("ds_item: snr, snr: [0, 0.5]", ["0", "0.5"], "snr", [0, 0.5]),
         ("ds_item: [a, b]", ["a", "b"], "ds_item", ["a", "b"]),
+        ("ds_item: snr, snr: [-5, 0, 5, -0.5]", ["minus_5", "0", "5", "minus_0.5"], "snr", [-5, 0, 5, -0.5]),
+        ("ds_item: s, k: 1, s: {w: {k: 2}, c-d: {}, off_: null}", ["w", "c-d"], "k", [2, 1]),
+        ("ds_item: s, s: {w: {name: x}, c: {name: x}}", ["w", "c"], "name", ["x", "x"]),
+        ("ds_item: {w: {k: 2}}", ["w"], "ds_item", ["w"]),
+        ("ds_item: s, k: 1, s: {name: long, k: 4}", ["long"], "k", [4]),
+        ("ds_item: s, aug: {r: 1}, s: {aug: {r: 2}}", ["default"], "aug", [{"r": 2}]),
+        ("ds_item: [s, t], s: [a.json, b.json], t: [x, z]", ["a", "b"], "t", ["x", "z"]),
+        ("ds_item: [s, d.t], s: [en, en], d: {t: [de, fr]}", ["de", "fr"], "s", ["en", "en"]),
+        ("ds_item: [s], s: [a, b], t: [x.ref, z.ref]", ["a", "b"], "t", [["x.ref", "z.ref"]] * 2),
+        ("ds_item: s, s: [a, b], t: [x.ref], u: [cat, dog]", ["a", "b"], "t", [["x.ref"]] * 2),
+        ("ds_item: [s, t], s: [1], t: [2], p: '${.${.ds_item}}'", ["s", "t"], "p", [[1], [2]]),
+        ("ds_item: [dev, big], big: true", ["dev", "big"], "big", [True, True]),
+        ("ds_item: s, name: mnli, s: [a, {name: b}]", ["a", "b"], "name", ["mnli", "mnli"]),
+        (
+            "ds_item: [{name: a, min_len: 1, size_y: 2, k2: 3}], max_len: 9, size_x: 1, k1: 0",
+            ["a"],
+            "min_len",
+            [1],
+        ),
+        ("splits: [a, b], val_dl_idx: -1", ["default"], "splits", [["a", "b"]]),
+        ("split: [0.8, 0.2], splits: [a]", ["default"], "splits", [["a"]]),
+        (
+            "data: {_target_: A, path: p}, sampler: {_target_: B, n: 1}",
+            ["default"],
+            "sampler",
+            [{"_target_": "B", "n": 1}],
+        ),
         ("ds_item: a", ["a"], "ds_item", ["a"]),
         ("ds_item: dev, devices: [0, 1], val_dl_idx: dev", ["dev"], "ds_item", ["dev"]),
         ("ds_item: [split], splits: [a, b]", ["split"], "ds_item", ["split"]),
@@ -58,7 +86,7 @@ def test_what_is_looped_over(text, names, key, values):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("f: [a.json], g: [b.json]", "validation_ds: `f` and `g` each list paths.*ds_item: f"),
+        ("f: [a.json], g: [b.json]", "validation_ds: `f` and `g` each list paths.*ds_item: \\[f, g\\]"),
         ("f: [a.json, c.json]", r"model.validation_ds.f: 'c.json' does not exist"),
         ("f: [en/dve.json]", "'en/dve.json' does not exist"),
         ("ds_item: f, f: [a.json, c.json]", "'c.json' does not exist"),
@@ -70,6 +98,30 @@ def test_what_is_looped_over(text, names, key, values):
         ("ds_item: splits, data: {splits: [a, b]}", r"meant `data\.splits`"),
         ("ds_item: dta.splits, data: {splits: [a, b]}", r"meant `data\.splits`"),
         ("ds_item: s, s: []", "lists no dataset"),
+        ("ds_item: s, s: {a: null}", "lists no dataset"),
+        ("ds_item: s, s: {a: {k: 1}, b: '???'}", r"s\.b: is still \?\?\?"),
+        ("ds_item: s, s: {a: {k: 1}, b: {k: 2}, k: 3}", "`a` may be a dataset's name, but `k` is a setting"),
+        ("ds_item: [s, t], s: [a, b], t: [x]", "`s` has 2 and `t` has 1"),
+        ("ds_item: [s, t], s: [a, b], t: x", "`t` holds no list"),
+        ("ds_item: [src, trg], src: [a, b], tgt: [x, z]", "'trg' is no key"),
+        ("splits: [a, b]", "add `ds_item: splits` for one each, or `val_dl_idx: -1`"),
+        ("split: [a, b], f: a.json", "add `ds_item: split`"),
+        (
+            "w: {path: p, n: 1}, c: {path: q}",
+            "`w` and `c` may be one dataset each.*ds_item: sets.*val_dl_idx: -1",
+        ),
+        (
+            "ds_item: s, s: [a, b], t: [x.ref, z.ref]",
+            r"t: lists as many files.*ds_item: \[s, t\].*ds_item: \[s\]",
+        ),
+        ("ds_item: d.s, d: {s: [a, b], t: [x.ref, z.ref]}", r"ds_item: \[d.s, d.t\]"),
+        ("ds_item: snr, snr: [-5, 5], val_dl_idx: -5", "write minus_5 for that dataset"),
+        ("ds_item: [{name: a, batchsize: 4}], batch_size: 1", r"ds_item\.0\.batchsize: .*meant `batch_size`"),
+        ("ds_item: s, s: {a: {aug: {shufle: true}}}, aug: {shuffle: false}", "meant `shuffle`"),
+        ("ds_item: [a, b], val_dl_idx: {a: 1}", "has no weight for b"),
+        ("ds_item: [a, b], val_dl_idx: {a: 1, c: 1}", r"val_dl_idx\.c: names no further dataset"),
+        ("ds_item: [a, b], val_dl_idx: {a: 1, b: -1}", "-1 is no weight"),
+        ("ds_item: [a, b], val_dl_idx: {a: 0, b: 0}", "only weights of 0"),
         ("ds_item: [a, null]", "has an empty entry"),
         ("ds_item: [a, b], name: [x]", "has 1 name for 2 datasets"),
         ("ds_item: [a, b], name: [x, x]", "two datasets are named 'x'"),
@@ -181,3 +233,34 @@ def test_a_number_that_is_also_a_name_is_a_position_and_warns():
     with pytest.warns(CfgkitWarning, match="1 is taken as a position, which is the dataset '0'.*write 0"):
         assert expand("ds_item: snr, snr: [1, 0], val_dl_idx: 1").monitored == 1
     assert expand("ds_item: snr, snr: [1, 0], val_dl_idx: '1'").monitored == 0
+
+
+def test_a_pattern_gives_its_files_in_order_and_no_match_stops():
+    register_resolvers()
+    datasets = expand("""f: "${cfgkit.glob:'**/dev.json'}" """)
+    assert [(name, item.f) for name, item in datasets] == [
+        ("de_dev", "de/dev.json"),
+        ("en_dev", "en/dev.json"),
+    ]
+    for rest in ("", ", ds_item: f"):
+        with pytest.raises(CfgkitError, match=r"validation_ds\.f: no file fits '\*\.jsno'"):
+            expand("""f: "${cfgkit.glob:'*.jsno'}" """ + rest)
+
+
+@pytest.mark.parametrize(
+    ("choice", "f1"), [("0", 1), ("b-c", 5), ("mean", 3), ("{a: 3, b-c: 1}", 2), ("{a: 0, b_c: 2}", 5)]
+)
+def test_combined_scores(choice, f1):
+    datasets = expand(f"ds_item: [a, b-c], val_dl_idx: {choice}")
+    for each in (datasets, expand_datasets(to_data(datasets))):
+        assert each.combine({"b_c": {"f1": 5}, "a": {"f1": 1}}) == {"a_f1": 1, "b_c_f1": 5, "f1": f1}
+    with pytest.raises(CfgkitError, match="got scores for 'a'; give one dict of scores for each"):
+        datasets.combine({"a": {"f1": 1}})
+
+
+def test_an_average_is_no_single_dataset_unless_one_has_that_name():
+    assert expand("ds_item: [a, mean], val_dl_idx: mean").monitored == 1
+    datasets = expand("ds_item: [a, b], val_dl_idx: mean")
+    assert datasets.combine({"a": {"text": "x"}, "b": {"text": "z"}}) == {"a_text": "x", "b_text": "z"}
+    with pytest.raises(CfgkitError, match=r"the mean of a, b is monitored.*combine"):
+        datasets[datasets.monitored]

@@ -1,7 +1,7 @@
-"""What needs a real Hydra job: its untouched config, the callback's warning, and spawned workers."""
+"""What needs a real Hydra job: its untouched config, and spawned workers."""
 
 APP = """
-import multiprocessing
+import multiprocessing, os
 import cfgkit, hydra
 from omegaconf import OmegaConf
 
@@ -16,6 +16,8 @@ def main(cfg):
     worker.join()
     OmegaConf.resolve(cfg)
     print("early", [item.config.path for item in cfgkit.expand_datasets(cfg.model.test_ds)])
+    print("bare", [item.config.path for item in cfgkit.expand_datasets(cfg.model.validation_ds)])
+    print("found", cfgkit.expand_datasets(cfg.found).names, all(map(os.path.exists, cfg.found.files)))
     print("folds", [(item.config.column, item.config.file) for item in cfgkit.expand_datasets(cfg.folds)])
 
 if __name__ == "__main__":
@@ -31,6 +33,7 @@ model:
   test_ds: ${cfgkit.datasets:early}
 folds: {ds_item: [0], column: 'out[0]', file: 'fold${.ds_item}.csv'}
 files: {paths: [x.csv, y.csv]}
+found: {files: '${cfgkit.glob:*.csv}'}
 names: ${cfgkit.dataset_names:files}
 models: ${cfgkit.dir:models}
 flag: ${cfgkit.bool:yes}
@@ -54,13 +57,14 @@ if __name__ == "__main__":
 def test_a_job_with_a_spawned_worker(project):
     project.write({"app.py": APP, "config.yaml": CONFIG, "x.csv": "", "y.csv": ""})
     done = project.python("-W", "error", "app.py")
-    assert done.stdout.splitlines()[-3:] == [
+    assert done.stdout.splitlines()[-5:] == [
         "worker True True ['x', 'y']",
         "early ['a', 'b']",
+        "bare ['a', 'b']",
+        "found ['x', 'y'] True",
         "folds [('out[0]', 'fold0.csv')]",
     ], done.stderr
-    assert done.stdout.count("[WARNING]") == 1
-    assert "[WARNING] - model.validation_ds: instantiate resolves `path`" in done.stdout
+    assert "[WARNING]" not in done.stdout
 
 
 def test_workers_have_the_resolvers_without_a_run(project):

@@ -9,9 +9,9 @@ import pytest
 from omegaconf import OmegaConf
 from omegaconf.errors import InterpolationResolutionError
 
-from cfgkit import CfgkitError, CfgkitWarning, expand_datasets, nemo
+from cfgkit import CfgkitError, expand_datasets, nemo
 from cfgkit._compat.differences import instantiate, register_resolver
-from cfgkit.datasets.losses import instantiate_warning
+from cfgkit.datasets.expand import expand_with
 from cfgkit.datasets.saving import plain_section
 from cfgkit.datasets.values import readable_values
 from cfgkit.plugin.resolvers import register_resolvers
@@ -60,7 +60,8 @@ every_route = pytest.mark.parametrize(
 RECOVERED = {
     "ds_item: s, s: [a, b-c], p: 'd/${.s}.csv', val_dl_idx: 1": ["d/a.csv", "d/b-c.csv"],
     "ds_item: s, s: [a], p: '${n}/${.s}/${.s}'": ["4/a/a"],
-    "ds_item: [0, 0.5], p: {q: ['snr${...ds_item}']}": [{"q": ["snr0"]}, {"q": ["snr0.5"]}],
+    "ds_item: s, s: {a: {k: 1}, b: {k: 2}}, p: 'd/${.s}'": ["d/a", "d/b"],
+    "ds_item: [s, t], s: [a, b], t: [x, z], p: '${.s}-${.t}'": ["a-x", "b-z"],
     "ds_item: d.s, d: {s: [\"it's\", 'é \\1']}, p: 'x${.d.s}'": ["xit's", "xé \\1"],
     "p: 'd/${.s}', ds_item: s, s: [a, '${n}'], q: 'e/${.p}'": ["d/a", "d/4"],
     "ds_item: s, s: [a, {name: b, k: '${n}'}], k: 1, p: 'd/${.s}'": ["d/a", "d/b"],
@@ -70,6 +71,7 @@ RECOVERED = {
     "ds_item: s, s: [a, b], p: 'd/${.s}', val_dl_idx: -1": ["d/['a', 'b']"],
 }
 LOST = {
+    "ds_item: [0, 0.5], p: {q: ['snr${...ds_item}']}": [{"q": ["snr0"]}, {"q": ["snr0.5"]}],
     "ds_item: s, s: [a, b], p: '${.s}', val_dl_idx: b": ["a", "b"],
     "ds_item: s, s: [a, b], p: 'd/${upper:${.s}}'": ["d/A", "d/B"],
     "ds_item: s, s: [a, {name: b, k: 2}], k: 1, p: '${.k}'": [1, 2],
@@ -138,7 +140,7 @@ def test_mistakes_with_the_resolver():
     root = OmegaConf.create(
         {"ds": {"ds_item": "s", "s": ["a"], "p": "${.s}"}, "use": "${cfgkit.datasets:ds}"}
     )
-    with pytest.warns(CfgkitWarning, match="ds.p: holds the whole list.*move the section below"):
+    with pytest.raises(InterpolationResolutionError, match=r"ds\.p: holds all of `s`"):
         OmegaConf.resolve(root)
 
 
@@ -153,35 +155,58 @@ def test_nemo_takes_an_expanded_section():
     assert (model._validation_dl, model._validation_names, model._val_dl_idx) == (["a", "b"], ["a_", "b_"], 1)
 
 
-def warning(root, key="model.validation_ds"):
-    section = OmegaConf.select(root, key)
-    return instantiate_warning(root, section, expand_datasets(section))
-
-
-def test_a_warning_for_just_the_forms_that_are_lost():
-    for section in (*RECOVERED, "ds_item: [a, b], seed: '${count:}', x: .nan, m: '???', u: '${no}'"):
-        assert warning(config(section)) is None, section
-    for section in LOST:
-        problem, remedy = warning(config(section)).splitlines()
-        assert problem.startswith("model.validation_ds: instantiate resolves `p` once")
-        assert remedy.endswith("`model.validation_ds: ${cfgkit.datasets:validation_ds}`.")
-        assert warning(config(section, through_resolver=True)) is None
-        assert warning(config(section, through_resolver=True), "ds") is None
-
-
+@every_route
 @pytest.mark.parametrize(
-    ("model", "remedy"),
+    ("section", "message"),
     [
-        ("{val: '${d.ds}'}", None),
-        (f"{{{TARGET}, val: '${{d.ds}}'}}", "Write `model.val: ${cfgkit.datasets:d.ds}`"),
-        (f"{{{TARGET}, all: '${{d}}'}}", "`d.ds: ${cfgkit.datasets:ds}`"),
-        (f"{{{TARGET}, val: '${{d.ds}}', _recursive_: false}}", None),
+        ("ds_item: s, s: [a, b], p: '${.s}'", r"p: holds all of `s`.*ds_item: \[s, p\].*cfgkit.datasets"),
+        ("ds_item: [s], s: [a], d: {p: '${..s}'}", r"d\.p: holds all of `s`"),
+        ("ds_item: s, s: [1, 2], p: '${.s}'", r"p: holds all of `s`.*write `ds_item: \[s\]`"),
+        ("ds_item: s, s: {a: {k: 1}, b: {k: 2}}, p: '${.s}'", "p: holds all of `s`"),
+        ("ds_item: s, s: [1, 2], p: 'fold${.s}'", r"p: holds \[1, 2\], which may be your own text"),
+        ("ds_item: s, s: [1, 2], note: 'dims=[1, 2]'", r"note: holds \[1, 2\].*as in \[ 1,2\]"),
+        ("ds_item: s, s: [a, b], p: 'd/${upper:${.s}}'", "p: a resolver was given the whole list"),
+        ("f: [a.json, b.json], p: '${.f}'", "`f` and `p` each list paths"),
     ],
 )
-def test_a_warning_for_an_object_in_a_section_that_is_referred_to(model, remedy):
-    section = f"{{ds_item: [a, b], o: {{{TARGET}, p: 'd/${{..ds_item}}'}}}}"
-    found = warning(OmegaConf.create(f"{{model: {model}, d: {{ds: {section}}}}}"), "d.ds")
-    assert found is None if remedy is None else "`o.p`" in found and remedy in found
+def test_outside_a_job_a_value_with_two_readings_stops(section, message, route):
+    with pytest.raises(CfgkitError, match=message):
+        expand_datasets(route(config(section)))
+
+
+def test_equal_numbers_are_shared_where_ds_item_lists_the_keys():
+    datasets = expand_datasets({"ds_item": ["folds"], "folds": [0, 1], "gpus": [0, 1]})
+    assert [(item.config.folds, item.config.gpus) for item in datasets] == [(0, [0, 1]), (1, [0, 1])]
+
+
+@every_route
+@pytest.mark.parametrize("section", [*RECOVERED, *(each for each in LOST if ".t." not in each)])
+def test_in_a_job_every_form_survives(section, route):
+    wanted = summary(config(section).model.validation_ds)
+    datasets = expand_with(route(config(section)), config(section))
+    assert ([(name, readable_values(item)) for name, item in datasets], datasets.monitored) == wanted
+    assert "${" not in "".join(OmegaConf.to_yaml(item.config) for item in datasets if "-1" not in section)
+
+
+def test_in_a_job_what_the_app_has_changed_stays():
+    text = "ds_item: s, s: [1, 2], p: '${.s}', q: 'f${.s}', n: '${n}', seed: '${count:}', note: 'dims=[3, 4]'"
+    composed, root = config(text + ", own: 'x[3, 4]'"), config(text + ", own: 'x[3, 4]'")
+    root.n, root.model.validation_ds.s = 9, [3, 4]
+    section = resolved_in_place(root)
+    found = [OmegaConf.to_container(item.config) for item in expand_with(section, composed)]
+    same = {"ds_item": "s", "n": 9, "seed": section.seed, "note": "dims=[3, 4]", "own": "x[3, 4]"}
+    assert found == [{**same, "s": each, "p": each, "q": f"f{each}"} for each in (3, 4)]
+
+
+@pytest.mark.parametrize(("file", "is_shared"), [("${..s}.csv", False), ("${n}.csv", True)])
+def test_in_a_job_an_object_for_all_datasets_stops_if_each_needs_its_own(file, is_shared):
+    root = config(f"ds_item: s, s: [a, b], o: {{_target_: argparse.Namespace, file: '{file}'}}")
+    section = instantiate(root.model, ["builtins.dict", "argparse.Namespace"])["validation_ds"]
+    if is_shared:
+        assert [item.config.o.file for item in expand_with(section, root)] == ["4.csv"] * 2
+    else:
+        with pytest.raises(CfgkitError, match=r"validation_ds\.o: differs between the datasets"):
+            expand_with(section, root)
 
 
 @pytest.mark.parametrize("section", [*RECOVERED, *LOST, r"ds_item: [a, b], p: '\${x}', m: '???', u: '${no}'"])

@@ -64,3 +64,18 @@ def test_each_job_of_a_sweep_is_checked_in_the_sections_asked_for(app):
     assert "job dev D D" not in done.stdout
     assert "test_ds" not in done.stdout
     assert "'test' picks no dataset" in done.stderr
+
+
+def test_config_groups_fill_a_mapping_of_datasets(project):
+    config = (
+        "defaults: [_self_, override hydra/callbacks: [datasets]]\nval: {ds_item: sets, sets: {}, size: 1}"
+    )
+    groups = {"data/wiki.yaml": "path: w/${.size}\nsize: 2", "data/code.yaml": "path: c/${.size}"}
+    app = (
+        APP.partition("    for name")[0]
+        + "    print([(n, c.path) for n, c in cfgkit.expand_datasets(cfg.val)])\nmain()"
+    )
+    project.write({"app.py": app, "config.yaml": config, **groups})
+    choices = ["+data@val.sets.wiki=wiki", "+data@val.sets.code=code"]
+    assert project.python("app.py", *choices).stdout.endswith("[('wiki', 'w/2'), ('code', 'c/1')]\n")
+    assert project.python("app.py", *choices, "val.sets.wiki=null").stdout.endswith("[('code', 'c/1')]\n")
