@@ -24,6 +24,7 @@ nav:
       - datasets.md
       - lightning-project.md
       - lightning.md
+      - other-trainers.md
       - nemo.md
   - Runs:
       - runs.md

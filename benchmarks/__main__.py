@@ -18,7 +18,7 @@ import hydra
 from omegaconf import OmegaConf
 
 import cfgkit
-from benchmarks import checkpoint, inputs, oversized, python_code
+from benchmarks import checkpoint, inputs, oversized, python_code, validation
 from benchmarks.real_sweep import real_sweep
 from benchmarks.timing import Work, peak_bytes, ratio
 from cfgkit.cli import main as command
@@ -182,6 +182,7 @@ ROWS: list[tuple[str, float, bool, Callable[[], float | None]]] = [
         False,
         lambda: (found := checkpoint.measure()) and found.peak_megabytes,
     ),
+    ("validation / plain Lightning", 1.1, False, validation.against_plain_lightning),
     ("three callbacks / none", 1.2, False, callbacks),
     ("OmegaConf.load / planning", 5, True, planning_speedup),
     ("upgrade() / deepcopy", 1.8, False, upgrading),

@@ -59,7 +59,7 @@ def test_the_wildcard(shown, printed, same):
 
 
 def test_links_lead_somewhere():
-    for page in (*PAGES, ROOT / "README.md", ROOT / "CONTRIBUTING.md"):
+    for page in (*PAGES, ROOT / "README.md", ROOT / "CHANGELOG.md", ROOT / "CONTRIBUTING.md"):
         for path, anchor in re.findall(
             r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")
         ):

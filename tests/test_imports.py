@@ -17,7 +17,7 @@ ROWS = [
     {"legacy", "datasets", "runs", "objects"},
     {"formats"},
     {"migrate"},
-    {"cli", "plugin", "lightning", "nemo"},
+    {"cli", "plugin", "lightning", "huggingface", "nemo"},
     {"__main__", "__init__"},
 ]
 ROW_OF = {part: index for index, row in enumerate(ROWS) for part in row}

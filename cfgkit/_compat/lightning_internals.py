@@ -1,18 +1,19 @@
 """Every use of Lightning's private state. The tests in `tests/with_torch` run each in a real Trainer."""
 
-from typing import Any, NamedTuple
+from importlib import import_module
+from types import ModuleType
+from typing import Any
 
 _BATCH_HOOKS = {
-    hook.format(stage): stage
+    hook.format(stage)
     for stage in ("validation", "test")
     for hook in ("{}_step", "on_{}_batch_start", "on_{}_batch_end")
 }
 
 
-class Position(NamedTuple):
-    stage: str
-    loader: int
-    batch: Any
+def package_of(trainer: Any) -> ModuleType:
+    """`lightning.pytorch` or `pytorch_lightning`."""
+    return import_module(type(trainer.fit_loop).__module__.partition(".loops")[0])
 
 
 def running_hook(module: Any) -> str | None:
@@ -20,13 +21,41 @@ def running_hook(module: Any) -> str | None:
     return getattr(module, "_current_fx_name", None)
 
 
-def position(module: Any) -> Position | None:
-    """The validation or test batch that is being worked on."""
-    stage = _BATCH_HOOKS.get(running_hook(module) or "")
-    if stage is None:
-        return None
+def running_loader(module: Any) -> int:
+    return module.trainer._results.dataloader_idx or 0
+
+
+def running_batch(module: Any) -> Any:
+    return module.trainer._results.batch
+
+
+def epoch_values(module: Any, loader: int | None) -> dict[str, dict[str, Any]]:
+    """What one loader's batches have logged for the epoch, under "callback", "log" and "pbar".
+
+    None gives what was logged outside the batches, and by the only loader if there is just one.
+    """
     results = module.trainer._results
-    return Position(stage, results.dataloader_idx or 0, results.batch)
+    running, results.dataloader_idx = results.dataloader_idx, loader
+    try:
+        return dict(results.metrics(on_step=False))
+    finally:
+        results.dataloader_idx = running
+
+
+def loader_outputs(module: Any) -> list[dict[str, Any]]:
+    """The dicts that go to the loggers when the loop ends, and that `validate` and `test` return."""
+    outputs: list[dict[str, Any]] = module.trainer._active_loop._logged_outputs
+    return outputs
+
+
+def logged_metric_objects(module: Any) -> list[tuple[Any, int | None]]:
+    """Each torchmetrics object that was given to `log`, with the loader's index."""
+    results = module.trainer._results.values()
+    return [
+        (each.value, each.meta.dataloader_idx)
+        for each in results
+        if not each.is_tensor and not each.has_reset
+    ]
 
 
 def loader_source(module: Any) -> Any:

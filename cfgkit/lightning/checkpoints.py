@@ -1,27 +1,37 @@
 """What `DatasetsMixin` does to a checkpoint: it notes the monitored dataset, and keeps sections plain."""
 
-import warnings
 from collections.abc import Callable
 from typing import Any
 
 from cfgkit._compat import lightning_internals as internals
-from cfgkit.datasets.items import Datasets
+from cfgkit.datasets.items import Datasets, describe_monitored
 from cfgkit.datasets.saving import plain_section
-from cfgkit.errors import CfgkitWarning, printable
+from cfgkit.errors import CfgkitError
 from cfgkit.lightning.state import state_of, uses_mixin
 
 _MONITORED = "cfgkit_monitored_dataset"
+_STATES = "cfgkit_dataset_states"
 _SECTIONS = ("validation_ds", "test_ds")
 
 
 def on_save(module: Any, hook: Callable[..., Any], /, checkpoint: dict[str, Any]) -> Any:
-    if (name := state_of(module).monitored) is not None:
-        checkpoint[_MONITORED] = name
+    state = state_of(module)
+    if state.monitored is not None:
+        checkpoint[_MONITORED] = state.monitored
+    separation = state.separations.get("validation")
+    if states := state.resumed_states or (separation and _states_of(module, separation, checkpoint)):
+        checkpoint[_STATES] = states
     trainer = internals.trainer_of(module)
     for owner in (module, trainer and trainer.datamodule):
         if uses_mixin(owner) and owner.CHECKPOINT_HYPER_PARAMS_KEY in checkpoint:
             _make_sections_plain(owner, checkpoint)
     return hook(checkpoint)
+
+
+def _states_of(module: Any, separation: Any, checkpoint: dict[str, Any]) -> dict[str, Any]:
+    from cfgkit.lightning.apart.saving import states_to_save  # here, because it needs torch
+
+    return states_to_save(module, separation, checkpoint)
 
 
 def _make_sections_plain(owner: Any, checkpoint: dict[str, Any]) -> None:
@@ -39,30 +49,29 @@ def _make_sections_plain(owner: Any, checkpoint: dict[str, Any]) -> None:
 
 def on_load(module: Any, hook: Callable[..., Any], /, checkpoint: dict[str, Any]) -> Any:
     state = state_of(module)
-    state.monitored = checkpoint.get(_MONITORED)
+    state.monitored, state.resumed_states = checkpoint.get(_MONITORED), checkpoint.get(_STATES, {})
+    state.separations.clear()
     # Only `fit` compares new scores with the checkpoint's. Testing on other datasets is normal.
     state.resumed = _is_fitting(internals.trainer_of(module))
     return hook(checkpoint)
 
 
 def note_monitored(owner: Any, datasets: Datasets) -> None:
-    """`owner` has built the validation loaders. Warn if the checkpoint's scores are another dataset's."""
+    """`owner` has built the validation loaders. Stop if the checkpoint's scores are another dataset's."""
     trainer = internals.trainer_of(owner)
     if not _is_fitting(trainer):
         return
-    state, name = state_of(trainer.lightning_module), datasets[datasets.monitored].name
-    earlier = state.monitored if state.resumed else None
-    state.monitored, state.resumed = name, False
-    if earlier is not None and earlier != name:
-        remedy = f"set val_dl_idx to {earlier}"
-        if earlier not in datasets.names:
-            remedy = f"add {earlier} to the list and {remedy}"
-        message = (
-            f"the checkpoint monitored the dataset {earlier!r}, and this run monitors {name!r}, so "
-            f"checkpointing and early stopping compare scores on {name!r} with the best one on {earlier!r}; "
-            f"{remedy}, or start a new run"
+    state, name = state_of(trainer.lightning_module), describe_monitored(datasets)
+    # A Trainer that goes on fitting has kept its callbacks' best scores too.
+    goes_on = state.resumed or (trainer.global_step > 0 and not trainer.reload_dataloaders_every_n_epochs)
+    if goes_on and state.monitored not in (None, name):
+        raise CfgkitError(
+            f"training has monitored {state.monitored} so far, and would now monitor {name}, so "
+            "checkpointing and early stopping would compare the scores of one with the best of the other",
+            f"set the list and val_dl_idx back to {state.monitored}, "
+            "or start a new run from these weights with load_from_checkpoint",
         )
-        warnings.warn(printable(message), CfgkitWarning, stacklevel=2)
+    state.monitored, state.resumed = name, False
 
 
 def _is_fitting(trainer: Any) -> bool:

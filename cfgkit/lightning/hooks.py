@@ -2,10 +2,13 @@
 
 import functools
 import inspect
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
 Around = Callable[..., Any]
+# Under this attribute, a surrounded hook has its class's own function, or None if it inherits one.
+ORIGINAL = "_cfgkit_original"
+_LIGHTNINGS = ("LightningModule", "ModelHooks", "DataHooks")
 
 
 def surround(cls: type[Any], name: str, around: Around) -> None:
@@ -19,6 +22,7 @@ def surround(cls: type[Any], name: str, around: Around) -> None:
     functools.update_wrapper(hook, getattr(cls, name), updated=())
     # Lightning would follow it to the original's signature, and demand a `dataloader_idx` there.
     del hook.__wrapped__  # type: ignore[attr-defined]
+    setattr(hook, ORIGINAL, own)
     setattr(cls, name, hook)
 
 
@@ -27,7 +31,7 @@ def defines(cls: type[Any], name: str) -> bool:
     step = getattr(cls, name, None)
     return (
         step is not None
-        and getattr(step, "__qualname__", "") not in (f"LightningModule.{name}", f"ModelHooks.{name}")
+        and getattr(step, "__qualname__", "") not in [f"{base}.{name}" for base in _LIGHTNINGS]
         and "dataloader_iter" not in inspect.signature(step).parameters
     )
 
@@ -41,15 +45,17 @@ class BatchCalls:
 
     def __init__(self) -> None:
         self._handed: tuple[Any, ...] | None = None
+        self._wishes: dict[Any, _Wish] = {}  # reading a signature takes longer than a small step
 
     def call(self, name: str, hook: Callable[..., Any], args: tuple[Any, ...]) -> Any:
         """`args` are all of the Trainer's, with the loader's index last."""
-        earlier = self._handed
-        self._handed = args if _takes_any_number(hook) else None
+        key = name, getattr(hook, "__func__", None)
+        if (wish := self._wishes.get(key)) is None or key[1] is None:
+            wish = self._wishes[key] = _wish_of(name, hook, len(args))
+        earlier, self._handed = self._handed, args if wish.takes_any_number else None
         try:
-            if name.endswith("_step"):
-                return _call_step(hook, *args)
-            return _call_batch_hook(hook, args[:-1], args[-1])
+            given = [args[index] for index in wish.positions]
+            return hook(*given, dataloader_idx=args[-1]) if wish.index_by_name else hook(*given)
         finally:
             self._handed = earlier
 
@@ -58,37 +64,59 @@ class BatchCalls:
         return self._handed is not None and list(map(id, args)) == list(map(id, self._handed))
 
 
+class _Wish(NamedTuple):
+    positions: Sequence[int]
+    index_by_name: bool = False
+    takes_any_number: bool = False
+
+
+def _wish_of(name: str, hook: Callable[..., Any], count: int) -> _Wish:
+    parameters = inspect.signature(hook).parameters
+    if "dataloader_idx" in parameters and any(each.kind is each.KEYWORD_ONLY for each in parameters.values()):
+        return _Wish(range(count - 1), index_by_name=True)
+    if _takes_any_number(hook):
+        return _Wish(range(count), takes_any_number=True)
+    if not name.endswith("_step"):
+        return _Wish(range(count if accepts(hook, count) else count - 1))
+    names = [name for name, each in parameters.items() if each.kind <= each.POSITIONAL_OR_KEYWORD]
+    if names[1:] == ["dataloader_idx"]:
+        return _Wish((0, 2))
+    return _Wish(range(3 if len(names) > 2 and _is_index(parameters[names[2]]) else min(len(names), 2)))
+
+
+def _is_index(third: inspect.Parameter) -> bool:
+    """A third parameter with a default and another name, such as `prefix="val"`, is the step's own."""
+    return third.name.endswith("idx") or third.default is third.empty
+
+
+def index_parameter(method: Callable[..., Any]) -> str:
+    """The name under which a step or a batch hook, as its class has it, gets the loader's index."""
+    parameters = list(inspect.signature(method, follow_wrapped=False).parameters.values())
+    names = [each.name for each in parameters]
+    if "batch_idx" in names[:-1] and "dataloader_idx" not in names:
+        following = parameters[names.index("batch_idx") + 1]
+    elif method.__name__.endswith("_step") and len(names) > 3 and "dataloader_idx" not in names:
+        following = parameters[3]
+    else:
+        return "dataloader_idx"
+    return (
+        following.name if following.kind <= following.POSITIONAL_OR_KEYWORD and _is_index(following) else ""
+    )
+
+
 def takes_loader_index(step: Callable[..., Any]) -> bool:
     """As Lightning asks it of a step that gets several loaders."""
     parameters = inspect.signature(step).parameters
     return _takes_any_number(step) or bool(parameters.keys() & {"dataloader_idx", "dataloader_iter"})
 
 
+def accepts(hook: Callable[..., Any], count: int) -> bool:
+    try:
+        inspect.signature(hook).bind(*range(count))
+    except TypeError:
+        return False
+    return True
+
+
 def _takes_any_number(hook: Callable[..., Any]) -> bool:
     return any(each.kind is each.VAR_POSITIONAL for each in inspect.signature(hook).parameters.values())
-
-
-def _call_step(step: Callable[..., Any], batch: Any, batch_idx: int, dataloader_idx: int) -> Any:
-    """Call a step with as many of the three as it takes."""
-    parameters = inspect.signature(step).parameters
-    if "dataloader_idx" in parameters and any(each.kind is each.KEYWORD_ONLY for each in parameters.values()):
-        return step(batch, batch_idx, dataloader_idx=dataloader_idx)
-    names = [name for name, each in parameters.items() if each.kind <= each.POSITIONAL_OR_KEYWORD]
-    if names[1:] == ["dataloader_idx"]:
-        return step(batch, dataloader_idx)
-    if _takes_any_number(step):
-        return step(batch, batch_idx, dataloader_idx)
-    # A third parameter with a default and another name, such as `prefix="val"`, is the step's own.
-    wants_index = len(names) > 2 and (
-        names[2].endswith("idx") or parameters[names[2]].default is inspect.Parameter.empty
-    )
-    return step(*(batch, batch_idx, dataloader_idx)[: 3 if wants_index else min(len(names), 2)])
-
-
-def _call_batch_hook(hook: Callable[..., Any], args: tuple[Any, ...], dataloader_idx: int) -> Any:
-    """Call `on_…_batch_start` or `on_…_batch_end` with the index, if it takes one."""
-    try:
-        inspect.signature(hook).bind(*args, dataloader_idx)
-    except TypeError:
-        return hook(*args)
-    return hook(*args, dataloader_idx)

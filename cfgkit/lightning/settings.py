@@ -16,7 +16,7 @@ class _NoSettingError(CfgkitError, AttributeError):
     pass
 
 
-class Holder(NamedTuple):
+class Setting(NamedTuple):
     place: Any
     key: str
 
@@ -67,16 +67,16 @@ def assign(model: Any, name: str, value: Any, *, datamodule: Any = None) -> None
             raise CfgkitError(problem, "make it writable there", key=name)
 
 
-def holders_in(owner: Any, name: str) -> list[Holder]:
+def holders_in(owner: Any, name: str) -> list[Setting]:
     """Among `owner` and its `hparams`."""
     return [
-        Holder(place, name)
+        Setting(place, name)
         for place in (owner, getattr(owner, "hparams", None))
         if place is not None and (name in place if isinstance(place, Mapping) else hasattr(place, name))
     ]
 
 
-def _holders(model: Any, name: str, datamodule: Any) -> list[Holder]:
+def _holders(model: Any, name: str, datamodule: Any) -> list[Setting]:
     if datamodule is None:
         with suppress(RuntimeError, AttributeError):  # no trainer is attached
             datamodule = model.trainer.datamodule

@@ -1,31 +1,42 @@
 """What `DatasetsMixin` remembers about a module or a datamodule."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from cfgkit.datasets.items import Datasets
 from cfgkit.lightning.hooks import BatchCalls
-from cfgkit.lightning.means import Means
-from cfgkit.lightning.metric_copies import MetricCopies
+
+if TYPE_CHECKING:
+    from cfgkit.lightning.apart.separation import Separation
+    from cfgkit.lightning.evaluation import Evaluation
+
+STAGES = ("validation", "test")
+TRANSFER_HOOKS = ("on_before_batch_transfer", "transfer_batch_to_device", "on_after_batch_transfer")
 
 
 @dataclass
 class MixinState:
-    # The datasets whose loaders this object built, under "validation" and "test".
+    # These three are by stage. The datasets whose loaders this object built:
     built: dict[str, Datasets] = field(default_factory=dict)
-    # By whether the Trainer is testing, and the dataset's name.
-    copies: dict[tuple[bool, str], MetricCopies] = field(default_factory=dict)
-    # The indexes of the datasets that this epoch has reached.
-    entered: set[int] = field(default_factory=set)
-    means: Means = field(default_factory=Means)
-    # The dataset whose metrics are in place, in a step or in `each_dataset()`.
-    inside: tuple[Datasets, int] | None = None
+    # A section and its datasets, for a process that is spawned and so lacks the job's config:
+    expanded: dict[str, tuple[Any, Datasets]] = field(default_factory=dict)
+    separations: dict[str, "Separation"] = field(default_factory=dict)
+    evaluation: "Evaluation | None" = None
     # Whether a hook is running, so that a further call is the user's own, such as one to `super()`.
     in_hook: bool = False
+    has_built_a_loader: bool = False
     calls: BatchCalls = field(default_factory=BatchCalls)
-    # The dataset that `fit` monitors, and whether that name has just come from a checkpoint.
+    # What `fit` monitors, and whether that has just come from a checkpoint, as the datasets' states may.
     monitored: str | None = None
     resumed: bool = False
+    resumed_states: dict[str, dict[str, Any]] = field(default_factory=dict)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """The rest refers to this process's objects and code."""
+        return {name: getattr(self, name) for name in ("built", "expanded", "monitored")}
+
+    def __setstate__(self, values: dict[str, Any]) -> None:
+        vars(self).update(vars(MixinState()), **values if "expanded" in values else {})  # or cfgkit 0.1's
 
 
 class HasDatasets:
@@ -41,3 +52,16 @@ def state_of(owner: Any) -> MixinState:
         vars(owner)["_cfgkit_state"] = MixinState()
     state: MixinState = vars(owner)["_cfgkit_state"]
     return state
+
+
+def stage_of(trainer: Any) -> str:
+    return "test" if trainer.testing else "validation"
+
+
+def batch_hooks(stage: str) -> tuple[str, str, str]:
+    return f"{stage}_step", f"on_{stage}_batch_start", f"on_{stage}_batch_end"
+
+
+def epoch_hooks(stage: str) -> tuple[str, str, str, str]:
+    """In the order in which Lightning calls them."""
+    return f"on_{stage}_start", f"on_{stage}_epoch_start", f"on_{stage}_epoch_end", f"on_{stage}_end"

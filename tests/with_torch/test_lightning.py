@@ -15,7 +15,7 @@ from cfgkit.lightning import DatasetsMixin, assign, find, has, wrap_training_ste
 torch = pytest.importorskip("torch")
 torchmetrics = pytest.importorskip("torchmetrics")
 pytest.importorskip("lightning")
-pytestmark = pytest.mark.filterwarnings("ignore:.*(many workers|LeafSpec|number of training batches)")
+pytestmark = pytest.mark.filterwarnings("ignore:.*(many workers|srun|LeafSpec|number of training batches)")
 
 DATA = {"a": [1.0, 2.0, 3.0], "b-x": [10.0] * 4 + [20.0], "c": [-4.0]}
 
@@ -275,8 +275,9 @@ def test_a_metric_in_a_batch_hook(pl, model_class):
     run = trainer(pl)
     run.validate(Late(section("b-x", "a")), verbose=False)
     assert scores(run) == {"b_x_top": 20, "top": 20, "a_top": 3}
-    with pytest.raises(CfgkitError, match="again: a callback sees only the monitored"):
-        trainer(pl, callbacks=[Outside()]).validate(Late(section("b-x", "a")))
+    run = trainer(pl, callbacks=[Outside()])
+    run.validate(model_class(section("b-x", "a")), verbose=False)
+    assert (scores(run)["b_x_again"], scores(run)["a_again"]) == (20, 3)
 
 
 def test_more_loaders_than_datasets(pl, model_class):

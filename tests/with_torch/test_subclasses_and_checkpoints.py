@@ -1,9 +1,7 @@
-import warnings
-
 import pytest
 from omegaconf import OmegaConf
 
-from cfgkit import CfgkitWarning, expand_datasets
+from cfgkit import CfgkitError, expand_datasets
 from cfgkit.lightning import DatasetsMixin
 from tests.with_torch import test_lightning as base
 from tests.with_torch.test_lightning import loader, scores, section, torch, trainer
@@ -71,26 +69,27 @@ def test_resuming_with_another_monitored_dataset(pl, model_class, tmp_path, in_d
         if data:
             model.validation_ds, data.validation_ds = None, validation_ds
         run = trainer(pl, max_epochs=2 if ckpt_path else 1, reload_dataloaders_every_n_epochs=1)
-        with warnings.catch_warnings(record=True) as caught:
-            warnings.simplefilter("always", CfgkitWarning)
-            run.fit(model, datamodule=data, ckpt_path=ckpt_path)
-        return run, [str(each.message) for each in caught if each.category is CfgkitWarning]
+        run.fit(model, datamodule=data, ckpt_path=ckpt_path)
+        return run
 
     file = tmp_path / "first.ckpt"
-    fit(section("a", "c"))[0].save_checkpoint(file)
-    [message] = fit(section("c", "a"), file)[1]
-    assert "monitored the dataset 'a', and this run monitors 'c'" in message
-    assert "set val_dl_idx to a" in message
-    assert fit(section("c", "a", val_dl_idx="a"), file)[1] == []
-    with warnings.catch_warnings():
-        warnings.simplefilter("error", CfgkitWarning)
-        trainer(pl).validate(Model(section("c")), ckpt_path=file, verbose=False)
+    fit(section("a", "c")).save_checkpoint(file)
+    with pytest.raises(CfgkitError, match=r"monitored a so far, and would now monitor c.*back to a"):
+        fit(section("c", "a"), file)
+    with pytest.raises(CfgkitError, match="would now monitor the mean of a, c"):
+        fit(section("a", "c", val_dl_idx="mean"), file)
+    assert fit(section("c", "a", val_dl_idx="a"), file).current_epoch == 2
+    assert trainer(pl).validate(Model(section("c")), ckpt_path=file, verbose=False)[0]["top"] == -4
 
     older = torch.load(file, weights_only=True)
     assert (older["own"], older.pop("cfgkit_monitored_dataset")) == (1, "a")
     torch.save(older, file)
-    run, messages = fit(section("c", "a"), file)
-    assert (run.current_epoch, messages) == (2, [])
+    assert fit(section("c", "a"), file).current_epoch == 2
+
+    fit(section("a", "c", val_dl_idx="mean")).save_checkpoint(file)
+    assert fit(section("c", "a", val_dl_idx={"a": 2, "c": 2}), file).current_epoch == 2
+    with pytest.raises(CfgkitError, match="mean of a, c so far, and would now monitor the mean of a, b_x, c"):
+        fit(section("a", "c", "b-x", val_dl_idx="mean"), file)
 
 
 def test_sections_in_hyperparameters_load_with_weights_only(pl, tmp_path):

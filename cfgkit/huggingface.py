@@ -1,0 +1,47 @@
+"""Named evaluation sets in Hugging Face's `Trainer`. See `docs/other-trainers.md`."""
+
+from typing import Any
+
+from transformers import TrainerCallback
+
+from cfgkit.datasets.items import Datasets, monitored_scores
+from cfgkit.errors import CfgkitError
+
+__all__ = ["monitor_datasets"]
+
+
+def monitor_datasets(trainer: Any, datasets: Datasets) -> None:
+    """Give the plain names, such as `eval_loss`, the scores of the monitored dataset or of the mean."""
+    if not isinstance(trainer.eval_dataset, dict) or set(trainer.eval_dataset) != set(datasets.names):
+        problem = "the Trainer's eval_dataset is no dict with one set for each name"
+        raise CfgkitError(problem, f"pass a dict with the keys {datasets.names}")
+    # It comes first, so that early stopping finds the plain names.
+    trainer.callback_handler.callbacks.insert(0, _PlainNames(trainer, datasets))
+
+
+class _PlainNames(TrainerCallback):
+    """The Trainer reports one set at a time, and returns what the reports hold after the callbacks."""
+
+    def __init__(self, trainer: Any, datasets: Datasets) -> None:
+        self._trainer, self._datasets = trainer, datasets
+        self._scores: dict[str, dict[str, Any]] = {}
+
+    def on_evaluate(self, args: Any, state: Any, control: Any, **others: Any) -> None:
+        metrics, names = others["metrics"], list(self._trainer.eval_dataset)
+        # Every report has its set's runtime, and a name may be the start of another.
+        name = next((each for each in names if f"eval_{each}_runtime" in metrics), None)
+        if name == names[0] or name is None:
+            self._scores = {}
+        if name is None:
+            return
+        prefix = f"eval_{name}_"
+        self._scores[name] = {
+            key.removeprefix(prefix): value for key, value in metrics.items() if key.startswith(prefix)
+        }
+        if len(self._scores) == len(names):
+            plain = {
+                f"eval_{key}": value for key, value in monitored_scores(self._datasets, self._scores).items()
+            }
+            metrics.update(plain)
+            self._trainer.log(plain)
+            self._scores = {}

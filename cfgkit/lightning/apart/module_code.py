@@ -1,0 +1,71 @@
+"""What a module's code shows about its state: where that lies, who reads it, and for how many loaders."""
+
+from collections import deque
+from typing import Any
+
+from cfgkit.lightning.apart.holders import Attributes, Cell, Holder, MetricState, Variables
+from cfgkit.lightning.apart.snapshots import Snapshot, attributes_of, lineage, roots_of
+from cfgkit.lightning.hook_code import code_of, is_users, overridden_hooks
+from cfgkit.lightning.state import STAGES, TRANSFER_HOOKS, batch_hooks, epoch_hooks
+
+# They run before the first validation, or read the state without being part of training.
+_NOT_BETWEEN_VALIDATIONS = ("setup", "configure_model", "on_load_checkpoint", "on_save_checkpoint")
+
+
+class ModuleCode:
+    def __init__(self, module: Any, stage: str) -> None:
+        self.module = module
+        self.step = code_of(module, batch_hooks(stage)[0])
+        self.batches = code_of(module, *batch_hooks(stage))
+        self.ends = code_of(module, *epoch_hooks(stage)[2:])
+        self.hooks = code_of(module, *batch_hooks(stage), *epoch_hooks(stage))
+        own = {name for each in STAGES for name in (*batch_hooks(each), *epoch_hooks(each))}
+        between = set(overridden_hooks(type(module))) - own - set(_NOT_BETWEEN_VALIDATIONS)
+        self.outside = code_of(module, *sorted(between))
+        others = [code_of(module, name) for name in (*batch_hooks(stage)[1:], *TRANSFER_HOOKS)]
+        self._telling_apart = [each for each in others if each.tells_datasets_apart]
+
+    def is_kept_by_the_module(self, cell: Cell) -> bool:
+        """Whether it belongs to a batch hook that tells the datasets apart, beside a step that does not."""
+        name = attributes_of(cell)[-1]
+        return not self.step.names(name) and any(each.names(name) for each in self._telling_apart)
+
+    def collected(self) -> set[str]:
+        """The attributes in which the steps may collect something, even if no batch has had anything."""
+        values = vars(self.module)
+        empty = {
+            name
+            for name in self.batches.loaded
+            if isinstance(values.get(name), list | dict | set | deque) and not values[name]
+        }
+        return {name for name in self.batches.stored | empty if self.ends.names(name)}
+
+    def is_read(self, cell: Cell) -> bool:
+        names = attributes_of(cell)
+        if isinstance(cell[0], MetricState):
+            return "compute" in self.hooks.loaded and self.hooks.may_reach(names[-1])
+        if names[0] in self.hooks.loaded or names[0] in self.hooks.variables:
+            return True
+        if any(isinstance(holder, Attributes) for holder, _ in lineage(cell)):  # such as a meter's total
+            return self.ends.names(names[-1])
+        return len(names) == 1 and self.hooks.uses_getattr
+
+    def snapshot(self, flat: set[Holder]) -> Snapshot:
+        return Snapshot([*roots_of(self.module), *self._other_roots()], flat=flat)
+
+    def _other_roots(self) -> list[Holder]:
+        """State beside the module counts where the steps and the epoch's end both refer to it."""
+        both = {name for name in self.batches.loaded | self.batches.stored if self.ends.names(name)}
+        roots: list[Holder] = [
+            Variables(cls, sorted(both & vars(cls).keys()))
+            for cls in type(self.module).__mro__
+            if is_users(cls)
+        ]
+        homes: dict[int, Variables] = {}
+        for name, home in self.batches.variables.items():
+            if self.ends.variables.get(name) is home:
+                variables = homes.setdefault(id(home), Variables(home, []))
+                variables.names.append(name)
+        if "datamodule" in both and (datamodule := self.module.trainer.datamodule) is not None:
+            roots.append(Attributes(datamodule, "datamodule", (roots[0], "datamodule")))
+        return [*roots, *homes.values()]

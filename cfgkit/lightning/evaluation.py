@@ -1,0 +1,184 @@
+"""One validation or test of a module with the mixin, from its first hook to its last."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
+from typing import Any
+
+from torchmetrics import Metric
+
+from cfgkit._compat import lightning_internals as internals
+from cfgkit.datasets.items import Dataset, Datasets, weights_of
+from cfgkit.lightning.apart.holders import Cell, MetricState
+from cfgkit.lightning.apart.module_code import ModuleCode
+from cfgkit.lightning.apart.saving import restore_states
+from cfgkit.lightning.apart.separation import Separation
+from cfgkit.lightning.apart.side_effects import SideEffects
+from cfgkit.lightning.apart.snapshots import attributes_of, lineage
+from cfgkit.lightning.hook_code import HookCode, code_of
+from cfgkit.lightning.scores import Scores
+from cfgkit.lightning.state import state_of
+
+_LOGGED_VALUES = {"callback_metrics", "logged_metrics"}
+
+
+class Evaluation:
+    def __init__(self, module: Any, source: Any, stage: str, datasets: Datasets) -> None:
+        self._module, self._datasets, self._code = module, datasets, ModuleCode(module, stage)
+        self._scores = Scores(module, source, datasets)
+        # The dataset whose state the module shows, and whose name `log` uses.
+        self.current: int | None = None
+        self._in_batches = False
+        self._is_for_several = self._code.step.tells_datasets_apart
+        self._loops_itself = "each_dataset" in self._code.ends.loaded
+        # Lightning resets these when the loop ends. Each has its attribute's path.
+        self._logged_metrics: dict[int, tuple[Any, str | None]] = {}
+        weights = weights_of(datasets)
+        self._last = (
+            datasets.names.index(max(weights, key=weights.__getitem__)) if weights else datasets.monitored
+        )
+        state, code = state_of(module), self._code
+        self._separation = state.separations.setdefault(
+            stage, Separation(code.snapshot, code.is_read, code.outside)
+        )
+        self._separation.shows_sole_writers |= self._is_for_several
+        self._separation.begin(datasets.names, datasets[self._last].name)
+        if stage == "validation" and state.resumed_states:
+            restore_states(self._separation, state.resumed_states)
+            state.resumed_states = {}
+
+    def current_dataset(self) -> Dataset | None:
+        if self._in_batches and internals.running_hook(self._module) in ("validation_step", "test_step"):
+            self._is_for_several = self._separation.shows_sole_writers = True  # by way of other code
+        return None if self.current is None else self._datasets[self.current]
+
+    def enter(self, index: int) -> None:
+        """A batch of this dataset is next."""
+        if index == self.current:
+            return
+        if self._in_batches:
+            self._leave()
+        else:
+            self._separation.share()
+            self._separation.check_carried()
+        self._in_batches, self.current = True, index
+        self._separation.show(self._datasets[index].name)
+
+    def _leave(self) -> None:
+        if (index := self.current) is not None:
+            self._scores.collect(index, index if len(self._datasets) > 1 else None)
+            self._separation.claim(self._datasets[index].name, self._is_apart_in_batches)
+
+    def _is_apart_in_batches(self, cell: Cell) -> bool:
+        if not self._is_for_several:
+            return not self._code.is_kept_by_the_module(cell)
+        # A metric that is logged under a dataset's name, or read in `each_dataset()`, is that dataset's.
+        is_logged = any(id(holder.target) in self._logged_metrics for holder, _ in lineage(cell))
+        return isinstance(cell[0], MetricState) and (is_logged or self._loops_itself)
+
+    def end_batches(self) -> None:
+        self._leave()
+        self._in_batches, self.current = False, None
+        self._separation.show(None)
+        self._scores.publish()
+        if not self._module.trainer.sanity_checking:
+            self._scores.log_means()
+
+    def log(self, index: int, name: str, value: Any, options: dict[str, Any]) -> None:
+        if isinstance(value, Metric):
+            if id(value) not in self._logged_metrics:
+                path = next((path for path, each in self._module.named_modules() if each is value), None)
+                self._logged_metrics[id(value)] = value, path
+            if not self._in_batches:
+                value = value.compute()  # Lightning would do so later, when another dataset is shown
+            elif not options.get("metric_attribute"):
+                # Lightning looks a metric up among those it saw first, and a step may have made this one.
+                options["metric_attribute"] = self._logged_metrics[id(value)][1]
+        self._scores.log(index, name, value, options, in_batch=self._in_batches)
+        if not self._in_batches and self._code.ends.loaded & _LOGGED_VALUES:
+            self._scores.show_at_once(index, name)
+
+    def run_hook(self, name: str, hook: Callable[[], Any]) -> None:
+        """One of the hooks before and after the batches. It runs once for each dataset where it has to."""
+        code = code_of(self._module, name)
+        if code.loaded or code.stored or code.variables or code.is_open:
+            self._separation.share()
+        if self._runs_for_each(name, code):
+            self._run_for_each(name, code, hook)
+        else:
+            with self._scores.seen_by_index() if self._is_for_several else nullcontext():
+                hook()
+
+    def _runs_for_each(self, name: str, code: HookCode) -> bool:
+        if self._is_for_several or "each_dataset" in code.loaded:
+            return False
+        if not name.endswith("_epoch_end"):
+            return any(code.uses_getattr or code.names(each) for each in self._separation.differing())
+        derives_scores = code.loaded & _LOGGED_VALUES and code.loaded & {"log", "log_dict"}
+        return bool(derives_scores) or any(
+            map(code.may_reach, self._separation.written | self._code.collected())
+        )
+
+    def _run_for_each(self, name: str, code: HookCode, hook: Callable[[], Any]) -> None:
+        effects = SideEffects(self._module, name, self._datasets, self._separation.snapshot.stepped)
+        for index in sorted(range(len(self._datasets)), key=lambda index: index == self._last):
+            dataset = self._datasets[index].name
+            prefix = None if code.tells_datasets_apart else self._scores.prefix(index)
+            with (
+                self._inside(index, lambda cell: True),
+                effects.allowed(dataset) if index == self._last else effects.withheld(dataset, prefix),
+            ):
+                hook()
+        self._after_each()
+
+    def each_dataset(self) -> Iterator[Dataset]:
+        if self.current is not None:  # the hook runs for each already
+            yield self._datasets[self.current]
+            return
+        separation = self._separation
+        separation.share()
+        written = set(separation.written)
+        try:
+            for index, dataset in enumerate(self._datasets):
+                # What else the loop writes, such as a table of all scores, is the user's own to share.
+                with self._inside(
+                    index,
+                    lambda cell: (
+                        isinstance(cell[0], MetricState)
+                        or (not self._is_for_several and attributes_of(cell)[-1] in written)
+                    ),
+                    as_the_only_one=False,
+                ):
+                    yield dataset
+        finally:
+            self._after_each()
+
+    @contextmanager
+    def _inside(
+        self, index: int, is_apart: Callable[[Cell], bool], *, as_the_only_one: bool = True
+    ) -> Iterator[None]:
+        name, self.current = self._datasets[index].name, index
+        self._separation.show(name)
+        try:
+            with self._scores.seen_as_the_only_one(index) if as_the_only_one else nullcontext():
+                yield
+        finally:
+            self.current = None
+            self._separation.claim(name, is_apart)
+
+    def _after_each(self) -> None:
+        self._separation.show(None)
+        if (internals.running_hook(self._module) or "").endswith("_epoch_end"):
+            for index in range(len(self._datasets)):
+                self._scores.collect(index, None)
+            self._scores.publish()
+
+    def end(self) -> None:
+        self._separation.share()
+        self._separation.reset_for_all(metric for metric, _ in self._logged_metrics.values())
+        self._separation.end()
+
+    def abandon(self) -> None:
+        """After an exception, the module shows the monitored dataset's state again."""
+        if self.current is not None:
+            self._separation.claim(self._datasets[self.current].name, self._is_apart_in_batches)
+        self._separation.show(None)

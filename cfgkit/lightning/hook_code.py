@@ -1,0 +1,183 @@
+"""What a hook's code refers to, with the methods and helpers that it calls.
+
+It is read from bytecode, which a class typed into a notebook or a pipe has too.
+"""
+
+import dis
+import inspect
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import lru_cache
+from types import CodeType, FunctionType
+from typing import Any
+
+from cfgkit.lightning.hooks import ORIGINAL, index_parameter
+
+_LIBRARIES = ("lightning", "pytorch_lightning", "torch", "cfgkit", "builtins")
+_ATTRIBUTE_LOADS = ("LOAD_ATTR", "LOAD_METHOD", "LOAD_SUPER_ATTR")
+_PLAIN_LOADS = ("LOAD_FAST", "LOAD_DEREF", "LOAD_CONST", "LOAD_SMALL_INT", "PUSH_NULL")
+_CALLS = ("CALL", "PRECALL", "KW_NAMES")
+
+
+@dataclass
+class HookCode:
+    loaded: set[str] = field(default_factory=set)
+    stored: set[str] = field(default_factory=set)
+    # Where each global and closure variable lives.
+    variables: dict[str, Any] = field(default_factory=dict)
+    # It hands `self` on, as `getattr` does too, so it may reach any attribute.
+    is_open: bool = False
+    uses_getattr: bool = False
+    takes_iterator: bool = False
+    tells_datasets_apart: bool = False
+
+    def names(self, name: str) -> bool:
+        return name in self.loaded or name in self.stored or name in self.variables
+
+    def may_reach(self, name: str) -> bool:
+        return self.is_open or self.uses_getattr or self.names(name)
+
+
+def is_users(cls: type) -> bool:
+    return cls.__module__.partition(".")[0] not in _LIBRARIES
+
+
+def code_of(owner: object, *hooks: str) -> HookCode:
+    cls: type = type(owner)
+    return _code_in(cls, hooks)
+
+
+@lru_cache(maxsize=256)
+def _code_in(cls: type, hooks: tuple[str, ...]) -> HookCode:
+    found, seen = HookCode(), set()
+    pending = [each for hook in hooks for each in _definition(cls, hook, None)]
+    while pending:
+        owner, name, function = pending.pop()
+        if function in seen:
+            continue
+        seen.add(function)
+        loaded = _read(function, cls, name in hooks, owner is not None, found)
+        for each in loaded:
+            is_parents = each == name or "super" in function.__code__.co_names
+            pending += _definition(cls, each, owner) if is_parents and owner else []
+            pending += _definition(cls, each, None)
+        pending += [(owner, name, each) for each in _wrapped_by(function)]
+        pending += [(None, "", each) for each in _helpers_of(function)]
+    found.tells_datasets_apart |= "current_dataset" in found.loaded
+    return found
+
+
+def overridden_hooks(cls: type) -> list[str]:
+    """The methods of the user's classes that Lightning calls."""
+    known = {name for base in cls.__mro__ if not is_users(base) for name in vars(base)}
+    return [name for name in known if not name.startswith("_") and _definition(cls, name, None)]
+
+
+def _definition(cls: type, name: str, after: type | None) -> list[tuple[type | None, str, FunctionType]]:
+    for owner in cls.__mro__[cls.__mro__.index(after) + 1 if after else 0 :]:
+        value = vars(owner).get(name)
+        value = getattr(value, ORIGINAL, value)
+        if value is None or not is_users(owner):
+            continue
+        for attribute in ("fget", "func", "__func__"):  # a property, a partial, a static method
+            value = getattr(value, attribute, value)
+        if type(value) is not FunctionType:
+            value = inspect.unwrap(value) if callable(value) else None
+        return [(owner, name, value)] if type(value) is FunctionType else []
+    return []
+
+
+def _variables_of(function: FunctionType) -> dict[str, Any]:
+    used = {
+        each.argval
+        for code in _codes(function.__code__)
+        for each in dis.get_instructions(code)
+        if "GLOBAL" in each.opname
+    }
+    found: dict[str, Any] = dict.fromkeys(used & function.__globals__.keys(), function.__globals__)
+    for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
+        if name != "__class__" and "empty" not in repr(cell).rpartition(": ")[2]:
+            found[name] = cell
+    return found
+
+
+def _wrapped_by(function: FunctionType) -> list[FunctionType]:
+    """The function that a decorator's wrapper calls."""
+    inside = [each.cell_contents for each in _variables_of(function).values() if not isinstance(each, dict)]
+    return [each for each in inside if type(each) is FunctionType]
+
+
+def _helpers_of(function: FunctionType) -> list[FunctionType]:
+    values = [home[name] for name, home in _variables_of(function).items() if isinstance(home, dict)]
+    package = str(function.__module__).partition(".")[0]
+    return [
+        each
+        for each in values
+        if type(each) is FunctionType and str(each.__module__).partition(".")[0] == package
+    ]
+
+
+def _codes(code: CodeType) -> Iterator[CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _codes(constant)
+
+
+def _read(function: FunctionType, cls: type, is_hook: bool, is_method: bool, found: HookCode) -> set[str]:
+    """Add one function's own code to `found`, and return the attributes that it loads."""
+    if str(function.__globals__.get("__name__")).partition(".")[0] in _LIBRARIES:
+        return set()  # a decorator such as `torch.no_grad`
+    arguments = inspect.getargs(function.__code__)
+    own = arguments.args[0] if is_method and arguments.args else None
+    index = index_parameter(function) if is_hook else "dataloader_idx"
+    found.takes_iterator |= is_hook and "dataloader_iter" in arguments.args
+    found.variables |= _variables_of(function)
+    loaded = set()
+    for code in _codes(function.__code__):
+        steps = [each for each in dis.get_instructions(code) if each.opname != "EXTENDED_ARG"]
+        found.uses_getattr |= bool({"getattr", "setattr", "vars", "__dict__"} & set(code.co_names))
+        found.tells_datasets_apart |= "dataloader_idx" in code.co_consts  # as a key of **kwargs
+        for at, step in enumerate(steps):
+            if step.opname in _ATTRIBUTE_LOADS:
+                loaded.add(step.argval)
+            elif step.opname in ("STORE_ATTR", "DELETE_ATTR"):
+                found.stored.add(step.argval)
+            variables = _loaded_by(step)
+            if own in variables and not (variables[-1] == own and _is_attribute_next(steps[at + 1 :])):
+                found.is_open = True
+            if index in variables and not _only_hands_on(steps, at, cls):
+                found.tells_datasets_apart = True
+            if is_hook and arguments.varargs in variables and _picks_the_last(steps[at + 1]):
+                found.tells_datasets_apart = True
+    found.loaded |= loaded
+    return loaded
+
+
+def _loaded_by(step: dis.Instruction) -> tuple[str, ...]:
+    """The local variables that an instruction loads. From Python 3.13 on, one may load two."""
+    if "LOAD_FAST" not in step.opname and step.opname != "LOAD_DEREF":
+        return ()
+    names = step.argval if isinstance(step.argval, tuple) else (step.argval,)
+    return names[1:] if step.opname.startswith("STORE") else names
+
+
+def _is_attribute_next(steps: list[dis.Instruction]) -> bool:
+    following = steps[1] if steps[0].opname in ("COPY", "DUP_TOP") else steps[0]  # as in `self.n += 1`
+    return "_ATTR" in following.opname or following.opname == "LOAD_METHOD"
+
+
+def _picks_the_last(step: dis.Instruction) -> bool:
+    return step.opname == "UNPACK_SEQUENCE" or (
+        step.opname.startswith(_PLAIN_LOADS) and step.argval in (2, -1)
+    )
+
+
+def _only_hands_on(steps: list[dis.Instruction], at: int, cls: type) -> bool:
+    """As in `self.shared_step(batch, dataloader_idx)`, where it is that method's code which counts."""
+    before = next((each for each in reversed(steps[:at]) if not each.opname.startswith(_PLAIN_LOADS)), None)
+    after = next(each for each in steps[at:] if not each.opname.startswith(_PLAIN_LOADS))
+    if before is None or before.opname not in _ATTRIBUTE_LOADS or not after.opname.startswith(_CALLS):
+        return False
+    methods = [each for owner in cls.__mro__ for _, _, each in _definition(owner, before.argval, None)]
+    return any("dataloader_idx" in inspect.signature(each).parameters for each in methods)

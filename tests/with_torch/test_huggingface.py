@@ -1,0 +1,49 @@
+import pytest
+
+from cfgkit import CfgkitError, expand_datasets
+
+transformers = pytest.importorskip("transformers")
+huggingface = pytest.importorskip("cfgkit.huggingface")
+pytestmark = pytest.mark.filterwarnings("ignore:.*pin_memory")
+
+
+def rows(label):
+    return [{"input_ids": [1, 2, 3], "labels": label}] * 4
+
+
+def tiny_trainer(folder, sets, **options):
+    transformers.set_seed(0)
+    sizes = {"hidden_size": 8, "num_hidden_layers": 1, "num_attention_heads": 1, "intermediate_size": 8}
+    model = transformers.BertForSequenceClassification(transformers.BertConfig(vocab_size=8, **sizes))
+    each_epoch = {"eval_strategy": "epoch", "save_strategy": "epoch", "num_train_epochs": 4}
+    arguments = transformers.TrainingArguments(
+        folder, learning_rate=0.05, load_best_model_at_end=True, use_cpu=True, report_to=[], **each_epoch
+    )
+    return transformers.Trainer(model, arguments, train_dataset=rows(0), eval_dataset=sets, **options)
+
+
+@pytest.mark.parametrize(
+    ("choice", "share", "best", "epochs"),
+    [("a", 1, 4, 4), ("a_flipped", 0, 1, 3), ("mean", 0.5, 1, 3), ({"a": 999, "a_flipped": 1}, 0.999, 4, 4)],
+)
+def test_the_best_model_and_early_stopping_follow_val_dl_idx(tmp_path, choice, share, best, epochs):
+    datasets = expand_datasets({"ds_item": ["a", "a_flipped"], "val_dl_idx": choice})
+    stopping = transformers.EarlyStoppingCallback(2)
+    trainer = tiny_trainer(tmp_path, {"a": rows(0), "a_flipped": rows(1)}, callbacks=[stopping])
+    huggingface.monitor_datasets(trainer, datasets)
+    trainer.train()
+    assert (trainer.state.best_model_checkpoint, trainer.state.epoch) == (
+        f"{tmp_path}/checkpoint-{best}",
+        epochs,
+    )
+    found = trainer.evaluate()
+    mean = share * found["eval_a_loss"] + (1 - share) * found["eval_a_flipped_loss"]
+    assert found["eval_loss"] == pytest.approx(mean) == trainer.state.best_metric
+    assert trainer.state.log_history[-1]["eval_loss"] == found["eval_loss"]
+
+
+def test_sets_with_other_names(tmp_path):
+    with pytest.raises(CfgkitError, match=r"pass a dict with the keys \['a', 'b'\]"):
+        huggingface.monitor_datasets(
+            tiny_trainer(tmp_path, rows(0)), expand_datasets({"ds_item": ["a", "b"]})
+        )
