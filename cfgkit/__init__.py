@@ -56,7 +56,10 @@ if TYPE_CHECKING:
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'cfgkit' has no attribute {name!r}")
-    return getattr(import_module(f"cfgkit.{_HOMES[name]}"), name)
+    if name == "expand_datasets":  # a section may use them where Hydra has composed nothing yet
+        import_module("cfgkit.plugin.resolvers").register_resolvers()
+    globals()[name] = getattr(import_module(f"cfgkit.{_HOMES[name]}"), name)
+    return globals()[name]
 
 
 def __dir__() -> list[str]:

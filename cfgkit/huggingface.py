@@ -1,10 +1,12 @@
 """Named evaluation sets in Hugging Face's `Trainer`. See `docs/other-trainers.md`."""
 
+import math
+import re
 from typing import Any
 
 from transformers import TrainerCallback
 
-from cfgkit.datasets.items import Datasets, monitored_scores
+from cfgkit.datasets.items import Datasets, describe_monitored, monitored_scores
 from cfgkit.errors import CfgkitError
 
 __all__ = ["monitor_datasets"]
@@ -25,6 +27,27 @@ class _PlainNames(TrainerCallback):
     def __init__(self, trainer: Any, datasets: Datasets) -> None:
         self._trainer, self._datasets = trainer, datasets
         self._scores: dict[str, dict[str, Any]] = {}
+
+    def on_train_begin(self, args: Any, state: Any, control: Any, **others: Any) -> None:
+        """A resumed Trainer has a best score, and its history shows whose that is."""
+        key = str(args.metric_for_best_model).removeprefix("eval_")
+        scores: dict[str, dict[str, Any]] = {}
+        for report in state.log_history if state.best_metric is not None else ():
+            for each in filter(re.compile(r"eval_.+_runtime").fullmatch, report):
+                name = each.removeprefix("eval_").removesuffix("_runtime")
+                if f"eval_{name}_{key}" in report:
+                    scores[name] = {key: report[f"eval_{name}_{key}"]}
+            if "eval_runtime" in report and (then := report.get(f"eval_{key}")) is not None:
+                now = monitored_scores(self._datasets, scores).get(key)
+                if now is None or not (math.isclose(now, then) or math.isnan(then)):
+                    earlier = next(
+                        (name for name in scores if scores[name][key] == then), "an average or another set"
+                    )
+                    raise CfgkitError(
+                        f"training has monitored {earlier} so far, and would now monitor "
+                        f"{describe_monitored(self._datasets)}, which cannot be compared with that best",
+                        "set the list and val_dl_idx back, or start a new run from these weights",
+                    )
 
     def on_evaluate(self, args: Any, state: Any, control: Any, **others: Any) -> None:
         metrics, names = others["metrics"], list(self._trainer.eval_dataset)

@@ -5,25 +5,31 @@ from typing import Any
 
 from omegaconf import DictConfig, OmegaConf
 
+from cfgkit._compat.omegaconf_internals import child_containers
 from cfgkit.datasets.monitored import INDEX_KEYS, index_key_of
 from cfgkit.datasets.paths import is_surely_path, looks_like_path
-from cfgkit.datasets.values import keys_of, peek
+from cfgkit.datasets.values import keys_of, peek, value_at
 from cfgkit.errors import CfgkitError
 from cfgkit.resolving import dotted, is_list
 
 _SPLIT_KEYS = ("split", "splits")
 
 
-def refuse_listed_splits(section: DictConfig, looped: Any) -> None:
+def refuse_listed_splits(section: DictConfig, looped: Any, path: tuple[str, ...] = ()) -> None:
     """For a section without `ds_item`. `looped` is its list of paths, if it has one."""
+    holder = value_at(section, path)
     for key in _SPLIT_KEYS:
-        words = _items(value := peek(section, key))
+        words = _items(value := peek(holder, key))
         if value != looped and len(words) > 1 and all(isinstance(each, str | DictConfig) for each in words):
             raise CfgkitError(
                 f"lists {len(words)} splits, which may be one dataset each or one together",
-                f"add `ds_item: {key}` for one each, or `{index_key_of(section)}: -1` for one together",
-                key=dotted(section, key),
+                f"add `ds_item: {'.'.join((*path, key))}` for one each, "
+                f"or `{index_key_of(section)}: -1` for one together",
+                key=dotted(holder, key),
             )
+    for key, child in child_containers(holder):
+        if isinstance(key, str) and isinstance(peek(holder, key), DictConfig) and child is holder[key]:
+            refuse_listed_splits(section, looped, (*path, key))
 
 
 def refuse_alike_mappings(section: DictConfig) -> None:

@@ -23,7 +23,7 @@ from cfgkit.datasets.monitored import (
 )
 from cfgkit.datasets.originals import Restored, resolve_again, restore
 from cfgkit.datasets.paths import anchor_paths
-from cfgkit.datasets.printed import EXPAND_FIRST, find_printed_lists, is_unresolved
+from cfgkit.datasets.printed import EXPAND_FIRST, find_printed_lists, is_unresolved, refuse_printed_settings
 from cfgkit.datasets.values import Path, readable_values, value_at
 from cfgkit.errors import CfgkitError
 from cfgkit.launch_directory import launch_directory
@@ -69,6 +69,8 @@ def _expand(section: DictConfig, confirmed: set[Path] | None) -> Datasets:
         if confirmed is not None:
             left_out = {*confirmed, ("ds_item",), *((key,) for key in INDEX_KEYS)}
             printed = find_printed_lists(section, lists_of(section, listing), left_out, others_shared=shared)
+            for column in listing.columns:
+                refuse_printed_settings(section, column.entries, {*left_out, *lists_of(section, listing)})
         if not shared and is_list(looped := value_at(section, path)):
             refuse_paired_files(section, path, looped, launch)
         items = each_dataset(section, template, listing, printed, launch)

@@ -4,7 +4,7 @@ import glob
 import os
 
 from omegaconf import DictConfig, ListConfig
-from omegaconf.errors import OmegaConfBaseException
+from omegaconf.errors import OmegaConfBaseException, UnsupportedInterpolationType
 
 from cfgkit.datasets.values import keys_of, literal
 from cfgkit.errors import CfgkitError
@@ -32,6 +32,11 @@ def refuse_unmatched_patterns(section: DictConfig) -> None:
         try:
             section[key]
         except OmegaConfBaseException as error:
+            if isinstance(error, UnsupportedInterpolationType) and "cfgkit.glob" in str(error):
+                problem = "uses ${cfgkit.glob:…}, which is registered only when Hydra starts"
+                raise CfgkitError(
+                    problem, "compose the config with Hydra", key=dotted(section, key)
+                ) from None
             cause: BaseException | None = error
             while cause and not isinstance(cause, _NoMatchError):
                 cause = cause.__context__

@@ -64,6 +64,28 @@ def find_printed_lists(
     return found
 
 
+def refuse_printed_settings(section: DictConfig, entries: list[Any], left_out: set[Path]) -> None:
+    """Beside `lang: en`, which an entry changes, `data/en.txt` may have been `data/${.lang}.txt`."""
+    texts = [
+        (place, str(value))
+        for place, value in _values_in(section, (), left_out)
+        if isinstance(value, str | PurePath)
+    ]
+    for entry in [each for each in entries if isinstance(each, DictConfig)] if texts else ():
+        for key in keys_of(entry):
+            shared = peek(section, key)
+            if key == "name" or not isinstance(shared, str) or not shared or shared == peek(entry, key):
+                continue
+            for place, text in texts:
+                is_own = place[-1] == "_target_" or value_at(entry, place) is not None
+                if not is_own and re.search(rf"(?<![^\W_]){re.escape(shared)}(?![^\W_])", text):
+                    raise CfgkitError(
+                        f"holds {shared!r}, which may be your own text, or a resolved reference to `{key}`",
+                        f"for text, set it in each entry that sets `{key}`; for a reference, {EXPAND_FIRST}",
+                        key=dotted(section, *place),
+                    )
+
+
 def _holds_list(text: str, pattern: re.Pattern[str], name: str, key: str) -> bool:
     match = pattern.search(text) if "[" in text or "(" in text or "{" in text else None
     if match and "'" not in match[0] and '"' not in match[0]:

@@ -8,13 +8,15 @@ from torchmetrics import Metric
 
 from cfgkit._compat import lightning_internals as internals
 from cfgkit.datasets.items import Dataset, Datasets, weights_of
-from cfgkit.lightning.apart.holders import Cell, MetricState
+from cfgkit.lightning.apart.chance import way_back_to_now
+from cfgkit.lightning.apart.holders import Cell
 from cfgkit.lightning.apart.module_code import ModuleCode
 from cfgkit.lightning.apart.saving import restore_states
 from cfgkit.lightning.apart.separation import Separation
 from cfgkit.lightning.apart.side_effects import SideEffects
-from cfgkit.lightning.apart.snapshots import attributes_of, lineage
+from cfgkit.lightning.apart.snapshots import attributes_of, is_in_metric, lineage
 from cfgkit.lightning.hook_code import HookCode, code_of
+from cfgkit.lightning.mixing import refuse_what_cannot_be_kept_apart
 from cfgkit.lightning.scores import Scores
 from cfgkit.lightning.state import state_of
 
@@ -32,13 +34,19 @@ class Evaluation:
         self._loops_itself = "each_dataset" in self._code.ends.loaded
         # Lightning resets these when the loop ends. Each has its attribute's path.
         self._logged_metrics: dict[int, tuple[Any, str | None]] = {}
+        self._logged_for_the_epoch: set[int] = set()
+        self._with_batches: set[int] = set()
+        # The random generators as the first batch found them (None), and as each dataset left them.
+        self._chance: dict[int | None, Callable[[], None]] = {}
+        if len(datasets) > 1 and not self._is_for_several:
+            refuse_what_cannot_be_kept_apart(module, stage)
         weights = weights_of(datasets)
         self._last = (
             datasets.names.index(max(weights, key=weights.__getitem__)) if weights else datasets.monitored
         )
         state, code = state_of(module), self._code
         self._separation = state.separations.setdefault(
-            stage, Separation(code.snapshot, code.is_read, code.outside)
+            stage, Separation(code.snapshot, code.is_read, code.outside, code.replaced_outside())
         )
         self._separation.shows_sole_writers |= self._is_for_several
         self._separation.begin(datasets.names, datasets[self._last].name)
@@ -57,9 +65,12 @@ class Evaluation:
             return
         if self._in_batches:
             self._leave()
+            self._draw_as_after(None)
         else:
             self._separation.share()
             self._separation.check_carried()
+            self._chance[None] = way_back_to_now()
+        self._with_batches.add(index)
         self._in_batches, self.current = True, index
         self._separation.show(self._datasets[index].name)
 
@@ -67,16 +78,22 @@ class Evaluation:
         if (index := self.current) is not None:
             self._scores.collect(index, index if len(self._datasets) > 1 else None)
             self._separation.claim(self._datasets[index].name, self._is_apart_in_batches)
+            self._chance[index] = way_back_to_now()
+
+    def _draw_as_after(self, index: int | None) -> None:
+        if not self._is_for_several and index in self._chance:
+            self._chance[index]()
 
     def _is_apart_in_batches(self, cell: Cell) -> bool:
         if not self._is_for_several:
             return not self._code.is_kept_by_the_module(cell)
         # A metric that is logged under a dataset's name, or read in `each_dataset()`, is that dataset's.
-        is_logged = any(id(holder.target) in self._logged_metrics for holder, _ in lineage(cell))
-        return isinstance(cell[0], MetricState) and (is_logged or self._loops_itself)
+        is_logged = any(id(holder.target) in self._logged_for_the_epoch for holder, _ in lineage(cell))
+        return is_in_metric(cell) and (is_logged or self._loops_itself)
 
     def end_batches(self) -> None:
         self._leave()
+        self._draw_as_after(self._last)
         self._in_batches, self.current = False, None
         self._separation.show(None)
         self._scores.publish()
@@ -88,6 +105,8 @@ class Evaluation:
             if id(value) not in self._logged_metrics:
                 path = next((path for path, each in self._module.named_modules() if each is value), None)
                 self._logged_metrics[id(value)] = value, path
+            if options.get("on_epoch") is not False:
+                self._logged_for_the_epoch.add(id(value))
             if not self._in_batches:
                 value = value.compute()  # Lightning would do so later, when another dataset is shown
             elif not options.get("metric_attribute"):
@@ -121,6 +140,10 @@ class Evaluation:
     def _run_for_each(self, name: str, code: HookCode, hook: Callable[[], Any]) -> None:
         effects = SideEffects(self._module, name, self._datasets, self._separation.snapshot.stepped)
         for index in sorted(range(len(self._datasets)), key=lambda index: index == self._last):
+            if name.endswith("_end") and index not in self._with_batches:
+                continue  # as Lightning leaves out the validation of one empty loader
+            if name.endswith("_epoch_end"):
+                self._draw_as_after(index)
             dataset = self._datasets[index].name
             prefix = None if code.tells_datasets_apart else self._scores.prefix(index)
             with (
@@ -143,7 +166,7 @@ class Evaluation:
                 with self._inside(
                     index,
                     lambda cell: (
-                        isinstance(cell[0], MetricState)
+                        is_in_metric(cell)
                         or (not self._is_for_several and attributes_of(cell)[-1] in written)
                     ),
                     as_the_only_one=False,

@@ -5,31 +5,33 @@ It is read from bytecode, which a class typed into a notebook or a pipe has too.
 
 import dis
 import inspect
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
-from types import CodeType, FunctionType
+from types import FunctionType
 from typing import Any
 
+from cfgkit.lightning.bytecode import ATTRIBUTE_LOADS, LOAD_VARIABLE, Step, called_with, codes_in, steps_of
 from cfgkit.lightning.hooks import ORIGINAL, index_parameter
 
 _LIBRARIES = ("lightning", "pytorch_lightning", "torch", "cfgkit", "builtins")
-_ATTRIBUTE_LOADS = ("LOAD_ATTR", "LOAD_METHOD", "LOAD_SUPER_ATTR")
-_PLAIN_LOADS = ("LOAD_FAST", "LOAD_DEREF", "LOAD_CONST", "LOAD_SMALL_INT", "PUSH_NULL")
-_CALLS = ("CALL", "PRECALL", "KW_NAMES")
 
 
 @dataclass
 class HookCode:
     loaded: set[str] = field(default_factory=set)
     stored: set[str] = field(default_factory=set)
+    updated: set[str] = field(default_factory=set)  # loaded and then stored, as by `self.n += 1`
+    words: set[str] = field(default_factory=set)  # attributes, globals and builtins
     # Where each global and closure variable lives.
     variables: dict[str, Any] = field(default_factory=dict)
     # It hands `self` on, as `getattr` does too, so it may reach any attribute.
     is_open: bool = False
-    uses_getattr: bool = False
     takes_iterator: bool = False
     tells_datasets_apart: bool = False
+
+    @property
+    def uses_getattr(self) -> bool:
+        return bool({"getattr", "setattr", "vars", "__dict__"} & self.words)
 
     def names(self, name: str) -> bool:
         return name in self.loaded or name in self.stored or name in self.variables
@@ -90,7 +92,7 @@ def _definition(cls: type, name: str, after: type | None) -> list[tuple[type | N
 def _variables_of(function: FunctionType) -> dict[str, Any]:
     used = {
         each.argval
-        for code in _codes(function.__code__)
+        for code in codes_in(function.__code__)
         for each in dis.get_instructions(code)
         if "GLOBAL" in each.opname
     }
@@ -117,13 +119,6 @@ def _helpers_of(function: FunctionType) -> list[FunctionType]:
     ]
 
 
-def _codes(code: CodeType) -> Iterator[CodeType]:
-    yield code
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _codes(constant)
-
-
 def _read(function: FunctionType, cls: type, is_hook: bool, is_method: bool, found: HookCode) -> set[str]:
     """Add one function's own code to `found`, and return the attributes that it loads."""
     if str(function.__globals__.get("__name__")).partition(".")[0] in _LIBRARIES:
@@ -134,50 +129,36 @@ def _read(function: FunctionType, cls: type, is_hook: bool, is_method: bool, fou
     found.takes_iterator |= is_hook and "dataloader_iter" in arguments.args
     found.variables |= _variables_of(function)
     loaded = set()
-    for code in _codes(function.__code__):
-        steps = [each for each in dis.get_instructions(code) if each.opname != "EXTENDED_ARG"]
-        found.uses_getattr |= bool({"getattr", "setattr", "vars", "__dict__"} & set(code.co_names))
+    for code in codes_in(function.__code__):
+        steps = steps_of(code)
+        found.words.update(code.co_names)
         found.tells_datasets_apart |= "dataloader_idx" in code.co_consts  # as a key of **kwargs
         for at, step in enumerate(steps):
-            if step.opname in _ATTRIBUTE_LOADS:
+            if step.opname in ATTRIBUTE_LOADS:
                 loaded.add(step.argval)
             elif step.opname in ("STORE_ATTR", "DELETE_ATTR"):
                 found.stored.add(step.argval)
-            variables = _loaded_by(step)
-            if own in variables and not (variables[-1] == own and _is_attribute_next(steps[at + 1 :])):
-                found.is_open = True
-            if index in variables and not _only_hands_on(steps, at, cls):
-                found.tells_datasets_apart = True
-            if is_hook and arguments.varargs in variables and _picks_the_last(steps[at + 1]):
-                found.tells_datasets_apart = True
+                found.updated |= loaded & {step.argval}
+            elif step.opname == LOAD_VARIABLE:
+                found.is_open |= step.argval == own and not _is_attribute_next(steps[at + 1 :])
+                found.tells_datasets_apart |= step.argval == index and not _only_hands_on(steps, at, cls)
+                if is_hook and step.argval == arguments.varargs and _picks_the_last(steps[at + 1]):
+                    found.tells_datasets_apart = True
     found.loaded |= loaded
     return loaded
 
 
-def _loaded_by(step: dis.Instruction) -> tuple[str, ...]:
-    """The local variables that an instruction loads. From Python 3.13 on, one may load two."""
-    if "LOAD_FAST" not in step.opname and step.opname != "LOAD_DEREF":
-        return ()
-    names = step.argval if isinstance(step.argval, tuple) else (step.argval,)
-    return names[1:] if step.opname.startswith("STORE") else names
-
-
-def _is_attribute_next(steps: list[dis.Instruction]) -> bool:
+def _is_attribute_next(steps: list[Step]) -> bool:
     following = steps[1] if steps[0].opname in ("COPY", "DUP_TOP") else steps[0]  # as in `self.n += 1`
     return "_ATTR" in following.opname or following.opname == "LOAD_METHOD"
 
 
-def _picks_the_last(step: dis.Instruction) -> bool:
-    return step.opname == "UNPACK_SEQUENCE" or (
-        step.opname.startswith(_PLAIN_LOADS) and step.argval in (2, -1)
-    )
+def _picks_the_last(step: Step) -> bool:
+    return step.opname == "UNPACK_SEQUENCE" or (step.opname.startswith("LOAD") and step.argval in (2, -1))
 
 
-def _only_hands_on(steps: list[dis.Instruction], at: int, cls: type) -> bool:
+def _only_hands_on(steps: list[Step], at: int, cls: type) -> bool:
     """As in `self.shared_step(batch, dataloader_idx)`, where it is that method's code which counts."""
-    before = next((each for each in reversed(steps[:at]) if not each.opname.startswith(_PLAIN_LOADS)), None)
-    after = next(each for each in steps[at:] if not each.opname.startswith(_PLAIN_LOADS))
-    if before is None or before.opname not in _ATTRIBUTE_LOADS or not after.opname.startswith(_CALLS):
-        return False
-    methods = [each for owner in cls.__mro__ for _, _, each in _definition(owner, before.argval, None)]
+    name = called_with(steps, at)
+    methods = [each for owner in cls.__mro__ for _, _, each in _definition(owner, name, None)] if name else []
     return any("dataloader_idx" in inspect.signature(each).parameters for each in methods)

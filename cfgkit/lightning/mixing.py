@@ -1,4 +1,4 @@
-"""Stopping where datasets would be mixed by code that the mixin does not run: callbacks and plain modules."""
+"""Stopping where datasets would be mixed out of the mixin's reach: in callbacks, plain modules and files."""
 
 from collections import defaultdict
 from typing import Any
@@ -7,11 +7,40 @@ from cfgkit._compat import lightning_internals as internals
 from cfgkit.datasets.items import Datasets, weights_of
 from cfgkit.errors import CfgkitError
 from cfgkit.lightning.apart.holders import WHOLE, Cell, MetricState
-from cfgkit.lightning.apart.snapshots import Snapshot, attributes_of, path_of, roots_of
-from cfgkit.lightning.hook_code import code_of
+from cfgkit.lightning.apart.snapshots import Snapshot, attributes_of, is_in_metric, path_of, roots_of
+from cfgkit.lightning.hook_code import code_of, overridden_hooks
 from cfgkit.lightning.state import batch_hooks, epoch_hooks, state_of, uses_mixin
 
 _LOGGING = {"log", "log_dict", "log_metrics"}
+_SCORING = {*_LOGGING, "callback_metrics"}
+_WRITING = {
+    "write",
+    "writelines",
+    "write_text",
+    "writerow",
+    "writerows",
+    "dump",
+    "save",
+    "savez",
+    "savetxt",
+    "to_csv",
+}
+_READING = {
+    "read",
+    "readlines",
+    "read_text",
+    "read_csv",
+    "load",
+    "loads",
+    "loadtxt",
+    "glob",
+    "iterdir",
+    "listdir",
+}
+_ABOUT_LOADERS = {
+    "validation": {"num_val_batches", "num_sanity_val_batches", "val_dataloaders", "val_dataloader"},
+    "test": {"num_test_batches", "test_dataloaders", "test_dataloader"},
+}
 _USE_THE_MIXIN = "make DatasetsMixin the module's first base class too"
 _USE_THE_INDEX = "keep one for each dataloader_idx, or move it into the module"
 
@@ -21,7 +50,12 @@ class MixingWatch:
 
     def __init__(self, owner: Any, module: Any, stage: str) -> None:
         self._owner, self._module = owner, module
-        self._ends = code_of(owner, *epoch_hooks(stage)[2:])
+        hooks = [
+            code_of(owner, name)
+            for name in overridden_hooks(type(owner))
+            if "_batch_" not in name and not name.endswith("_step")
+        ]
+        self._scoring = [code for code in hooks if code.loaded & _SCORING]
         self._writers: dict[Cell, list[str]] = defaultdict(list)
         self._snapshot = self._take_snapshot()
 
@@ -39,8 +73,8 @@ class MixingWatch:
         for cell in [*cells, *((each, WHOLE) for each in made if each.target.update_called)]:
             writers = self._writers[cell]
             writers.append(dataset)
-            is_scored = self._ends.loaded & _LOGGING and self._ends.names(attributes_of(cell)[-1])
-            if len(writers) > 1 and (isinstance(cell[0], MetricState) or is_scored):
+            is_scored = any(code.names(attributes_of(cell)[-1]) for code in self._scoring)
+            if len(writers) > 1 and (is_in_metric(cell) or is_scored):
                 remedy = _USE_THE_MIXIN if self._owner is self._module else _USE_THE_INDEX
                 raise CfgkitError(f"mixes the datasets {' and '.join(writers)}", remedy, key=path_of(cell))
 
@@ -53,6 +87,22 @@ def watches_for(module: Any, stage: str) -> list[MixingWatch]:
         for owner, code in codes
         if (code.loaded or code.stored or code.is_open) and not code.tells_datasets_apart
     ]
+
+
+def refuse_what_cannot_be_kept_apart(module: Any, stage: str) -> None:
+    """For a module that is written for one loader, and gets several."""
+    owner, end = type(module).__name__, f"on_{stage}_epoch_end"
+    for hook in (*batch_hooks(stage), *epoch_hooks(stage)):
+        code = code_of(module, hook)
+        for name in sorted(code.loaded & _ABOUT_LOADERS[stage]) if not code.tells_datasets_apart else ():
+            problem = f"{owner}.{hook} reads it as that of one loader, but it is about all datasets"
+            raise CfgkitError(problem, "count in the step, or pick the entry by dataloader_idx", key=name)
+    steps, ends = code_of(module, *batch_hooks(stage)), code_of(module, end)
+    reads = ends.words & _READING or ("open" in ends.words and not ends.words & _WRITING)
+    if steps.words & _WRITING and reads and ends.loaded & _SCORING and not steps.tells_datasets_apart:
+        problem = "scores what the steps have written to a file, in which the datasets would be mixed"
+        remedy = "collect in a list, or name the file by self.current_dataset.name and use each_dataset()"
+        raise CfgkitError(problem, remedy, key=f"{owner}.{end}")
 
 
 def refuse_metric_logged_for_several(module: Any) -> None:

@@ -118,8 +118,13 @@ class Scores:
             ]:
                 if prefixes[index] + key in values:
                     shown[key] = values[prefixes[index] + key]
+        given = dict(earlier[0][0])
         try:
             yield
+            logged = internals.epoch_values(self._module, None)["callback"]
+            for key, value in earlier[0][0].items():  # what the hook has put there itself
+                if value is not given.get(key) and key not in logged and not key.startswith(prefixes):
+                    self._values["callback"][self._datasets[index].name][key] = value
         finally:
             for shown, values in earlier:
                 for key in [key for key in shown if not key.startswith(prefixes) and key not in values]:

@@ -47,3 +47,20 @@ def test_sets_with_other_names(tmp_path):
         huggingface.monitor_datasets(
             tiny_trainer(tmp_path, rows(0)), expand_datasets({"ds_item": ["a", "b"]})
         )
+
+
+@pytest.mark.parametrize("later", ["a", "b", "mean"])
+def test_a_resume_keeps_the_monitored_set(tmp_path, later):
+    def train(choice, checkpoint=None):
+        trainer = tiny_trainer(tmp_path, {"a": rows(0), "b": rows(1)})
+        huggingface.monitor_datasets(trainer, expand_datasets({"ds_item": ["a", "b"], "val_dl_idx": choice}))
+        return trainer.train(checkpoint).global_step
+
+    train("a")
+    if later == "a":
+        assert train(later, f"{tmp_path}/checkpoint-2") == 4
+    else:
+        with pytest.raises(
+            CfgkitError, match=r"monitored a so far, and would now monitor (b|the mean of a, b)"
+        ):
+            train(later, f"{tmp_path}/checkpoint-2")

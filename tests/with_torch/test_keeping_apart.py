@@ -429,3 +429,123 @@ def test_the_mean_over_two_spawned_ranks(project):
     project.write({"app.py": RANKS, "config.yaml": config})
     done = project.python("app.py", env={"GLOO_SOCKET_IFNAME": "lo", "MASTER_ADDR": "127.0.0.1"})
     assert done.stdout.splitlines()[-1] == "[3.0, 6.0, 12.0, 18.0]"
+
+
+class Tally:
+    def __init__(self):
+        self.values = []
+
+
+class Loose(torchmetrics.Metric):
+    """None of its state is declared."""
+
+    def __init__(self):
+        super().__init__()
+        self._sum, self.array, self.groups, self.tally = 0.0, torch.zeros(1).numpy(), {"all": []}, Tally()
+
+    def update(self, batch):
+        self._sum += float(batch.sum())
+        self.array += float(batch.sum())
+        self.groups["all"].extend(batch.tolist())
+        self.tally.values.extend(batch.tolist())
+
+    def compute(self):
+        return torch.tensor(self._sum + self.array[0] + sum(self.groups["all"]) + sum(self.tally.values))
+
+
+def test_a_metric_with_undeclared_state():
+    class Model(Collecting):
+        def setup(self, stage):
+            self.metric = Loose()
+
+        def validation_step(self, batch):
+            self.metric.update(batch)
+
+        def on_validation_epoch_end(self):
+            self.log("sum", self.metric.compute())
+
+    assert validate(Model()) == {"a_sum": 24, "b_x_sum": 240, "sum": 24}
+
+
+def test_a_metric_that_is_pooled_on_purpose_and_logged_for_each_step():
+    class Model(Collecting):
+        def setup(self, stage):
+            self.metric = torchmetrics.SumMetric()
+
+        def validation_step(self, batch, batch_idx, dataloader_idx=0):
+            self.metric(batch + 0 * dataloader_idx)
+            self.log("step", self.metric, on_step=True, on_epoch=False)
+
+        def on_validation_epoch_end(self):
+            self.log("sum", self.metric.compute())
+
+    assert validate(Model())["sum"] == 66
+
+
+def test_each_dataset_draws_what_it_would_draw_alone():
+    class Model(Collecting):
+        def on_validation_epoch_start(self):
+            torch.manual_seed(7)
+
+        def validation_step(self, batch):
+            self.outputs.append(torch.rand(1))
+
+    found, alone = validate(Model()), Model()
+    alone.validation_ds = section("b-x")
+    assert found["b_x_score"] == validate(alone)["score"]
+
+
+def test_scratch_attributes_a_curriculum_and_scores_that_are_not_logged():
+    class Model(Collecting):
+        def take(self, batch):
+            self.batch = batch
+
+        def training_step(self, batch):
+            self.take(batch)
+            return self.weight * self.batch.sum()
+
+        def validation_step(self, batch):
+            self.take(batch)
+            self.outputs.append(self.batch)
+
+        def on_validation_epoch_end(self):
+            self.trainer.callback_metrics["direct"] = self.score()
+            self.trainer.datamodule.level += 1
+            self.trainer.datamodule.rows.level += 1
+
+    data, run = Data(), trainer(pl, num_sanity_val_steps=0)
+    data.train_dataloader, data.rows = Model().train_dataloader, torch.utils.data.TensorDataset()
+    data.level = data.rows.level = 0
+    run.fit(Model(), data)
+    assert (data.level, data.rows.level) == (2, 2)
+    assert scores(run) == {"a_direct": 2, "b_x_direct": 12, "direct": 2}
+
+
+def test_what_is_out_of_the_mixins_reach(tmp_path):
+    class Dividing(Collecting):
+        def on_validation_epoch_end(self):
+            self.log("mean", self.score() / self.trainer.num_val_batches[0])
+
+    class Filing(Collecting):
+        def validation_step(self, batch):
+            with open(tmp_path / "out", "a") as stream:
+                stream.write("x")
+
+        def on_validation_epoch_end(self):
+            self.log("count", float(len((tmp_path / "out").read_text())))
+
+    class Later(pl.Callback):
+        count = 0
+
+        def on_validation_batch_start(self, *args):
+            self.count += 1
+
+        def on_train_epoch_end(self, trainer, module):
+            trainer.callback_metrics["count"] = self.count
+
+    with pytest.raises(CfgkitError, match=r"num_val_batches: Dividing\.on_validation_epoch_end reads it"):
+        validate(Dividing())
+    with pytest.raises(CfgkitError, match="scores what the steps have written to a file"):
+        validate(Filing())
+    with pytest.raises(CfgkitError, match=r"Later\.count: mixes the datasets"):
+        validate(Collecting(), callbacks=[Later()])

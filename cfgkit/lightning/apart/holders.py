@@ -6,12 +6,13 @@ Writing in place keeps every other reference to the object valid, such as a call
 import array
 import random
 from collections import deque
+from numbers import Number, Real
 from operator import is_
 from types import CellType, MemberDescriptorType
 from typing import Any
 
 import torch
-from torchmetrics import Metric
+from torchmetrics import Metric, SumMetric
 
 ABSENT: Any = type("Absent", (), {})()
 WHOLE = None  # the one key of a holder that is not read key by key
@@ -23,6 +24,8 @@ _NOT_STATE = {
     *("_trainer", "trainer", "_fabric", "_current_fx_name", "_metric_attributes", "_device", "_dtype"),
     *("_cfgkit_state", "_hparams_initial"),
 }
+# A metric's own settings, such as its device. Whatever a subclass adds may be state.
+_METRIC_SETTINGS = vars(SumMetric()).keys() - {"_update_count", "_computed", "_forward_cache", "sum_value"}
 
 
 class Holder:
@@ -202,21 +205,13 @@ class Buffers(Value):
 
 
 class MetricState(Value):
-    """A torchmetrics object, without the metrics or networks inside it."""
+    """A torchmetrics object, without the metrics, networks and helper objects inside it."""
 
     def read(self) -> dict[Any, Any]:
-        values = vars(self.target).items()
-        # Private attributes are settings, such as the device, apart from these.
-        state = {*self.target._defaults, "_update_count", "_computed", "_forward_cache"}
-        plain = (int, float, str, list, dict, torch.Tensor, type(None))
-        return {
-            WHOLE: {
-                key: _copy(value)
-                for key, value in values
-                if key in state
-                or (not key.startswith("_") and key != "training" and isinstance(value, plain))
-            }
-        }
+        return {WHOLE: {key: _copy(value) for key, value in self._own().items() if _is_plain(value)}}
+
+    def _own(self) -> dict[str, Any]:
+        return {key: value for key, value in vars(self.target).items() if key not in _METRIC_SETTINGS}
 
     def write(self, key: Any, content: Any) -> None:
         device = self.target.device
@@ -229,9 +224,9 @@ class MetricState(Value):
         return all(equal(value, other.get(name)) for name, value in one.items() if name != "_computed")
 
     def inside(self, contents: dict[Any, Any]) -> Any:
-        return [
-            (name, each) for name, each in self.target.named_modules() if name and isinstance(each, Metric)
-        ]
+        parts = self.target.named_modules()
+        helpers = [(name, each) for name, each in self._own().items() if not _is_plain(each)]
+        return [*((name, each) for name, each in parts if name and isinstance(each, Metric)), *helpers]
 
     def path_to(self, key: Any) -> str:
         return f"{self.path}.{key}"
@@ -277,7 +272,20 @@ def _copy(value: Any) -> Any:
             return value.detach().clone()
     if isinstance(value, array.array):
         return value[:]
-    return value.copy() if isinstance(value, list | dict | bytearray) or is_array(value) else value
+    if not (isinstance(value, list | dict | set | deque | bytearray) or is_array(value)):
+        return value
+    copy = value.copy()
+    if isinstance(value, dict):
+        for key, each in value.items():
+            copy[key] = _copy(each)
+    elif isinstance(value, list):
+        copy[:] = [each if isinstance(each, torch.Tensor) else _copy(each) for each in value]
+    return copy
+
+
+def _is_plain(value: Any) -> bool:
+    kinds = (int, float, str, list, tuple, dict, set, deque, torch.Tensor, type(None))
+    return isinstance(value, kinds) or type(value).__module__ == "numpy"
 
 
 def is_array(value: Any) -> bool:
@@ -301,7 +309,7 @@ def equal(one: Any, other: Any) -> bool:
         return one.keys() == other.keys() and all(equal(value, other[key]) for key, value in one.items())
     if isinstance(one, list | tuple | deque):
         return len(one) == len(other) and all(map(equal, one, other))
-    is_plain = isinstance(one, int | float | str | bytes | bytearray | set | array.array)
+    is_plain = isinstance(one, Number | str | bytes | bytearray | set | array.array)
     return is_plain and (one == other or (one != one and other != other))
 
 
@@ -317,7 +325,7 @@ def is_blank(value: Any) -> bool:
         return all(map(is_blank, value.values()))
     if isinstance(value, list | tuple | set | deque):
         return all(map(is_blank, value))
-    if isinstance(value, int | float):
+    if isinstance(value, Real):
         return abs(value) in (0, float("inf"))
     return value is None or value is ABSENT
 

@@ -3,8 +3,10 @@
 from collections import deque
 from typing import Any
 
-from cfgkit.lightning.apart.holders import Attributes, Cell, Holder, MetricState, Variables
-from cfgkit.lightning.apart.snapshots import Snapshot, attributes_of, lineage, roots_of
+from torch.utils.data import Dataset
+
+from cfgkit.lightning.apart.holders import Attributes, Cell, Holder, Variables
+from cfgkit.lightning.apart.snapshots import Snapshot, attributes_of, is_in_metric, lineage, roots_of
 from cfgkit.lightning.hook_code import code_of, is_users, overridden_hooks
 from cfgkit.lightning.state import STAGES, TRANSFER_HOOKS, batch_hooks, epoch_hooks
 
@@ -25,6 +27,12 @@ class ModuleCode:
         others = [code_of(module, name) for name in (*batch_hooks(stage)[1:], *TRANSFER_HOOKS)]
         self._telling_apart = [each for each in others if each.tells_datasets_apart]
 
+    def replaced_outside(self) -> set[str]:
+        """The attributes that training sets to a value which does not depend on the one they had."""
+        outside = self.outside
+        scratch = (outside.stored - outside.updated) & (self.batches.stored - self.hooks.updated)
+        return scratch | (outside.stored - outside.loaded)
+
     def is_kept_by_the_module(self, cell: Cell) -> bool:
         """Whether it belongs to a batch hook that tells the datasets apart, beside a step that does not."""
         name = attributes_of(cell)[-1]
@@ -42,7 +50,7 @@ class ModuleCode:
 
     def is_read(self, cell: Cell) -> bool:
         names = attributes_of(cell)
-        if isinstance(cell[0], MetricState):
+        if is_in_metric(cell):
             return "compute" in self.hooks.loaded and self.hooks.may_reach(names[-1])
         if names[0] in self.hooks.loaded or names[0] in self.hooks.variables:
             return True
@@ -68,4 +76,21 @@ class ModuleCode:
                 variables.names.append(name)
         if "datamodule" in both and (datamodule := self.module.trainer.datamodule) is not None:
             roots.append(Attributes(datamodule, "datamodule", (roots[0], "datamodule")))
-        return [*roots, *homes.values()]
+        return [*roots, *homes.values(), *self._training_settings(whole_datamodule="datamodule" in both)]
+
+    def _training_settings(self, *, whole_datamodule: bool) -> list[Holder]:
+        """An epoch's end may make the training data harder, which must happen once."""
+        trainer = self.module.trainer
+        owners = [each for name, each in vars(self.module).items() if self.ends.names(name)]
+        if "train_dataloader" in self.ends.loaded:
+            owners.append(getattr(trainer.train_dataloader, "dataset", None))
+        reached = "datamodule" in self.ends.loaded and trainer.datamodule is not None
+        owners += vars(trainer.datamodule).values() if reached else ()
+        owners = [each for each in owners if isinstance(each, Dataset)]
+        owners += [trainer.datamodule] if reached and not whole_datamodule else []
+        return [
+            Variables(
+                owner, [name for name, each in vars(owner).items() if isinstance(each, int | float | str)]
+            )
+            for owner in owners
+        ]

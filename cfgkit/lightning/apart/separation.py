@@ -48,9 +48,11 @@ class Separation:
         take_snapshot: Callable[[set[Holder]], Snapshot],
         is_read: Callable[[Cell], bool],
         outside: HookCode,
+        replaced_outside: set[str],
     ) -> None:
         """`is_read` tells whether a score may depend on a cell. `outside` runs once for all datasets."""
         self._take_snapshot, self._is_read, self._outside = take_snapshot, is_read, outside
+        self._replaced_outside = replaced_outside
         self.names: list[str] = []
         self.home = ""  # the dataset whose state the module shows outside its hooks
         self.cells: dict[Cell, Versions] = {}
@@ -128,9 +130,7 @@ class Separation:
             return  # no dataset has another object in place of the one that has changed
         now = change.after if is_itself else holder.read().get(key, ABSENT)
         is_reset = is_blank(now) or (is_itself and equal(now, versions.first))
-        is_replaced = (
-            is_itself and holder.has_attributes and key in self._outside.stored - self._outside.loaded
-        )
+        is_replaced = is_itself and holder.has_attributes and key in self._replaced_outside
         if is_reset or is_replaced or versions.agree(holder):
             versions.contents, versions.mixed = dict.fromkeys(self.names, now), False
         elif self.shows_sole_writers and len(versions.writers) == 1:

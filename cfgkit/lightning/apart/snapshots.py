@@ -111,6 +111,10 @@ def attributes_of(cell: Cell) -> list[str]:
     return [key for holder, key in lineage(cell) if holder.has_attributes]
 
 
+def is_in_metric(cell: Cell) -> bool:
+    return any(isinstance(holder, kinds.MetricState) for holder, _ in lineage(cell))
+
+
 @cache
 def _kinds_for(cls: type) -> tuple[type[Holder], ...] | None:
     if issubclass(cls, _NO_STATE):

@@ -1,0 +1,68 @@
+"""A function's instructions, in one form for every version of Python."""
+
+import dis
+from collections.abc import Iterator
+from types import CodeType
+from typing import Any, NamedTuple
+
+ATTRIBUTE_LOADS = ("LOAD_ATTR", "LOAD_METHOD", "LOAD_SUPER_ATTR")
+LOAD_VARIABLE = "LOAD_FAST"
+_PUSHES = (LOAD_VARIABLE, "LOAD_CONST", "LOAD_SMALL_INT", "LOAD_GLOBAL", "PUSH_NULL", "KW_NAMES")
+_CALLS = ("CALL", "CALL_KW", "CALL_METHOD", "CALL_FUNCTION", "CALL_FUNCTION_KW")
+
+
+class Step(NamedTuple):
+    opname: str
+    argval: Any
+    growth: int  # of the stack
+
+
+def codes_in(code: CodeType) -> Iterator[CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from codes_in(constant)
+
+
+def steps_of(code: CodeType) -> list[Step]:
+    steps, taken = [], 0
+    for each in dis.get_instructions(code):
+        growth = dis.stack_effect(each.opcode, each.arg, jump=False)
+        if each.opname == "PRECALL":  # Python 3.11 makes a call in two parts
+            taken = growth
+        elif "LOAD_FAST" in each.opname or each.opname == "LOAD_DEREF":
+            # From Python 3.13 on, one instruction may load two variables, or store one and load one.
+            names = each.argval if isinstance(each.argval, tuple) else (each.argval,)
+            if each.opname.startswith("STORE"):
+                steps.append(Step("STORE_FAST", names[0], -1))
+                names = names[1:]
+            steps += [Step(LOAD_VARIABLE, name, 1) for name in names]
+        elif each.opname != "EXTENDED_ARG":
+            steps.append(Step(each.opname, each.argval, growth + taken))
+            taken = 0
+    return steps
+
+
+def called_with(steps: list[Step], at: int) -> str | None:
+    """The method to which the value that `steps[at]` loads is given as it is, if that is all that happens."""
+    above = 0
+    for step in steps[at + 1 :]:
+        if step.opname in _CALLS:
+            later = above - step.opname.endswith("_KW")  # the keywords' names lie on top
+            if later < step.argval:
+                return _method_before(steps[:at], step.argval - later - 1)
+        above += step.growth
+        if (step.opname not in _PUSHES and above < 1) or (
+            step.opname in ATTRIBUTE_LOADS and above == step.growth
+        ):
+            break  # it was computed with
+    return None
+
+
+def _method_before(steps: list[Step], arguments: int) -> str | None:
+    for step in reversed(steps):
+        if arguments > 0:
+            arguments -= step.growth
+        elif step.opname != "PUSH_NULL":
+            return step.argval if step.opname in ATTRIBUTE_LOADS else None
+    return None
