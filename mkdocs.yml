@@ -28,6 +28,7 @@ nav:
       - nemo.md
   - Runs:
       - runs.md
+      - resuming.md
       - records.md
       - pruning.md
       - clusters.md

@@ -18,7 +18,7 @@ ROWS = [
     {"formats"},
     {"migrate"},
     {"cli", "plugin", "lightning", "huggingface", "nemo"},
-    {"__main__", "__init__"},
+    {"__main__", "__init__", "lightning_entry"},
 ]
 ROW_OF = {part: index for index, row in enumerate(ROWS) for part in row}
 

@@ -1,6 +1,8 @@
 """Every use of Lightning's private state. The tests in `tests/with_torch` run each in a real Trainer."""
 
+from collections.abc import Callable
 from importlib import import_module
+from pathlib import Path
 from types import ModuleType
 from typing import Any
 
@@ -79,3 +81,35 @@ def forget_logged_names(module: Any) -> None:
 def trainer_of(owner: Any) -> Any:
     """The Trainer of a module or datamodule, or None. A module's `trainer` raises where it has none."""
     return vars(owner).get("_trainer") or vars(owner).get("trainer")
+
+
+def is_tuning(trainer: Any) -> bool:
+    """The Tuner calls `fit` with a callback that ends it early."""
+    return any(getattr(each, "_early_exit", False) for each in trainer.callbacks)
+
+
+def call_after_the_savers(trainer: Any, action: Callable[[Any], None]) -> None:
+    """At the end of the running epoch. Only a `Checkpoint` is called that late.
+
+    It is in the Trainer's list only for that moment, since users' code takes those for ModelCheckpoints.
+    """
+
+    def once(self: Any, trainer: Any, module: Any) -> None:
+        trainer.callbacks.remove(self)
+        action(trainer)
+
+    base = package_of(trainer).callbacks.Checkpoint
+    trainer.callbacks = [*trainer.callbacks, type("AfterTheSavers", (base,), {"on_train_epoch_end": once})()]
+
+
+def save_and_wait(trainer: Any, path: Path) -> None:
+    """Also where the Trainer saves in the background."""
+    strategy = trainer.strategy
+    saver = strategy.checkpoint_io
+    if isinstance(saver, package_of(trainer).plugins.AsyncCheckpointIO):
+        strategy.checkpoint_io = saver.checkpoint_io
+    try:
+        trainer.save_checkpoint(path, weights_only=False)
+    finally:
+        if strategy.checkpoint_io is not saver:
+            strategy.checkpoint_io = saver

@@ -10,7 +10,7 @@ from omegaconf import DictConfig, OmegaConf
 from cfgkit.errors import CfgkitError
 from cfgkit.formats import saved_runs
 from cfgkit.formats.arguments import hydra_settings, path_of
-from cfgkit.formats.checkpoints.files import is_checkpoint, refuse_lfs_pointer
+from cfgkit.formats.checkpoints.files import is_checkpoint, refuse_files_without_a_config
 from cfgkit.formats.checkpoints.reading import read_config
 from cfgkit.formats.detection import detect
 from cfgkit.formats.hydra_files import HydraConfigFile, read_hydra_file
@@ -18,6 +18,7 @@ from cfgkit.formats.nemo_archives import read_archive
 from cfgkit.formats.readers import reader_of
 from cfgkit.formats.reading.chains import FileChain
 from cfgkit.formats.reading.trees import Branch, to_config
+from cfgkit.formats.saved_values import fill_in
 from cfgkit.formats.sections import mapping_at
 from cfgkit.launch_directory import launch_directory
 from cfgkit.legacy import dialects
@@ -42,7 +43,8 @@ def load(
     content = read_file(file, dialect, allow_code=allow_code is True, key=key, keep=keep, objects=objects)
     if isinstance(content, Branch):
         return to_config(content)
-    warn_of(content.findings)
+    saved = saved_runs.config_file(file)
+    warn_of([*content.findings, *(fill_in(content.config, saved) if saved else ())])
     return content.config
 
 
@@ -59,7 +61,7 @@ def read_file(
         dialects.check(dialect, dialects.ALL)
     if not isinstance(key, str | None):
         raise CfgkitError(f"key={key!r} is no text", 'write a dotted key, such as key="hyper_parameters.cfg"')
-    refuse_lfs_pointer(file)
+    refuse_files_without_a_config(file)
     if file.suffix == ".nemo":
         return read_archive(file, hydra_settings(dialect, keep, objects), key)
     if is_checkpoint(file):

@@ -6,16 +6,22 @@ from typing import Any
 from cfgkit._compat.differences import register_resolver
 
 
+def _best_checkpoint() -> str | None:
+    from cfgkit.plugin.run.paths import best_checkpoint
+
+    return best_checkpoint()
+
+
 def _bool(value: Any) -> bool:
     from cfgkit.booleans import to_bool
 
     return bool(to_bool(value))
 
 
-def _checkpoint(pattern: str) -> str | None:
+def _checkpoint(pattern: str, start: Any = None) -> Any:
     from cfgkit.plugin.run.paths import newest_checkpoint
 
-    return newest_checkpoint(pattern)
+    return newest_checkpoint(pattern, start)
 
 
 def _dataset_names(key: str, *, _root_: Any) -> Any:
@@ -30,10 +36,10 @@ def _datasets(key: str, *, _root_: Any) -> Any:
     return expanded_section(_root_, key)
 
 
-def _dir(kind: str = "") -> str:
+def _dir(kind: str = "", outside: Any = None) -> Any:
     from cfgkit.plugin.run.paths import run_folder
 
-    return run_folder(kind)
+    return run_folder(kind, outside)
 
 
 def _glob(pattern: str) -> Any:
@@ -54,6 +60,12 @@ def _load(path: str, dialect: str | None = None, *, _root_: Any) -> Any:
     return load_into(_root_, path, dialect)
 
 
+def _run_id() -> str | None:
+    from cfgkit.plugin.run.paths import run_id
+
+    return run_id()
+
+
 def _satisfies(*requirement: str) -> bool:
     from cfgkit.versions import satisfies
 
@@ -67,6 +79,7 @@ def _version(name: str) -> str | None:
 
 
 _RESOLVERS: dict[str, Callable[..., Any]] = {
+    "cfgkit.best_checkpoint": _best_checkpoint,
     "cfgkit.bool": _bool,
     "cfgkit.checkpoint": _checkpoint,
     "cfgkit.dataset_names": _dataset_names,
@@ -75,6 +88,7 @@ _RESOLVERS: dict[str, Callable[..., Any]] = {
     "cfgkit.glob": _glob,
     "cfgkit.job_dir": _job_dir,
     "cfgkit.load": _load,
+    "cfgkit.run_id": _run_id,
     "cfgkit.satisfies": _satisfies,
     "cfgkit.version": _version,
 }

@@ -14,7 +14,7 @@ from cfgkit.runs.directory.settings import read_settings
 from cfgkit.runs.process.ranks import find_scheduler_job
 from cfgkit.runs.record.origin import Origin
 from cfgkit.runs.record.recording import Recording
-from cfgkit.runs.record.records import RUN_RECORD
+from cfgkit.runs.record.records import RUN_RECORD, new_id
 from tests.runs.tools import record_in
 
 PRESET = OmegaConf.load(Path(cfgkit.__file__).parent / "conf/hydra/output/cfgkit.yaml")
@@ -55,7 +55,7 @@ class Store:
             (opened.place.models / "config.json").write_text(json.dumps(written))
         if chosen.timestamp:
             point_latest_at(opened.place)
-        Recording(opened, request).finish({"status": "completed", **outcome})
+        Recording(opened, request, new_id()).finish({"status": "completed", **outcome})
         return str(opened.place.dir)
 
 

@@ -1,13 +1,11 @@
 """One command, repeated until the job is done."""
 
-import os
 import subprocess
 from pathlib import Path
 
 import pytest
 
-from cfgkit import CfgkitError, current_run
-from cfgkit.runs.directory.checkpoints import newest_match
+from cfgkit import current_run
 from cfgkit.runs.query.listing import find_runs
 from tests.runs.tools import CONFIG, RUN, make_app, record_in, run_app, seen_in
 
@@ -15,7 +13,7 @@ AUTO = RUN + "resume=auto"
 CHECKPOINT = "ckpt: ${cfgkit.checkpoint:'*.ckpt'}\n"
 TWO_EPOCHS = """
 epoch = int(pathlib.Path(cfg.ckpt).stem) + 1 if cfg.ckpt else 0
-(cfgkit.current_run().models / f"{epoch}.ckpt").touch()
+(cfgkit.current_run().models / f"{epoch}.ckpt").write_text("weights")
 assert epoch == 1
 """
 
@@ -54,18 +52,6 @@ def test_so_is_an_edited_file_that_the_config_loads(app, cli):
 def test_without_a_run_there_is_no_checkpoint(app):
     assert "ckpt: null" in make_app(app, CHECKPOINT).python("app.py", "--cfg", "job", "--resolve").stdout
     assert current_run(required=False) is None and not (app.root / "outputs").exists()
-
-
-def test_the_newest_checkpoint(project):
-    project.write(dict.fromkeys(["b.ckpt", "a.ckpt", "deep/c.ckpt", "sharded.pt/0", "config.json"], ""))
-    for time, name in enumerate(["b.ckpt", "a.ckpt", "deep/c.ckpt"]):
-        os.utime(project.root / name, (time, time))
-    (project.root / "last.ckpt").symlink_to("gone")
-    found = [newest_match(project.root, glob) for glob in ("*.ckpt", "*", "**/*.ckpt", "*.pt", "*.bin")]
-    assert [each and Path(each).name for each in found] == ["a.ckpt", "a.ckpt", "c.ckpt", "sharded.pt", None]
-    for glob in ("", "/x", "../*", "**.ckpt"):
-        with pytest.raises(CfgkitError, match="is no pattern"):
-            newest_match(project.root, glob)
 
 
 @pytest.mark.parametrize("launcher", ["basic", "joblib"])

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from cfgkit.runs.record.identity import config_hashes
-from cfgkit.runs.secrets import hidden_in_overrides
+from cfgkit.runs.secrets.values import hidden_in_overrides
 from tests.runs.tools import APP, CONFIG, RUN, doomed_in, run_app, seen_in
 
 LATEST = RUN + "resume=latest"
@@ -78,7 +78,7 @@ def test_variables_that_the_config_reads(monkeypatch, name, counts):
 def test_which_overrides_are_secrets():
     secrets = ["api_key", "+db.password", "dbPassword", "client_secret", "++hf_token", "a.access_token", "wandb.key", "hydra.job.env_set.OPENAI_API_KEY"]  # fmt: skip
     assert hidden_in_overrides(f"{key}=abc" for key in secrets) == [f"{key}=***" for key in secrets]
-    assert hidden_in_overrides(["+log={api_key:abc}"]) == ["+log=***"]
+    assert hidden_in_overrides(["+log={api_key:abc}"]) == ["+log={api_key:***}"]
     plain = ["max_tokens=5", "pad_token=x", "tokenizer=bpe", "key=a", "use_auth_token=true", "~api_key", "secret_dim=3"]  # fmt: skip
     assert hidden_in_overrides(plain) == plain
 
@@ -113,4 +113,4 @@ def test_a_secret_stays_out_of_names_and_listings(app, cli):
     printed += cli("list", "--column", "api_key") + cli("list", "--format", "csv") + cli("list", "--seeds")
     printed += cli("show", seen["name"]) + cli("diff", seen["dir"], code=1) + str(list(app.root.rglob("*")))
     assert "12345" not in printed and "67890" not in printed and "refused ***" in printed
-    assert "+api_key=sk-67890" in cli("resume", seen["name"])
+    assert '+api_key="${API_KEY:?}"' in cli("resume", seen["name"])

@@ -72,7 +72,7 @@ def test_an_exit_that_cannot_be_seen_is_never_completed(app):
             signal.SIGTERM,
             "old = signal.signal(15, lambda *a: (old(*a), open('go', 'w').close()));",
             0,
-            "completed",
+            "interrupted",
         ),
         (signal.SIGKILL, "", -signal.SIGKILL, "killed"),
     ],

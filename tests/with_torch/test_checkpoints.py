@@ -1,6 +1,7 @@
 """Real torch files. The old Hydras have no torch, so their packages are put on this interpreter's path."""
 
 import argparse
+import collections
 import enum
 import os
 import pickle
@@ -281,3 +282,35 @@ def test_the_remedies_for_a_numpy_number_lead_to_a_load(tmp_path, module):
         allowed += eval(re.search(r"add_safe_globals\((.*)\) first", str(refusal.value))[1])
     with torch.serialization.safe_globals(allowed):
         assert cfgkit.load_checkpoint(file) == {"best": 0.5}
+
+
+class Holder:
+    class Inner:
+        pass
+
+    def __setstate__(self, state):
+        vars(self).update(state, width=state["cfg"].width)
+
+
+@BOTH_FORMATS
+def test_a_file_that_is_trusted(tmp_path, as_zip):
+    holder, history = Holder(), collections.defaultdict(list, loss=[1.0])
+    holder.cfg = OmegaConf.create({"width": 8, "net": {"class": "a.B", "params": {"n": "${width}"}}})
+    saved = {
+        "holder": holder,
+        "history": history,
+        "net": torch.nn.Linear(2, 2),
+        "inner": Holder.Inner,
+        "rest": [{1}, b"\xff", range(2)],
+    }
+    torch.save(saved, file := tmp_path / "a.pt", _use_new_zipfile_serialization=as_zip, pickle_protocol=4)
+    loaded = cfgkit.load_checkpoint(file, weights_only=False, dialect="hydra-0.11")
+    assert (loaded["holder"].width, loaded["holder"].cfg.net) == (8, {"_target_": "a.B", "n": 8})
+    assert all(loaded[key] == saved[key] for key in ("history", "inner", "rest"))
+    assert loaded["history"].default_factory is list and loaded["net"].weight.equal(saved["net"].weight)
+    torch.save(history, file)
+    with (
+        torch.serialization.safe_globals([list, collections.defaultdict]),
+        pytest.raises(CfgkitError, match=r"safe loader cannot build.*weights_only=False"),
+    ):
+        cfgkit.load_checkpoint(file)

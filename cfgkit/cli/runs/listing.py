@@ -9,7 +9,7 @@ from cfgkit.cli.runs.filters import add_filters, chosen_runs
 from cfgkit.runs.query.listing import duration
 from cfgkit.runs.query.results import one_result_key, results_of
 from cfgkit.runs.record.records import Record
-from cfgkit.runs.secrets import hidden_in_record
+from cfgkit.runs.secrets.records import hidden_in_record
 
 Row = TypeVar("Row")
 

@@ -1,16 +1,18 @@
 """`cfgkit runs show`, `diff` and `resume`."""
 
 import argparse
+import re
 import shlex
 import sys
 from pathlib import Path
 
 from cfgkit.errors import CfgkitError, printable
+from cfgkit.runs.checkpoints.best import read_mark
 from cfgkit.runs.query import tables
 from cfgkit.runs.query.listing import earlier_attempts
 from cfgkit.runs.query.lookup import Found, look_up
 from cfgkit.runs.record.records import ATTEMPTS, PATCH, Record
-from cfgkit.runs.secrets import hidden_in_record, shown_dir
+from cfgkit.runs.secrets.records import hidden_in_record, shown_dir
 
 _RUN = "a run's directory, or its name as `list` prints it"
 
@@ -47,10 +49,14 @@ def show(args: argparse.Namespace) -> None:
     has_patch, libraries = Path(record["dir"], PATCH).is_file(), ("python", "hydra-core", "torch")
     fields = {
         "directory": shown_dir(record),
-        **{key: record.get(key) for key in ("name", "group", "seed", "status", "signal", "attempt")},
+        **{key: record.get(key) for key in ("name", "id", "group", "seed", "status", "signal", "attempt")},
         "start": tables.start_text(record),
         "duration": tables.duration_text(record),
         "result": tables.result_text(record),
+        "metrics": tables.short(record.get("metrics"))
+        if record.get("metrics") != record.get("result")
+        else None,
+        "best": read_mark(Path(record["dir"])).get("path", "").replace(record["dir"], shown_dir(record)),
         "error": tables.error_text(record),
         "host": record.get("host"),
         "command": shlex.join(record.get("command") or []),
@@ -58,6 +64,7 @@ def show(args: argparse.Namespace) -> None:
         "commit": f"{commit}, dirty" if git.get("dirty") else commit,
         "changed": ", ".join(git.get("changed") or ()),
         "patch": Path(shown_dir(record), PATCH) if has_patch else None,
+        "left out": ", ".join(record.get("not_in_patch") or ()),
         "versions": ", ".join(f"{name} {versions[name]}" for name in libraries if name in versions),
     }
     for name, value in fields.items():
@@ -96,8 +103,11 @@ def resume(args: argparse.Namespace) -> None:
 
     found = _find(args.run, args.root)
     records = _unfinished_jobs(found.record) if found.is_sweep else [found.record]
-    for record in records:
-        print(printable(resuming_command(record)))
+    commands = list(map(resuming_command, records))
+    for command in commands:
+        print(printable(command))
+    if variables := dict.fromkeys(re.findall(r"\$\{(\w+):\?\}", " ".join(commands))):
+        _say(f"secrets are not stored, so first set {', '.join(variables)} in your shell")
     launched = [record for record in records if not record.get("started_its_ranks")]
     if (ranks := max((record.get("ranks") or 1 for record in launched), default=1)) > 1:
         _say(f"it had {ranks} ranks; start it with the same launcher")

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import os
 import shlex
 import shutil
 import sys
@@ -11,10 +12,11 @@ from typing import TYPE_CHECKING, Any
 
 from cfgkit.errors import printable
 from cfgkit.runs.query import tables
+from cfgkit.runs.query.code_changes import changed_source
 from cfgkit.runs.query.listing import duration
 from cfgkit.runs.query.results import results_of
-from cfgkit.runs.record.records import Record
-from cfgkit.runs.secrets import shown_dir
+from cfgkit.runs.record.records import Record, start_of
+from cfgkit.runs.secrets.records import shown_dir
 
 if TYPE_CHECKING:
     from cfgkit.runs.query.seeds import SeedSummary
@@ -38,6 +40,8 @@ _SEED_COLUMNS = ("name", "group", "result", "seeds", "mean", "deviation", "overr
 
 def print_runs(records: Sequence[Record], columns: Columns, form: str, root: Path, key: str | None) -> None:
     columns = _named_apart(columns, _RUN_COLUMNS)
+    if any(marks := _other_code_in_sweeps(records)):
+        columns = {**_named_apart(columns, ["code"]), "code": marks}
     if form == "table":
         print(tables.runs_table(records, columns, str(root), key, _width()))
         return
@@ -45,18 +49,35 @@ def print_runs(records: Sequence[Record], columns: Columns, form: str, root: Pat
     for row, record in zip(rows, records, strict=True):
         row["dir"] = shown_dir(record)
         row["duration"], row["error"] = duration(record), row["error"] and tables.error_text(record)
+    if any(record.get("metrics") for record in records):
+        columns = {
+            **_named_apart(columns, ["metrics"]),
+            "metrics": [record.get("metrics") for record in records],
+        }
     # The table shows one result for --result. Here `result` stays whole, and that one is a column.
     if key:
         columns[f"result.{key}"] = [results_of(record).get(key) for record in records]
     _print_data(rows, _RUN_COLUMNS, columns, form)
 
 
+def _other_code_in_sweeps(records: Sequence[Record]) -> list[str]:
+    """A job is compared with the last one of its sweep."""
+    jobs = [record for record in sorted(records, key=start_of) if record.get("sweep") and record.get("code")]
+    last = {os.path.dirname(job["dir"]): job for job in jobs}
+    marks = {
+        job["dir"]: tables.code_text(changed_source(job, last[os.path.dirname(job["dir"])])) for job in jobs
+    }
+    return [marks.get(record["dir"], "") for record in records]
+
+
 def print_seeds(summaries: Sequence["SeedSummary"], columns: Columns, form: str) -> None:
     from cfgkit.runs.query.seeds import shared_overrides
 
-    columns = _named_apart(columns, (*_SEED_COLUMNS, "differs"))
+    columns = _named_apart(columns, (*_SEED_COLUMNS, "differs", "code"))
     if any(summary.differs for summary in summaries):
         columns["differs"] = [" ".join(summary.differs) for summary in summaries]
+    if any(spanned := [summary.code_spanned for summary in summaries]):
+        columns["code"] = [f"mixed code: {', '.join(files)}" if files else "" for files in spanned]
     rows: list[Record] = [
         {
             "name": summary.runs[-1].get("experiment"),

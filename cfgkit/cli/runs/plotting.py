@@ -6,7 +6,7 @@ from pathlib import Path
 from cfgkit.cli.runs.filters import add_filters, chosen_runs
 from cfgkit.errors import printable
 from cfgkit.runs.query.results import one_result_key
-from cfgkit.runs.secrets import hidden_in_record
+from cfgkit.runs.secrets.records import hidden_in_record
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -25,3 +25,6 @@ def plot(args: argparse.Namespace) -> None:
     draw(lines, args.x, result, args.output)
     drawn = sum(len(point.summary.values) for points in lines.values() for point in points)
     print(printable(f"wrote {args.output}, from {drawn} of {len(records)} completed runs"))
+    for point in (point for points in lines.values() for point in points):
+        if files := point.summary.code_spanned:
+            print(printable(f"the mean at {args.x}={point.x} spans different code: {', '.join(files)}"))

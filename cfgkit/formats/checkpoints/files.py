@@ -48,9 +48,15 @@ def is_checkpoint(file: Path) -> bool:
     return file.suffix.lower() in _SUFFIXES or _first_bytes(file).startswith((_ZIP, _PICKLE))
 
 
-def refuse_lfs_pointer(file: Path) -> None:
-    if _first_bytes(file).startswith(_LFS_POINTER):
+def refuse_files_without_a_config(file: Path) -> None:
+    head = _first_bytes(file)
+    if head.startswith(_LFS_POINTER):
         raise CfgkitError("is only a Git LFS pointer to the real file", "run `git lfs pull`", file=file)
+    if head[4:10] == b'\0\0\0\0{"' or file.suffix == ".safetensors":  # the header's length, and then JSON
+        remedy = (
+            "open it with safetensors.torch.load_file, and give cfgkit the config file or the run beside it"
+        )
+        raise CfgkitError("is a safetensors file, which holds tensors and no config", remedy, file=file)
 
 
 def _first_bytes(file: Path) -> bytes:
@@ -136,6 +142,11 @@ def _archived_pickle(stream: BinaryIO) -> bytes:
             member: Any = copy.copy(pickle_member(archive))
             if member.file_size > limits.PICKLE_BYTES:
                 raise _too_large()
+            if member.file_size > max(
+                limits.PICKLE_FREELY_EXPANDED, limits.PICKLE_EXPANSION * member.compress_size
+            ):
+                problem = f"its pickle unpacks past the limit of {limits.PICKLE_EXPANSION} times its size"
+                raise CfgkitError(problem, "use the file as torch saved it, without compression")
             member.CRC = member.CRC or None  # torch can be told to leave the checksums out
             with archive.open(member) as content:
                 return content.read(member.file_size)
@@ -153,5 +164,5 @@ def _least_bytes(storages: list[Any]) -> int:
 
 
 def _too_large() -> CfgkitError:
-    problem = f"its pickle passes the size limit of {limits.PICKLE_BYTES // 2**20} MiB"
+    problem = f"its pickle passes the size limit of {limits.PICKLE_BYTES // 2**30} GiB"
     return CfgkitError(problem, "save large arrays as tensors with torch.save, where they do not count")

@@ -112,7 +112,7 @@ def end_of_pickle(data: bytes | mmap, position: int) -> int:
             if first < takes:
                 raise DamagedPickleError(f"byte {start:,} refers to an object that is not there")
             taken = stack[first - takes :]
-            result = _nested(taken) if role == "nest" else taken[0] if role == "keep" else _FLAT
+            result = _nested(taken, count) if role == "nest" else taken[0] if role == "keep" else _FLAT
             stack[first - takes :] = [result] * gives
     problem = f"its pickle passes the limit of {limits.PICKLE_INSTRUCTIONS:,} instructions"
     raise CfgkitError(problem, "save long lists of numbers as tensors")
@@ -126,13 +126,13 @@ def _number(argument: bytes, lines: int) -> int:
     return int(argument)
 
 
-def _nested(items: list[tuple[int, int]]) -> tuple[int, int]:
+def _nested(items: list[tuple[int, int]], instructions: int) -> tuple[int, int]:
     depth, total = 1, 1
     for inner_depth, inner_total in items:
         depth, total = max(depth, inner_depth + 1), total + inner_total
     if depth > limits.NESTING:
         raise CfgkitError(f"its tuples pass the nesting limit of {limits.NESTING} levels", "flatten them")
-    if total > limits.PICKLE_INSTRUCTIONS:
-        problem = f"a tuple in it expands past the limit of {limits.PICKLE_INSTRUCTIONS:,} items"
+    if total > (most := max(limits.PICKLE_FREELY_EXPANDED, instructions * limits.PICKLE_EXPANSION)):
+        problem = f"a tuple in it expands past the limit of {most:,} items"
         raise CfgkitError(problem, "flatten it")
     return depth, total

@@ -1,15 +1,18 @@
 """`load_checkpoint`: a whole checkpoint, with real tensors and today's configs.
 
 cfgkit builds only the configs. It takes them out of the pickle, and hands the rest to
-`torch.load(weights_only=True)`, so that torch alone decides what else is safe to build.
+`torch.load`, so that torch alone decides what else is safe to build.
 """
 
 import os
 import pickle
+import pkgutil
 import re
 from collections.abc import Callable, Iterable
 from enum import Enum
+from functools import reduce
 from importlib.util import find_spec
+from types import ModuleType
 from typing import Any, BinaryIO
 
 from omegaconf import Container, DictConfig
@@ -19,7 +22,7 @@ from cfgkit._compat.omegaconf_nodes import replace_values, sealed
 from cfgkit.errors import CfgkitError
 from cfgkit.formats.arguments import hydra_settings, path_of
 from cfgkit.formats.checkpoints import layouts
-from cfgkit.formats.checkpoints.files import SavedObject, opened, read_saved, refuse_lfs_pointer
+from cfgkit.formats.checkpoints.files import SavedObject, opened, read_saved, refuse_files_without_a_config
 from cfgkit.formats.checkpoints.rebuilding import Rebuilder
 from cfgkit.formats.checkpoints.rewriting import rewritten
 from cfgkit.formats.checkpoints.saved_trees import PLAIN_VALUES
@@ -28,7 +31,9 @@ from cfgkit.formats.checkpoints.stand_ins import StandIn, class_name, is_stand_i
 from cfgkit.legacy.single.upgrade import warn_of
 from cfgkit.syntax.yaml_nodes import KeyPath
 from cfgkit.versions import satisfies
+from cfgkit.wording import first_line
 
+_IF_TRUSTED = "if you trust the file, pass weights_only=False"
 _SAFE_TORCH = "torch>=2.6"  # in earlier releases, `weights_only=True` has known holes
 
 
@@ -36,28 +41,40 @@ def load_checkpoint(
     path: str | os.PathLike[str],
     map_location: Any = None,
     *,
+    weights_only: bool = True,
     dialect: str | None = None,
     keep: Iterable[str] = (),
     objects: Iterable[str] = (),
 ) -> Any:
-    """What `torch.load(path, map_location, weights_only=True)` gives, with each config rebuilt and converted.
+    """What `torch.load` gives, with each config rebuilt and converted.
 
+    `weights_only=False` runs the file's code, so it is for a file that you trust.
     `dialect`, `keep` and `objects` are those of `cfgkit.load`. The file is not changed.
     """
     file, settings = path_of(path), hydra_settings(dialect, keep, objects)
-    if not find_spec("torch") or not satisfies(_SAFE_TORCH):
+    is_trusted = weights_only is False
+    if not find_spec("torch") or not (is_trusted or satisfies(_SAFE_TORCH)):
         remedy = "install it, or read only the config with cfgkit.load"
         raise CfgkitError(f"load_checkpoint needs {_SAFE_TORCH}", remedy, file=file)
-    refuse_lfs_pointer(file)
-    rebuilder = Rebuilder(settings, _allowed_enum)
+    refuse_files_without_a_config(file)
+    rebuilder = Rebuilder(settings, _imported_enum if is_trusted else _allowed_enum)
     with opened(file) as stream:
-        checkpoint = _load(stream, read_saved(stream), rebuilder, map_location)
+        load = _load_trusted if is_trusted else _load
+        checkpoint = load(stream, read_saved(stream), rebuilder, map_location)
     warn_of([finding._replace(file=str(file)) for finding in dict.fromkeys(rebuilder.findings)])
     return checkpoint
 
 
 def _allowed_enum(name: str) -> type[Enum] | None:
     found = torch_internals.allowed_by_user().get(name)
+    return found if isinstance(found, type) and issubclass(found, Enum) else None
+
+
+def _imported_enum(name: str) -> type[Enum] | None:
+    try:
+        found = pkgutil.resolve_name(name)
+    except (ImportError, AttributeError, ValueError):
+        return None
     return found if isinstance(found, type) and issubclass(found, Enum) else None
 
 
@@ -114,6 +131,37 @@ def _load(stream: BinaryIO, saved: SavedObject, rebuilder: Rebuilder, map_locati
     return checkpoint
 
 
+def _load_trusted(stream: BinaryIO, saved: SavedObject, rebuilder: Rebuilder, map_location: Any) -> Any:
+    import torch
+
+    taken = _TakenOut(rebuilder)
+    data = taken.pickle_of(saved.value)
+
+    class Unpickler(pickle.Unpickler):
+        def find_class(self, module: str, name: str, /) -> Any:
+            if f"{module}.{name}" == class_name(taken.fetch):
+                return taken.configs.__getitem__
+            if (module, name) == ("operator", "call"):  # which Python has only from 3.11 on
+                return lambda function, *arguments: function(*arguments)
+            outer, *inner = name.split(".")
+            return reduce(getattr, inner, super().find_class(module, outer))
+
+    loader: Any = ModuleType("cfgkit_pickle")
+    loader.Unpickler, loader.load = Unpickler, pickle.load
+    try:
+        rest = with_pickle(stream, saved, data)
+        checkpoint, built = torch.load(rest, map_location, loader, weights_only=False, mmap=False)
+    except (ImportError, AttributeError) as error:
+        problem = f"needs code that is not here ({first_line(error)})"
+        raise CfgkitError(
+            problem, "make that importable, or read only the config with cfgkit.load"
+        ) from error
+    except Exception as error:  # the file's classes may raise anything
+        raise CfgkitError(f"torch cannot load it ({type(error).__name__}: {first_line(error)})") from error
+    taken.replace_objects(lambda _, value: built.get(id(value), value))
+    return checkpoint
+
+
 def _take_out_config_classes(checkpoint: Any) -> list[Any]:
     """Lightning saves the class DictConfig itself, as `hparams_type`. The file must not get to call it."""
     entries = checkpoint.items() if isinstance(checkpoint, dict) else ()
@@ -134,14 +182,16 @@ def _refusal(error: Exception, data: bytes) -> CfgkitError:
     dtype = re.search(r"numpy\.dtypes\.\w+", reason)  # the pickle itself does not name this class
     if is_refusal and dtype:
         return _not_allowed([dtype[0]])
-    return CfgkitError(f"torch cannot load it ({reason})", "check map_location, and that the file is whole")
+    if is_refusal:
+        return CfgkitError(f"torch's safe loader cannot build a part of it ({reason})", _IF_TRUSTED)
+    return CfgkitError(f"torch cannot load it ({reason})", "check map_location")
 
 
 def _not_allowed(names: list[str]) -> CfgkitError:
     # NumPy 2 has renamed `numpy.core`, and torch goes by an object's own name unless it is given another.
     entries = [f'({name}, "{name}")' if name.startswith("numpy.core.") else name for name in names]
     remedy = (
-        f"if you trust the file, call torch.serialization.add_safe_globals([{', '.join(entries)}]) first, "
+        f"{_IF_TRUSTED}, or call torch.serialization.add_safe_globals([{', '.join(entries)}]) first, "
         "or read only the config with cfgkit.load"
     )
     return CfgkitError(f"holds {', '.join(names)}, which torch does not allow by default", remedy)

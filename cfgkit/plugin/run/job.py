@@ -7,11 +7,20 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from hydra.core.utils import JobReturn, JobStatus
+from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
 
 from cfgkit._compat import hydra_internals
 from cfgkit._compat.differences import HYDRA_1_4
 from cfgkit.errors import printable
+from cfgkit.plugin.run.attempt_files import (
+    begin_again,
+    code_changed,
+    delete_the_spare,
+    keep_hydras_files_private,
+    save_code,
+)
+from cfgkit.runs.directory.attachments import Attachment
 from cfgkit.runs.directory.opening import Opened
 from cfgkit.runs.directory.places import TIMESTAMP, RunFolders, place_of, point_latest_at
 from cfgkit.runs.directory.request import RunRequest
@@ -20,12 +29,12 @@ from cfgkit.runs.process import current, logs
 from cfgkit.runs.process.process_groups import LightningRanks
 from cfgkit.runs.process.ranks import RankLaunch
 from cfgkit.runs.process.signals import SignalWatch
-from cfgkit.runs.record import outcomes, provenance
+from cfgkit.runs.record import notes, outcomes, provenance
+from cfgkit.runs.record.identity import is_unseeded
 from cfgkit.runs.record.recording import Recording, only_a_warning
-from cfgkit.runs.record.records import PATCH, SAVED_CONFIG, Record, write_json
-from cfgkit.runs.record.snapshot import differences, read_snapshot, snapshot
-from cfgkit.runs.secrets import shown_dir
-from cfgkit.syntax.files import write_atomically
+from cfgkit.runs.record.records import SAVED_CONFIG, Record, write_json
+from cfgkit.runs.record.snapshot import differences, hidden_in_config, read_snapshot, snapshot
+from cfgkit.runs.secrets.records import shown_dir
 
 log = logging.getLogger("cfgkit")
 
@@ -36,6 +45,7 @@ class Leader(NamedTuple):
     opened: Opened
     request: RunRequest
     launch: RankLaunch | None
+    run_id: str
     own_directory: bool = False
     sweep: dict[str, Any] | None = None
     passed_over: RunFolders | None = None
@@ -48,6 +58,7 @@ class Follower(NamedTuple):
     label: str | None
     log_stem: str | None = None
     other_overrides: bool = False
+    is_helper: bool = False
     completed: Record | None = None  # the record of a job that is not run again
 
 
@@ -60,16 +71,22 @@ class Job:
     def __init__(self, plan: JobPlan, config: DictConfig) -> None:
         self.config, self._process = config, os.getpid()
         self._recording: Recording | None = None
+        self._attachment: Attachment | None = None
         self.completed = plan.completed if isinstance(plan, Follower) else None
         if isinstance(plan, Leader):
             run = self._lead(plan)
         else:
             run = plan.run
             self._lay_out(place_of(run), plan.label, plan.log_stem)
+            self._attachment = Attachment(place_of(run).dir) if plan.is_helper else None
             if plan.other_overrides:
                 log.warning(
                     "rank 0 has other overrides; if this is a job of its own, set %s.ranks=false", SECTION
                 )
+        self._place = place_of(run)
+        if config.hydra.mode is RunMode.MULTIRUN:
+            # Lightning's further processes need the secrets, so these go to no file.
+            run = {**run, "typed": OmegaConf.to_container(config.hydra.overrides.task)}
         current.enter(run, config, self._recording.report if self._recording else None)
         self._lightning_ranks = LightningRanks() if isinstance(plan, Leader) and plan.sweep else None
         self._signals = SignalWatch(lambda: self._end({"status": "interrupted"}))
@@ -94,13 +111,20 @@ class Job:
     def _lead(self, plan: Leader) -> current.Description:
         opened, settings, place = plan.opened, plan.request.settings, plan.opened.place
         self._lay_out(place)
+        if plan.request.is_private:
+            keep_hydras_files_private(opened, self.config.hydra.output_subdir)
+        saved = hidden_in_config(snapshot(self.config), plan.request.secrets)
+        changes = begin_again(opened, plan.request) if opened.kept else []
         self._recording = Recording(
             opened,
             plan.request,
+            plan.run_id,
+            unseeded=is_unseeded(saved, settings.seed_keys),
+            **code_changed(opened, plan.request),
             sweep=plan.sweep,
             ranks=plan.launch.size if plan.launch else 1,
             versions=provenance.versions(),
-            **_save_code(plan.request, opened),
+            **save_code(plan.request, opened),
         )
         record = self._recording.record
         if TIMESTAMP.fullmatch(place.dir.name) and not plan.own_directory:
@@ -115,13 +139,16 @@ class Job:
 
             resuming.warn_of_dropped_overrides(opened, plan.request)
             if plan.passed_over:
-                resuming.explain_new_run(plan.passed_over, snapshot(self.config))
+                resuming.explain_new_run(plan.passed_over, saved)
         with only_a_warning(place.models / SAVED_CONFIG):
-            saved, earlier = snapshot(self.config), opened.kept and read_snapshot(opened.kept)
-            for line in differences(earlier, saved) if earlier is not None else ():
+            earlier = opened.kept and read_snapshot(opened.kept)
+            for line in [*(differences(earlier, saved) if earlier is not None else ()), *changes]:
                 log.info("%s", printable(f"changed since the last attempt: {line}"))
             write_json(place.models / SAVED_CONFIG, saved)
-        run = current.describe(place, record["name"] or "", settings.overrides, resumed=opened.resumed)
+        run = current.describe(
+            place, record["name"] or "", plan.run_id, settings.overrides, resumed=opened.resumed
+        )
+        run["trainers"] = ["huggingface", *(["lightning"] if settings.lightning else [])]
         run.update(job=self.config.hydra.job.name, launch=plan.launch and plan.launch.key)
         if plan.launch:
             from cfgkit.runs.process import tickets
@@ -140,26 +167,17 @@ class Job:
         signal = self._signals.stop()
         if self._recording:
             outcome = outcomes.raised(how, signal) if isinstance(how, BaseException) else how
+            noted = notes.read(self._place.dir)
+            was_stopped = noted.get("stopped_short") or self._signals.was_asked_to_stop()
+            outcome = outcomes.unless_cut_short(outcome, was_stopped=bool(was_stopped))
             self._recording.finish({**outcome, "signal": signal})
+            if noted and outcome["status"] == "completed":
+                delete_the_spare(self._place)
+        if self._attachment:
+            self._attachment.end()
         atexit.unregister(self._end)
         current.leave()
         if self._stop_watching:
             self._stop_watching()
         if self._lightning_ranks:
             self._lightning_ranks.dissolve()
-
-
-def _save_code(request: RunRequest, opened: Opened) -> Record:
-    """Write the patch, and give the record's fields about the code."""
-    source, file = Path(request.origin.source), opened.place.dir / PATCH
-    git = provenance.git_state(str(source.parent))
-    with only_a_warning(file):
-        if opened.kept:  # that attempt has its own copy
-            file.unlink(missing_ok=True)
-        if git and git["dirty"] and request.settings.patch:
-            patch = provenance.uncommitted_changes(str(source.parent))
-            if patch and len(patch) > provenance.LARGEST_PATCH:
-                log.warning("the uncommitted changes are larger than 1 MiB, so %s is not saved", PATCH)
-            elif patch:
-                write_atomically(file, patch)
-    return {"git": git, "source": {"file": str(source), "id": provenance.content_id(source)}}

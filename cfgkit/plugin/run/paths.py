@@ -15,9 +15,12 @@ from cfgkit.plugin.stopping import Stop
 from cfgkit.runs.directory.places import FOLDERS, RunFolders, family_place
 from cfgkit.runs.directory.settings import SECTION, check_references, read_settings
 from cfgkit.runs.process import current
+from cfgkit.runs.record import notes
+from cfgkit.runs.record.records import derived_id, read_record
 
 # What the process that launches a job tells it, under `hydra.callbacks.run`.
 DEPTH, FIXED_KEYS, FIRST_NUMBER, RESUMED = "_depth", "_fixed_keys", "_first_number", "_resumed"
+RUN_ID = "_id"  # in a sweep, the sweep's own
 _launching = False
 
 
@@ -48,24 +51,69 @@ def _top(hydra: Any) -> str:
     return str(hydra.sweep.dir if FIXED_KEYS in hydra.callbacks.run else hydra.run.dir)
 
 
-def run_folder(kind: str) -> str:
+def run_folder(kind: str, outside: Any = None) -> Any:
+    """`outside` is the value where no job is running, as in a test."""
     if kind and kind not in FOLDERS:
         raise CfgkitError(
             f"a run has no folder {kind!r}", f"use {', '.join(FOLDERS)}, or nothing for the run"
         )
+    if outside is not None and _place_of_job() is None:
+        return outside
     return str(getattr(_place(), kind or "dir"))
 
 
-def newest_checkpoint(pattern: str) -> str | None:
-    """For `${cfgkit.checkpoint:GLOB}`. Where no job is running, there is no checkpoint."""
-    from cfgkit.runs.directory.checkpoints import newest_match
+def newest_checkpoint(pattern: str, start: Any) -> Any:
+    """For `${cfgkit.checkpoint:GLOB,START}`. Where no job is running, there is no checkpoint."""
+    from cfgkit.runs.checkpoints import newest
+    from cfgkit.runs.checkpoints.spare import Spare
 
+    pattern, place = newest.checked_pattern(pattern), _place_of_job()
+    if place is None:
+        return start
+    if pattern not in (asked := current.patterns_asked()):
+        asked.append(pattern)
+    if current.trainers() and current.current_run().resumed and not notes.read(place.dir).get("has_trained"):
+        path = Spare(place.models).newest_for(pattern)
+    else:
+        found = newest.newest_whole(newest.matches_in(place.models, pattern))
+        path = found.path if found else None
+    return start if path is None else str(path)
+
+
+def best_checkpoint() -> str | None:
+    from cfgkit.runs.checkpoints import best
+
+    place = _place_of_job()
+    return best.best_checkpoint(place.dir) if place else None
+
+
+def run_id() -> str | None:
+    """Hydra reads `hydra.job.env_set` before any hook of the job runs."""
+    hydra = _hydra_of_job()
+    if hydra is None or current.is_inside_job():
+        run = current.current_run(required=False)
+        return run.id if run else None
+    if not OmegaConf.select(hydra, "runtime.output_dir"):
+        return None
+    return sweep_job_id(hydra) if FIXED_KEYS in hydra.callbacks.run else str(hydra.callbacks.run[RUN_ID])
+
+
+def sweep_job_id(hydra: Any) -> str:
+    """Every rank and every attempt works out the same."""
+    directory, section = job_place(hydra).dir, hydra.callbacks.run
+    earlier = read_record(directory) if section.get(RESUMED) else None
+    return (earlier or {}).get("id") or derived_id(section[RUN_ID], directory.name)
+
+
+def _hydra_of_job() -> Any:
     hydra: Any = HydraConfig.get() if HydraConfig.initialized() else None
-    run = current.current_run(required=False)
-    if hydra and OmegaConf.select(hydra, "callbacks.run.root") is not None:
-        has_directory = OmegaConf.select(hydra, "runtime.output_dir")
-        return newest_match(_place().models if has_directory else None, pattern)
-    return newest_match(run.models if run else None, pattern)
+    return hydra if hydra and OmegaConf.select(hydra, "callbacks.run.root") is not None else None
+
+
+def _place_of_job() -> RunFolders | current.Run | None:
+    if (hydra := _hydra_of_job()) is None:
+        return current.current_run(required=False)
+    return _place() if OmegaConf.select(hydra, "runtime.output_dir") else None
 
 
 def _place() -> RunFolders | current.Run:

@@ -16,10 +16,10 @@ from cfgkit.runs.directory.places import RunFolders
 from cfgkit.runs.directory.request import RunRequest
 from cfgkit.runs.directory.settings import SECTION
 from cfgkit.runs.process.current import current_run
-from cfgkit.runs.query.commands import without
+from cfgkit.runs.query.commands import with_variables, without
 from cfgkit.runs.record.records import SWEEP_RECORD
 from cfgkit.runs.record.snapshot import differences, read_snapshot
-from cfgkit.runs.secrets import hidden_in_overrides
+from cfgkit.runs.secrets.values import hidden_in_overrides
 
 log = logging.getLogger("cfgkit")
 
@@ -48,7 +48,7 @@ def warn_of_dropped_overrides(opened: Opened, request: RunRequest) -> None:
         message = (
             f"the last attempt had overrides that this command lacks: {shlex.join(dropped)}\n"
             f"  Those keys now have their defaults. To keep the overrides, stop this job and run:\n"
-            f"  {shlex.join(hidden_in_overrides(words))}"
+            f"  {with_variables(words)}"
         )
         log.warning("%s", printable(message))
 
@@ -81,4 +81,6 @@ class _UnlessCompleted:
         if completed is None:
             return self._task(config)
         log.info("%s", printable(f"skipped, since it has already completed: {current_run().dir}"))
+        for line in completed.get("changes", ()):
+            log.info("%s", printable(f"changed since then: {line}"))
         return completed["result"]

@@ -12,7 +12,7 @@ from omegaconf.errors import OmegaConfBaseException
 from cfgkit._compat.task_function import current_task_function
 from cfgkit.errors import CfgkitError
 from cfgkit.plugin.run.job import Follower, JobPlan, Leader
-from cfgkit.plugin.run.paths import DEPTH, depth_of, is_preset
+from cfgkit.plugin.run.paths import DEPTH, RUN_ID, depth_of, is_preset
 from cfgkit.plugin.stopping import stop_as_done
 from cfgkit.runs.directory import opening
 from cfgkit.runs.directory.choosing import Own, choose
@@ -29,8 +29,14 @@ from cfgkit.runs.process.ranks import (
     lightning_child_label,
 )
 from cfgkit.runs.record.origin import Origin, origin_here
-from cfgkit.runs.record.records import RUN_RECORD, read_record
+from cfgkit.runs.record.records import RUN_RECORD, SWEEP_RECORD, derived_id, id_of, new_id, read_record
 from cfgkit.runs.record.snapshot import with_loaded_files
+from cfgkit.runs.secrets.values import (
+    hidden_in_overrides,
+    secrets_in,
+    secrets_in_environment,
+    secrets_in_overrides,
+)
 from cfgkit.syntax.interpolations import escape
 from cfgkit.wording import first_line
 
@@ -44,6 +50,7 @@ def plan_single_run(config: DictConfig) -> JobPlan:
     )
     place = plan.opened.place if isinstance(plan, Leader) else place_of(plan.run)
     hydra.run.dir, hydra.callbacks.run[DEPTH] = escape(str(place.dir)), depth_of(place)
+    hydra.callbacks.run[RUN_ID] = plan.run_id if isinstance(plan, Leader) else plan.run.get("id")
     if isinstance(plan, Follower):
         hydra.output_subdir = None
     for name in truncating_handlers(hydra):
@@ -58,8 +65,17 @@ def find_origin(hydra: Any) -> Origin:
 
 
 def make_request(filename: str, config: DictConfig, settings: RunSettings, origin: Origin) -> RunRequest:
-    identity = identify(with_loaded_files(config), settings, origin)
-    return RunRequest(filename, settings, origin, identity, find_scheduler_job(os.environ))
+    written = with_loaded_files(config)
+    identity = identify(written, settings, origin)
+    hydra = config.hydra
+    parts = [
+        OmegaConf.to_container(hydra[name]) for name in ("job", "launcher", "sweeper") if hydra.get(name)
+    ]
+    typed: Any = OmegaConf.to_container(hydra.overrides.task)
+    stored = [*secrets_in([written, parts]), *secrets_in_overrides([*typed, *origin.hydra_overrides])]
+    secrets = [*stored, *secrets_in_environment([written, parts])]
+    job = find_scheduler_job(os.environ)
+    return RunRequest(filename, settings, origin, identity, job, secrets, is_private=bool(stored))
 
 
 def truncating_handlers(hydra: Any) -> list[str]:
@@ -96,10 +112,16 @@ def _follow_parent(hydra: Any, settings: RunSettings) -> Follower | None:
 
         record = open_run(settings.path(settings.attach))
         name, overrides = record.get("name") or "", record.get("overrides") or []
-        parent = current.describe(place_of(record), name, overrides, resumed=bool(record.get("resumed")))
+        parent = current.describe(
+            place_of(record),
+            name,
+            id_of(record),
+            hidden_in_overrides(overrides),
+            resumed=bool(record.get("resumed")),
+        )
     elif parent is None:
         raise CfgkitError("no job started this process", "give the run's path", key=f"{SECTION}.attach")
-    return Follower(parent, f"helper-{os.getpid()}")
+    return Follower({**parent, "trainers": []}, f"helper-{os.getpid()}", is_helper=True)
 
 
 def follow_rank_0(settings: RunSettings, launch: RankLaunch | None) -> Follower | None:
@@ -149,7 +171,16 @@ def _lead(config: DictConfig, settings: RunSettings, launch: RankLaunch | None) 
         raise
     atexit.register(_give_back, opened, settings.root, os.getpid())  # another callback may stop the job
     is_own = own is not None and settings.resume in (None, LATEST, AUTO)
-    return Leader(opened, request, launch, is_own, passed_over=choice.passed_over)
+    if request.is_private and hydra.output_subdir is not None:
+        (opened.place.dir / hydra.output_subdir).mkdir(0o700, parents=True, exist_ok=True)
+    return Leader(opened, request, launch, _id_for(opened), is_own, passed_over=choice.passed_over)
+
+
+def _id_for(opened: opening.Opened) -> str:
+    if opened.resumed and opened.earlier:
+        return id_of(opened.earlier)
+    sweep = read_record(opened.place.dir.parent, SWEEP_RECORD)  # it may be a job that was never reached
+    return derived_id(id_of(sweep), opened.place.dir.name) if sweep and not opened.earlier else new_id()
 
 
 def _give_back(opened: opening.Opened, root: Path, process: int) -> None:

@@ -9,7 +9,7 @@ from omegaconf import DictConfig, OmegaConf, read_write
 from cfgkit.errors import CfgkitError
 from cfgkit.plugin.run import start as run_start
 from cfgkit.plugin.run.job import Follower, JobPlan, Leader
-from cfgkit.plugin.run.paths import FIRST_NUMBER, FIXED_KEYS, job_place
+from cfgkit.plugin.run.paths import FIRST_NUMBER, FIXED_KEYS, job_place, sweep_job_id
 from cfgkit.runs.directory import opening
 from cfgkit.runs.directory.choosing import Choice
 from cfgkit.runs.directory.names import override_values
@@ -19,10 +19,12 @@ from cfgkit.runs.directory.settings import SECTION, read_settings
 from cfgkit.runs.process import current
 from cfgkit.runs.process.ranks import RankLaunch
 from cfgkit.runs.query import sweeps
+from cfgkit.runs.query.code_changes import changes_since
 from cfgkit.runs.record.origin import Origin
 from cfgkit.runs.record.recording import only_a_warning
-from cfgkit.runs.record.records import RUN_RECORD, Record, read_record
+from cfgkit.runs.record.records import RUN_RECORD, Record, id_of, read_record
 from cfgkit.runs.record.snapshot import without_hydra
+from cfgkit.runs.secrets.values import hidden_in_overrides
 
 
 class Sweep(NamedTuple):
@@ -56,16 +58,16 @@ class Sweep(NamedTuple):
             run_start.tell_other_ranks(settings, launch, {"error": str(error)})
             raise
         if self.hydra_folder is not None:
-            _save_as_hydra_does(config, place.dir, self.hydra_folder)
+            _save_as_hydra_does(config, place.dir, self.hydra_folder, is_private=request.is_private)
         if not place.dir.is_relative_to(self.directory):  # the app's own directory names a swept key
             with only_a_warning(self.directory):
                 sweeps.note_job_elsewhere(self.directory, place.dir)
-        return Leader(opened, request, launch, sweep=sweep)
+        return Leader(opened, request, launch, sweep_job_id(config.hydra), sweep=sweep)
 
 
 def _check_values(place: RunFolders, earlier: Record, overrides: list[str], fixed_keys: list[str]) -> None:
     """If the app names a job's folder by its number alone, a resumed sweep can bring other values there."""
-    before = override_values(earlier.get("overrides") or ())
+    before = override_values(hidden_in_overrides(earlier.get("overrides") or ()))
     for key, value in override_values(overrides).items():
         if key not in fixed_keys and before.get(key, value) != value:
             remedy = "start a new sweep, or set hydra.sweep.subdir to ${cfgkit.job_dir:}"
@@ -81,13 +83,16 @@ def _skip(
         raise CfgkitError("holds a job that ran another config", remedy, file=place.dir)
     if earlier["status"] != "completed":
         return None
-    run = current.describe(place, earlier.get("name") or "", request.settings.overrides, resumed=True)
-    completed = {"result": earlier.get("result")}
+    run = current.describe(
+        place, earlier.get("name") or "", id_of(earlier), request.settings.overrides, resumed=True
+    )
+    changes = changes_since(earlier, request.origin.source, str(request.settings.cwd))
+    completed = {"result": earlier.get("result"), "changes": changes}
     run_start.tell_other_ranks(request.settings, launch, {"run": run, "pid": None, "completed": completed})
     return Follower(run, None, completed=completed)
 
 
-def _save_as_hydra_does(config: DictConfig, directory: Path, folder: str) -> None:
+def _save_as_hydra_does(config: DictConfig, directory: Path, folder: str, *, is_private: bool) -> None:
     copies: list[Any] = [config.hydra, HydraConfig.get()]
     for hydra in copies:
         with read_write(hydra):
@@ -98,6 +103,6 @@ def _save_as_hydra_does(config: DictConfig, directory: Path, folder: str) -> Non
         "overrides": config.hydra.overrides.task,
     }
     with only_a_warning(directory / folder):
-        (directory / folder).mkdir(parents=True, exist_ok=True)
+        (directory / folder).mkdir(0o700 if is_private else 0o777, parents=True, exist_ok=True)
         for name, part in parts.items():
             OmegaConf.save(part, directory / folder / f"{name}.yaml")

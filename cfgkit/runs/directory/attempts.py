@@ -6,6 +6,7 @@ from pathlib import Path
 
 from cfgkit.runs.directory.places import RunFolders
 from cfgkit.runs.record.records import ATTEMPTS, PATCH, SAVED_CONFIG, SWEEP_RECORD
+from cfgkit.runs.secrets.files import HYDRA_FILES
 
 
 def keep_attempt(place: RunFolders, filename: str, hydra_folder: str | None) -> Path | None:
@@ -15,7 +16,7 @@ def keep_attempt(place: RunFolders, filename: str, hydra_folder: str | None) -> 
     else:
         config, folder = place.models / SAVED_CONFIG, place.dir / (hydra_folder or ".hydra")
         # Name by name, since `hydra.output_subdir` may be `.`.
-        hydra_files = [folder / f"{name}.yaml" for name in ("config", "hydra", "overrides")]
+        hydra_files = [folder / name for name in HYDRA_FILES]
     earlier = [path for path in (place.dir / filename, config) if path.is_file()]
     if not earlier and not any(path.is_file() for path in hydra_files):
         return None
@@ -27,10 +28,10 @@ def keep_attempt(place: RunFolders, filename: str, hydra_folder: str | None) -> 
     try:
         draft.mkdir(parents=True)
         for path in earlier:
-            shutil.copyfile(path, draft / path.name)
+            shutil.copy(path, draft / path.name)
         for path in filter(Path.is_file, hydra_files):
             (draft / ".hydra").mkdir(exist_ok=True)  # listings would take an empty one for a run
-            shutil.copyfile(path, draft / ".hydra" / path.name)
+            shutil.copy(path, draft / ".hydra" / path.name)
         number = 1 + max((int(name) for name in os.listdir(attempts) if name.isdecimal()), default=0)
         return draft.rename(attempts / str(number))
     finally:

@@ -11,7 +11,7 @@ from cfgkit.runs.directory.places import TIMESTAMP, RunFolders, claim_new, famil
 from cfgkit.runs.directory.request import RunRequest
 from cfgkit.runs.directory.settings import SECTION
 from cfgkit.runs.record.records import RUN_RECORD, SWEEP_RECORD, Record, read_record, start_of
-from cfgkit.runs.secrets import real_path
+from cfgkit.runs.secrets.records import real_path
 
 _RESUME = f"{SECTION}.resume"
 Records = dict[RunFolders, Record]
@@ -74,8 +74,7 @@ def _in_family(request: RunRequest) -> Records:
     settings = request.settings
     if settings.timestamp and not settings.resume and not (request.job and request.job.may_be_restart):
         return {}
-    # The first release named runs after their secrets too.
-    names = dict.fromkeys((settings.name_with_secrets, settings.name))
+    names = dict.fromkeys((*settings.former_names, settings.name))
     families = [family_place(settings._replace(name=name)) for name in names]
     if settings.timestamp:
         return _records((place for family in families for place in _timestamps(family)), request.filename)

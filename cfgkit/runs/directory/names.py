@@ -76,10 +76,13 @@ def tagged_name(stem: str, overrides: Iterable[str], exclude: Sequence[str] = ()
             short.append(f"no-{label}")
             whole.append(f"no-{label}")
         else:
-            shown = f"-{_plain(value)}" if value.startswith("-") else _plain(value)
-            short.append(f"{label}-{shown[-_VALUE_LENGTH:]}")
+            short.append(f"{label}-{tag_value(value)}")
             whole.append(f"{label}-{value}")
     return safe_component("_".join(short), "_".join(whole))
+
+
+def tag_value(value: str) -> str:
+    return (f"-{_plain(value)}" if value.startswith("-") else _plain(value))[-_VALUE_LENGTH:]
 
 
 def family_parts(name: str, group: str | None, seed: object) -> tuple[str, ...]:

@@ -69,6 +69,8 @@ def give_back(opened: Opened, root: Path) -> None:
     """For a job that was stopped before it started: leave no empty directory behind."""
     directory, lock = opened.place.dir, opened.lock.path
     with contextlib.suppress(OSError):
+        if not (directory / RUN_RECORD).exists() and (directory / ".hydra").is_dir():
+            (directory / ".hydra").rmdir()
         if os.listdir(directory) == [lock.name]:
             lock.unlink()
             for folder in (directory, *directory.parents):

@@ -1,5 +1,6 @@
 """What is known of a run or a sweep before it has a directory, and whether an earlier run is the same."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from cfgkit.runs.directory.names import split_override
@@ -9,7 +10,7 @@ from cfgkit.runs.process.ranks import SchedulerJob
 from cfgkit.runs.record.identity import Identity, config_hashes, program_name
 from cfgkit.runs.record.origin import Origin
 from cfgkit.runs.record.records import Record, last_identity
-from cfgkit.runs.secrets import holds_secret
+from cfgkit.runs.secrets.values import has_no_tag
 
 
 class RunRequest(NamedTuple):
@@ -18,10 +19,12 @@ class RunRequest(NamedTuple):
     origin: Origin
     identity: Identity
     job: SchedulerJob | None
+    secrets: Sequence[str] = ()  # every value that must not be written
+    is_private: bool = False  # Hydra's own files will hold one
 
     def other_keys(self, record: Record) -> list[str]:
         """The keys of a run that only shares its default name with ours, as `a.lr=1` does with `b.lr=1`."""
-        secrets = [split_override(line)[0] for line in record.get("overrides") or () if holds_secret(line)]
+        secrets = [split_override(line)[0] for line in record.get("overrides") or () if has_no_tag(line)]
         keys = [key for key in record.get("name_keys") or () if key not in secrets]
         return keys if self.settings.name_keys and keys != self.settings.name_keys else []
 

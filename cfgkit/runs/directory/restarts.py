@@ -5,6 +5,7 @@ from cfgkit.runs.directory.request import RunRequest
 from cfgkit.runs.process import nodes
 from cfgkit.runs.process.ranks import Torchrun
 from cfgkit.runs.record.records import Record
+from cfgkit.runs.secrets.values import hidden_in_overrides
 
 
 def find_restarted(records: dict[RunFolders, Record], request: RunRequest) -> RunFolders | None:
@@ -16,7 +17,7 @@ def find_restarted(records: dict[RunFolders, Record], request: RunRequest) -> Ru
         place: record
         for place, record in records.items()
         if (record.get("scheduler") or {}).get("id") == job.id
-        and (record.get("overrides") or []) == request.settings.overrides
+        and hidden_in_overrides(record.get("overrides") or []) == request.settings.overrides
     }
     if job.torchrun and (place := _of_torchrun(ours, job.torchrun, request)):
         return place

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -21,7 +21,8 @@ from cfgkit.runs.directory.names import (
     with_short_floats,
 )
 from cfgkit.runs.record.identity import is_seed_key
-from cfgkit.runs.secrets import holds_secret
+from cfgkit.runs.secrets.texts import hidden_in_text
+from cfgkit.runs.secrets.values import had_no_tag, has_no_tag, hidden_in_overrides, secrets_in_overrides
 from cfgkit.wording import first_line
 
 SECTION = "hydra.callbacks.run"
@@ -39,10 +40,12 @@ _ACCEPTED: dict[str, tuple[tuple[type, ...], str]] = {
     "resume": ((str, int, type(None)), "auto, latest, a run's path or null"),
     "force": _SWITCH,
     "patch": _SWITCH,
+    "lightning": _SWITCH,
     "attach": ((bool, str), "true, false or a run's path"),
     "ranks": _SWITCH,
     "rank_timeout": ((int, float), "a number of seconds"),
 }
+_ADDED_LATER = {"patch": True, "lightning": True}  # so a saved hydra.yaml may lack them
 _REFERENCE = re.compile(r"\$\{(?:oc\.select:\s*)?(?:hydra[.:]runtime\.choices\.)?([\w./]+)\s*[,}]")
 
 
@@ -57,14 +60,15 @@ class RunSettings(NamedTuple):
     resume: str | None
     force: bool
     patch: bool
+    lightning: bool
     attach: bool | str
     ranks: bool
     rank_timeout: float
-    overrides: list[str]
+    overrides: list[str]  # without their secrets
     seed_overrides: list[str]
     experiment: str  # the name, less any tag for the seed
     name_keys: list[str]  # the keys that the default name has tags for
-    name_with_secrets: str  # as the first release named the run
+    former_names: list[str]  # as earlier releases named the run, which knew fewer secrets
     exclude: list[str]
     seed_keys: list[str]  # the keys that the `seed` setting refers to
 
@@ -124,6 +128,11 @@ def _related(keys: Iterable[str], others: Iterable[str]) -> bool:
     return any(matches(one, [other]) or matches(other, [one]) for one in keys for other in others)
 
 
+def _without_keys(tags: list[str], is_left_out: Callable[[str], bool]) -> list[str]:
+    keys = [split_override(line)[0] for line in tags if is_left_out(line)]
+    return [line for line in tags if split_override(line)[0] not in keys]
+
+
 def read_settings(hydra: DictConfig, swept: Sequence[str] = (), *, in_sweep: bool = False) -> RunSettings:
     """`hydra` is the `hydra` node. A sweep names its `swept` keys, which have no one value.
 
@@ -136,10 +145,9 @@ def read_settings(hydra: DictConfig, swept: Sequence[str] = (), *, in_sweep: boo
             raise CfgkitError("no such setting", f"use one of {', '.join(_ACCEPTED)}", key=f"{SECTION}.{key}")
     sources = {key: _REFERENCE.findall(str(written.get(key))) for key in ("name", "group", "seed")}
     varying = [key for key, references in sources.items() if _related(references, swept)]
-    # A hydra.yaml that the first release saved has no `patch`.
-    values: dict[str, Any] = {"patch": True, **dict.fromkeys(varying)}
+    values: dict[str, Any] = {**_ADDED_LATER, **dict.fromkeys(varying)}
     for key in _ACCEPTED:
-        if key not in varying and (key in written or key != "patch"):
+        if key not in varying and (key in written or key not in _ADDED_LATER):
             values[key] = _checked(section, key, written.get(key, "???"))
 
     cwd = Path(hydra.runtime.cwd)
@@ -163,14 +171,14 @@ def read_settings(hydra: DictConfig, swept: Sequence[str] = (), *, in_sweep: boo
         ]
         tags = [*overrides, *(f"{key}=sweep" for key in swept)]
         tags = with_short_floats(tags) if in_sweep else tags
-        name_with_secrets = tagged_name(stem, tags, untagged)
-        secrets = [split_override(line)[0] for line in tags if holds_secret(line)]
-        tags = [line for line in tags if split_override(line)[0] not in secrets]
+        former_names = [tagged_name(stem, each, untagged) for each in (tags, _without_keys(tags, had_no_tag))]
+        tags = _without_keys(hidden_in_overrides(tags), has_no_tag)
         name, name_keys = tagged_name(stem, tags, untagged), tagged_keys(tags, untagged)
         experiment = tagged_name(stem, tags, [*untagged, *override_values(seed_overrides)])
     else:
-        name = experiment = name_with_secrets = safe_component(str(values["name"]))
-        name_keys = []
+        given = str(values["name"])
+        name = experiment = safe_component(hidden_in_text(given, secrets_in_overrides(overrides)))
+        name_keys, former_names = [], [safe_component(given)]
 
     return RunSettings(
         cwd=cwd,
@@ -183,14 +191,15 @@ def read_settings(hydra: DictConfig, swept: Sequence[str] = (), *, in_sweep: boo
         resume=None if values["resume"] in (None, "") else str(values["resume"]),
         force=values["force"],
         patch=values["patch"],
+        lightning=values["lightning"],
         attach=values["attach"],
         ranks=values["ranks"],
         rank_timeout=values["rank_timeout"],
-        overrides=overrides,
+        overrides=hidden_in_overrides(overrides),
         seed_overrides=seed_overrides,
         experiment=experiment,
         name_keys=name_keys,
-        name_with_secrets=name_with_secrets,
+        former_names=former_names,
         exclude=exclude,
         seed_keys=sources["seed"],
     )

@@ -17,7 +17,7 @@ from cfgkit.runs.directory.names import (
     with_short_floats,
 )
 from cfgkit.runs.record.records import SWEEP_RECORD, Record, read_record
-from cfgkit.runs.secrets import holds_secret
+from cfgkit.runs.secrets.values import has_no_tag, hidden_in_overrides
 
 
 def swept_keys(declared: Iterable[str], overrides: list[str]) -> list[str]:
@@ -44,12 +44,12 @@ def grid_jobs(grid: list[str]) -> list[list[str]] | None:
 
 
 def job_folder(number: int, overrides: list[str], fixed_keys: Iterable[str], exclude: Sequence[str]) -> str:
-    tags = with_short_floats(line for line in overrides if not holds_secret(line))
+    tags = with_short_floats(line for line in hidden_in_overrides(overrides) if not has_no_tag(line))
     return tagged_name(str(number), tags, [*map(glob.escape, fixed_keys), *exclude])
 
 
 def job_key(overrides: Iterable[str]) -> str:
-    return digest(repr(sorted(override_values(overrides).items())), 16)
+    return digest(repr(sorted(override_values(hidden_in_overrides(overrides)).items())), 16)
 
 
 def folders_by_overrides(jobs: Sequence[Record], sweep: Path) -> dict[str, str]:

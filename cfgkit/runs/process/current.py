@@ -6,19 +6,20 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal, overload
+from typing import Any, Literal, NamedTuple, overload
 
 from omegaconf import DictConfig
 
 from cfgkit.errors import CfgkitError
+from cfgkit.runs.directory.attachments import Attachment
 from cfgkit.runs.directory.names import safe_component
 from cfgkit.runs.directory.places import RunFolders, place_of
 from cfgkit.runs.process import logs
 from cfgkit.runs.record.outcomes import reported_number
-from cfgkit.runs.record.snapshot import read_snapshot, without_hydra
+from cfgkit.runs.record.snapshot import saved_config, without_hydra
 
 VARIABLE = "CFGKIT_RUN"
-# JSON with a run's dir, folders, name, resumed and overrides, for other ranks and child processes.
+# JSON with a run's dir, folders, name, id, resumed and overrides, for other ranks and child processes.
 Description = dict[str, Any]
 Store = Callable[[dict[str, float | None]], None]
 
@@ -33,13 +34,14 @@ class Run:
     web: Path
     name: str
     resumed: bool
+    id: str = ""
     _composed: DictConfig | None = field(default=None, repr=False, compare=False)
 
     @cached_property
     def config(self) -> DictConfig:
         """The job's config as it was composed. A plain child process gets the saved one."""
         if self._composed is None:
-            return DictConfig(read_snapshot(self.models) or {})
+            return saved_config(self.dir, self.models)
         return without_hydra(self._composed)
 
     def report(self, /, **numbers: Any) -> None:
@@ -51,14 +53,28 @@ class Run:
         if store := _stores.get((self.dir, os.getpid())):
             store(checked)
 
+    def mark_best(self, path: str | os.PathLike[str]) -> None:
+        """Make this checkpoint the value of `${cfgkit.best_checkpoint:}`, also in later attempts."""
+        from cfgkit.runs.checkpoints import best
+
+        best.mark(RunFolders(self.dir, self.models, self.log, self.web), Path(path))
+
     def attach(self, label: str) -> Path:
         """In a helper process: send `logging` to a file of its own under `log`, and return that file."""
         file = self.log / f"{safe_component(label)}.log"
         logs.log_to(file)
+        Attachment(self.dir)
         return file
 
 
-_current: list[tuple[Run, str | None]] = []  # each with the variable's earlier value
+class _Entered(NamedTuple):
+    run: Run
+    description: Description
+    earlier: str | None  # the variable's value
+    patterns: list[str]  # that `${cfgkit.checkpoint:…}` has been asked for
+
+
+_current: list[_Entered] = []
 # Not in `Run`, which people pickle for their workers. The process id leaves out forked ones.
 _stores: dict[tuple[Path, int], Store] = {}
 
@@ -73,7 +89,7 @@ def current_run(required: bool = True) -> Run | None:
     Outside a run this raises, or gives None with `required=False`.
     """
     if _current:
-        return _current[-1][0]
+        return _current[-1].run
     if description := inherited():
         return _run(description, None)
     if not required:
@@ -86,6 +102,21 @@ def is_inside_job() -> bool:
     return bool(_current)
 
 
+def trainers() -> list[str]:
+    """The kinds of trainer that work for the run here. A helper's must not change it."""
+    kinds: list[str] = _current[-1].description.get("trainers", []) if _current else []
+    return kinds
+
+
+def patterns_asked() -> list[str]:
+    return _current[-1].patterns if _current else []
+
+
+def refresh_record(directory: Path) -> None:
+    if store := _stores.get((directory, os.getpid())):
+        store({})
+
+
 def inherited() -> Description | None:
     """The run of the job that started this process."""
     try:
@@ -95,11 +126,14 @@ def inherited() -> Description | None:
         raise CfgkitError("is cfgkit's own, and has been changed", "unset it", key=VARIABLE) from None
 
 
-def describe(place: RunFolders, name: str, overrides: list[str], *, resumed: bool) -> Description:
+def describe(
+    place: RunFolders, name: str, run_id: str, overrides: list[str], *, resumed: bool
+) -> Description:
     return {
         "dir": str(place.dir),
         "folders": place.relative_folders(),
         "name": name,
+        "id": run_id,
         "resumed": resumed,
         "overrides": overrides,
     }
@@ -108,12 +142,12 @@ def describe(place: RunFolders, name: str, overrides: list[str], *, resumed: boo
 def enter(description: Description, config: DictConfig, store: Store | None) -> None:
     if store:
         _stores[Path(description["dir"]), os.getpid()] = store
-    _current.append((_run(description, config), os.environ.get(VARIABLE)))
+    _current.append(_Entered(_run(description, config), description, os.environ.get(VARIABLE), []))
     os.environ[VARIABLE] = json.dumps(description)
 
 
 def leave() -> None:
-    run, earlier = _current.pop()
+    run, _, earlier, _ = _current.pop()
     _stores.pop((run.dir, os.getpid()), None)
     os.environ.pop(VARIABLE, None)
     if earlier is not None:
@@ -121,4 +155,6 @@ def leave() -> None:
 
 
 def _run(description: Description, config: DictConfig | None) -> Run:
-    return Run(*place_of(description), description["name"], description["resumed"], config)
+    return Run(
+        *place_of(description), description["name"], description["resumed"], description.get("id", ""), config
+    )

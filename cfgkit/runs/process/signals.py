@@ -61,6 +61,13 @@ class SignalWatch:
                 self._close_pipe(self._pipe)
         return next((signal.Signals(number).name for number in self._seen[::-1] if number in _NOTED), None)
 
+    def was_asked_to_stop(self) -> bool:
+        """After `stop`. submitit only logs a SIGTERM, and lets the job run to its real end."""
+        handler = signal.getsignal(signal.SIGTERM)
+        return signal.SIGTERM in self._seen and not str(getattr(handler, "__module__", "")).startswith(
+            "submitit."
+        )
+
     def _close_pipe(self, pipe: tuple[int, int]) -> None:
         if (other := signal.set_wakeup_fd(-1)) != pipe[1]:
             signal.set_wakeup_fd(other)

@@ -6,11 +6,11 @@ from typing import Any
 
 from cfgkit.errors import CfgkitError
 from cfgkit.runs.directory.names import override_values
-from cfgkit.runs.query.experiments import leaves
 from cfgkit.runs.query.listing import config_of_run
+from cfgkit.runs.record.identity import leaves
 from cfgkit.runs.record.records import Record
 from cfgkit.runs.record.snapshot import ABSENT
-from cfgkit.runs.secrets import hidden_in_value, secrets_in
+from cfgkit.runs.secrets.values import hidden_in_value, secrets_in
 from cfgkit.syntax.interpolations import split_key
 
 

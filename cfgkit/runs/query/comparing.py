@@ -47,12 +47,22 @@ def _unsaved_values(old: Record, new: Record) -> Iterator[str]:
         yield "config: the saved values agree, but a reference, or a variable or file that it reads, differs"
 
 
-def _code(old: Record, new: Record) -> Iterator[str]:
-    files = set()
+def _code(old: Record, new: Record) -> list[str]:
+    files, doubts = changed_files(old, new)
+    return [*(f"code: {doubt}" for doubt in doubts), *(f"code: {path} differs" for path in files)]
+
+
+def changed_files(old: Record, new: Record) -> tuple[list[str], list[str]]:
+    """The files that differ, and the reasons why more may."""
+    loaded = new.get("code") or {}
+    files = {
+        name for name, content in (old.get("code") or {}).items() if loaded.get(name, content) != content
+    }
+    doubts = []
     if old.get("git") and new.get("git"):
         committed = _between_commits(old, new)
         if committed is None:
-            yield "code: the repository no longer has both commits, so more files may differ"
+            doubts.append("the repository no longer has both commits, so more files may differ")
             committed = {}
         changed = [record["git"].get("changed") or {} for record in (old, new)]
         for path in {*committed, *changed[0], *changed[1]}:
@@ -60,15 +70,14 @@ def _code(old: Record, new: Record) -> Iterator[str]:
             if changed[0].get(path, before) != changed[1].get(path, after):
                 files.add(path)
         if any(record["git"].get("dirty") and "changed" not in record["git"] for record in (old, new)):
-            yield "code: there were uncommitted changes that were not recorded, so it may differ"
+            doubts.append("there were uncommitted changes that were not recorded, so it may differ")
     # The task's own file may be untracked, or outside any repository.
     sources = [record.get("source") or {} for record in (old, new)]
     if all(sources) and sources[0].get("id") != sources[1].get("id") and program_of(old) == program_of(new):
         source = str(sources[1].get("file"))
         if not any(source.endswith(f"{os.sep}{path}") for path in files):
             files.add(os.path.basename(source))
-    for path in sorted(files):
-        yield f"code: {path} differs"
+    return sorted(files), doubts
 
 
 def _between_commits(old: Record, new: Record) -> dict[str, tuple[str | None, str | None]] | None:

@@ -6,12 +6,13 @@ from cfgkit.runs.directory.names import family_parts
 from cfgkit.runs.directory.places import TIMESTAMP
 from cfgkit.runs.record import first_release
 from cfgkit.runs.record.records import SWEEP_RECORD, Record
+from cfgkit.runs.secrets.records import real_home
 
 
 def is_in_place(record: Record, root: Path) -> bool:
     """It stands where it was started, or all of `root` has been moved with it."""
     directory = Path(record["dir"])
-    noted = record.get("home") or first_release.home_of(directory)
+    noted = real_home(record) or first_release.home_of(directory)
     if not noted:
         return _fits_its_name(record, directory)
     home = Path(noted)

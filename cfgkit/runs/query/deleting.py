@@ -9,6 +9,7 @@ from itertools import chain
 from pathlib import Path
 
 from cfgkit.errors import CfgkitError
+from cfgkit.runs.directory.attachments import attached_to
 from cfgkit.runs.directory.choosing import timestamped
 from cfgkit.runs.directory.locks import Lock, is_locked, lock_name
 from cfgkit.runs.directory.names import LATEST
@@ -50,6 +51,8 @@ def reason_not_to_delete(record: Record) -> str | None:
         is_locked(directory, each) for each in (RUN_RECORD, SWEEP_RECORD)
     ):
         return "it may be alive"
+    if note := attached_to(Path(directory)):
+        return f"a job is attached to it (if that has ended, delete {note.name} there)"
     if record.get("exclusive") is not True:
         return "its directory held other files before the run"
     if any(os.path.realpath(tree) != str(tree) for tree in trees):
@@ -81,7 +84,7 @@ def _is_bare(sweep: RunFolders) -> bool:
 def _delete(place: RunFolders, filename: str, listed: Record) -> None:
     lock = Lock(place.dir, filename)
     try:
-        is_free = lock.acquire()
+        is_free = lock.acquire() and not attached_to(place.dir)
         if not is_free or (read_record(place.dir, filename) or {}).get("started") != listed.get("started"):
             raise CfgkitError("has just been resumed", "prune again", file=place.dir)
         # The record goes last, so that a prune which is cut short can be repeated.

@@ -1,17 +1,25 @@
 """Which stored runs are the same experiment, and what tells the others apart."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from cfgkit.runs.directory.names import matches, override_values
 from cfgkit.runs.directory.places import place_of
+from cfgkit.runs.query.results import results_of
 from cfgkit.runs.record import first_release
-from cfgkit.runs.record.identity import config_hashes, config_key, is_seed_key, variables_read
+from cfgkit.runs.record.identity import (
+    config_hashes,
+    config_key,
+    is_seed_key,
+    is_unseeded,
+    leaves,
+    variables_read,
+)
 from cfgkit.runs.record.records import ATTEMPTS, Record, last_identity
 from cfgkit.runs.record.snapshot import ABSENT, LOADS_A_FILE, read_snapshot
-from cfgkit.runs.secrets import hidden_in_value
+from cfgkit.runs.secrets.values import hidden_in_value, secrets_in
 
 
 class Experiment(NamedTuple):
@@ -23,10 +31,11 @@ class Experiment(NamedTuple):
 def experiment_of(record: Record) -> Experiment:
     names = [record.get("experiment"), record.get("group")]
     seeds = [record.get("seed"), sorted(override_values(record.get("seed_overrides") or ()).items(), key=str)]
+    sample = _sample_of(record)
     if identities := record.get("identities"):
         parts = [each and [each.get(part) for part in ("program", "task", "config")] for each in identities]
         seed_hashes = [each and each.get("seeds") for each in identities]
-        return Experiment(repr([names, parts]), repr([seeds[0], seed_hashes]), all(identities))
+        return Experiment(repr([names, parts]), repr([seeds[0], seed_hashes, sample]), all(identities))
 
     place, script = place_of(record), first_release.script_of(record)
     others = overrides_without_seeds(record)
@@ -40,16 +49,17 @@ def experiment_of(record: Record) -> Experiment:
         and not variables_read(json.dumps(list(dict(leaves(written)).values()), default=str))
         and all(read_snapshot(attempt) == read_snapshot(place.models) for attempt in attempts)
     )
-    return Experiment(repr([names, script, others, config]), repr([seeds, seed]), is_certain)
+    return Experiment(repr([names, script, others, config]), repr([seeds, seed, sample]), is_certain)
 
 
-def leaves(config: dict[Any, Any], path: str = "") -> Iterator[tuple[str, Any]]:
-    """Each value under its dotted key. A list is one value."""
-    for name, value in config.items():
-        if isinstance(value, dict) and value:
-            yield from leaves(value, f"{path}{name}.")
-        else:
-            yield f"{path}{name}", value
+def _sample_of(record: Record) -> str | None:
+    """A run without a seed repeats no other. One that gave nothing is no sample."""
+    if record["status"] != "completed" and not results_of(record):
+        return None
+    unseeded = record.get("unseeded")
+    if unseeded is None:  # cfgkit 0.1 did not note it
+        unseeded = is_unseeded(read_snapshot(place_of(record).models) or {})
+    return record["dir"] if unseeded else None
 
 
 def distinctions(records: Sequence[Record], ignored: Sequence[str] = ()) -> list[list[str]]:
@@ -75,7 +85,9 @@ def distinctions(records: Sequence[Record], ignored: Sequence[str] = ()) -> list
     labels = []
     for record, config, program in zip(records, configs, programs, strict=True):
         words = [program] if len(set(programs)) > 1 else []
-        words += [f"{key}={hidden_in_value(key, config[key])}" for key in keys if key in config]
+        words += [
+            f"{key}={hidden_in_value(key, config[key], secrets_in(config))}" for key in keys if key in config
+        ]
         if len(record.get("identities") or ()) > 1:
             words.append("(changed between attempts)")
         labels.append(words)

@@ -18,7 +18,7 @@ from cfgkit.runs.record.records import (
     start_of,
 )
 from cfgkit.runs.record.snapshot import read_snapshot
-from cfgkit.runs.secrets import shown_dir
+from cfgkit.runs.secrets.records import shown_dir
 from cfgkit.syntax import yaml_nodes
 from cfgkit.syntax.files import read_text
 

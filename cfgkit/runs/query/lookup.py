@@ -15,7 +15,7 @@ from cfgkit.runs.record.records import (
     current_record,
     start_of,
 )
-from cfgkit.runs.secrets import hidden_in_record, real_path
+from cfgkit.runs.secrets.records import hidden_in_record, real_path
 
 
 class Found(NamedTuple):

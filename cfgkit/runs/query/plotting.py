@@ -69,6 +69,9 @@ def draw(lines: dict[str, list[Point]], x: str, result: str, file: Path) -> None
         for place, point in zip(places, points, strict=True):
             seeds = point.summary.values
             axes.plot([place] * len(seeds), seeds, ".", color=bars[0].get_color(), alpha=0.35)
+            if point.summary.code_spanned:
+                place_of_note = (place, point.summary.mean)
+                axes.annotate("mixed code", place_of_note, (6, 6), textcoords="offset points", color="red")
     if is_numeric and min(xs) > 0 and max(xs) / min(xs) >= 100:  # as learning rates are
         axes.set_xscale("log")
     axes.set(xlabel=_plain(x), ylabel=f"{_plain(result or 'result')} (mean and deviation over seeds)")

@@ -13,6 +13,7 @@ from cfgkit.runs.query.deleting import files_of, reason_not_to_delete
 from cfgkit.runs.query.experiments import experiment_of
 from cfgkit.runs.query.listing import earlier_attempts
 from cfgkit.runs.query.results import one_result_key, results_of
+from cfgkit.runs.query.uses import reasons_to_spare
 from cfgkit.runs.record.records import Record, moment, start_of
 
 
@@ -45,13 +46,15 @@ def judge(records: Sequence[Record], policy: Policy, root: Path) -> list[PruneVe
         last, spared = _spare_the_last(ranked, policy.keep_last)
         staying |= last
         reasons.update(spared)
-    return [
+    verdicts = [
         PruneVerdict(
             record, reasons[record["dir"]] or reason_not_to_delete(record) or _completed_before(record)
         )
         for record in records
         if record["dir"] not in staying
     ]
+    in_use = reasons_to_spare([record for record, reason in verdicts if not reason], root)
+    return [PruneVerdict(record, reason or in_use.get(record["dir"])) for record, reason in verdicts]
 
 
 def _reason_not_to_rank(record: Record, root: Path) -> str | None:

@@ -45,9 +45,9 @@ def numbers(result: Any, path: str = "") -> Iterator[tuple[str, float]]:
 
 
 def results_of(record: Record) -> dict[str, float]:
-    """The numbers that the job returned, and then those that it reported."""
+    """The numbers that the job returned, then those that it reported, and then its trainer's."""
     found = dict(numbers(record.get("result")))
-    for key, value in numbers(record.get("reported")):
+    for key, value in (*numbers(record.get("reported")), *numbers(record.get("metrics"))):
         found.setdefault(key, value)
     return found
 

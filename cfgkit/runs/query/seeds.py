@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from cfgkit.runs.query.code_changes import code_spanned
 from cfgkit.runs.query.experiments import distinctions, experiment_of, overrides_without_seeds
 from cfgkit.runs.query.results import results_of
 from cfgkit.runs.record.records import Record, start_of
@@ -17,6 +18,10 @@ class SeedSummary(NamedTuple):
     result: str
     values: list[float]
     differs: list[str]  # from other experiments with the same name and overrides
+
+    @property
+    def code_spanned(self) -> list[str]:
+        return code_spanned([run for run in self.runs if self.result in results_of(run)])
 
     @property
     def mean(self) -> float:

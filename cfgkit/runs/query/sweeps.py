@@ -7,6 +7,7 @@ from cfgkit.runs.directory import sweep_jobs
 from cfgkit.runs.directory.names import digest, override_values
 from cfgkit.runs.query.listing import earlier_attempts, find_runs
 from cfgkit.runs.record.records import SWEEP_RECORD, Record, start_of
+from cfgkit.runs.secrets.values import hidden_in_overrides
 
 _ELSEWHERE = ".jobs"  # in a sweep's directory: the paths of its jobs that stand outside
 
@@ -63,7 +64,7 @@ def never_started(sweep: Record, jobs: list[Record]) -> dict[str, list[str]] | N
     fixed = [key for key in override_values(grid) if key not in swept]
 
     def swept_values(overrides: list[str]) -> str:
-        return repr([override_values(overrides).get(key) for key in swept])
+        return repr([override_values(hidden_in_overrides(overrides)).get(key) for key in swept])
 
     started = {swept_values(job.get("overrides") or []) for job in jobs}
     return {

@@ -12,7 +12,7 @@ from cfgkit.errors import printable
 from cfgkit.runs.query.listing import duration
 from cfgkit.runs.query.results import differing_overrides, results_of
 from cfgkit.runs.record.records import Record, moment
-from cfgkit.runs.secrets import hidden_in_record, shown_dir
+from cfgkit.runs.secrets.records import hidden_in_record, shown_dir
 from cfgkit.wording import shortened
 
 _GAP = "  "
@@ -105,9 +105,19 @@ def config_text(value: Any) -> str:
     return repr(value) if isinstance(value, float) else short(value)
 
 
-def jobs_table(records: Sequence[Record]) -> str:
+def jobs_table(records: Sequence[Record], other_code: Sequence[list[str]]) -> str:
     rows = [
-        (os.path.basename(shown_dir(record)), duration_text(record), record["status"], outcome_text(record))
-        for record in map(hidden_in_record, records)
+        (
+            os.path.basename(shown_dir(record)),
+            duration_text(record),
+            record["status"],
+            outcome_text(record),
+            code_text(files),
+        )
+        for record, files in zip(map(hidden_in_record, records), other_code, strict=True)
     ]
-    return table(("job", "duration", "status", "result"), rows)
+    return table(("job", "duration", "status", "result", "code" if any(other_code) else ""), rows)
+
+
+def code_text(files: list[str]) -> str:
+    return shortened(f"other code: {', '.join(files)}", _RESULT_LENGTH) if files else ""

@@ -3,11 +3,11 @@
 import json
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from cfgkit.runs.directory.names import digest, matches
-from cfgkit.runs.secrets import is_secret
+from cfgkit.runs.secrets.keys import is_certain_key
 
 # Environment variables that differ from one launch to the next, and say nothing about the experiment.
 _OF_THE_LAUNCH = (
@@ -41,6 +41,22 @@ def program_name(script: str, cwd: str) -> str:
 
 def is_seed_key(key: str) -> bool:
     return key == "seed" or key.endswith((".seed", "_seed"))
+
+
+def is_unseeded(config: dict[str, Any], seed_keys: Sequence[str] = ()) -> bool:
+    """Whether its seed is null, so that each run draws other numbers."""
+    seeds = {key: value for key, value in leaves(config) if is_seed_key(key) or key in seed_keys}
+    main = [seeds[key] for key in (*seed_keys, "seed") if key in seeds][:1] or list(seeds.values())
+    return bool(main) and all(value is None for value in main)
+
+
+def leaves(config: dict[Any, Any], path: str = "") -> Iterator[tuple[str, Any]]:
+    """Each value under its dotted key. A list is one value."""
+    for name, value in config.items():
+        if isinstance(value, dict) and value:
+            yield from leaves(value, f"{path}{name}.")
+        else:
+            yield f"{path}{name}", value
 
 
 def config_key(override_key: str) -> str:
@@ -83,5 +99,5 @@ def variables_read(text: str) -> list[str]:
     return [
         name
         for name in sorted(set(names))
-        if name in _ARRAY_INDEXES or not (matches(name, _OF_THE_LAUNCH) or is_secret(name, "set"))
+        if name in _ARRAY_INDEXES or not (matches(name, _OF_THE_LAUNCH) or is_certain_key(name))
     ]

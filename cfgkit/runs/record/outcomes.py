@@ -17,6 +17,12 @@ def returned(value: Any) -> Record:
     return {"status": "completed", "result": _result(value)}
 
 
+def unless_cut_short(outcome: Record, *, was_stopped: bool) -> Record:
+    """A job that is asked to stop, or is out of time, saves and returns as one that is done does."""
+    is_short = outcome["status"] == "completed" and was_stopped
+    return {**outcome, "status": "interrupted"} if is_short else outcome
+
+
 def raised(error: BaseException, signal: str | None) -> Record:
     """`signal` came while the job ran."""
     exits = isinstance(error, SystemExit)

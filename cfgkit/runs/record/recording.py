@@ -5,6 +5,7 @@ import os
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,8 +14,9 @@ from cfgkit.runs.directory.opening import Opened
 from cfgkit.runs.directory.places import RunFolders
 from cfgkit.runs.directory.request import RunRequest
 from cfgkit.runs.process.process_groups import process_group_size
-from cfgkit.runs.record import records
+from cfgkit.runs.record import notes, own_code, records
 from cfgkit.runs.record.records import Record
+from cfgkit.runs.secrets.records import hidden_in_path, without_secrets
 
 log = logging.getLogger("cfgkit")
 
@@ -29,13 +31,18 @@ def only_a_warning(what: Path) -> Iterator[None]:
 
 
 class Recording:
-    def __init__(self, opened: Opened, request: RunRequest, **more: Any) -> None:
+    def __init__(self, opened: Opened, request: RunRequest, run_id: str, **more: Any) -> None:
         settings, origin, earlier = request.settings, request.origin, opened.earlier
         self._lock, self._file = opened.lock, opened.place.dir / request.filename
-        self._writing = threading.RLock()
+        self._writing, self._secrets = threading.RLock(), request.secrets
+        self._returned: Any = None
+        project = own_code.project_of(origin.source, str(settings.cwd))
+        is_run = request.filename == records.RUN_RECORD
+        self._loaded_code = partial(own_code.loaded_code, project, origin.source) if is_run else None
         self.record: Record = {
             "format": records.FORMAT,
             "status": "running",
+            "id": run_id,
             "name": settings.name,
             "experiment": settings.experiment,
             "name_keys": settings.name_keys,
@@ -62,7 +69,7 @@ class Recording:
             "hydra_overrides": origin.hydra_overrides,
             "script": origin.script,
             # A copy stays a copy when it is resumed.
-            "home": earlier.get("home") if earlier else os.path.realpath(opened.place.dir),
+            "home": earlier.get("home") if earlier else _home(opened, request),
             "folders": opened.place.relative_folders(),
             "exclusive": opened.exclusive,
             "scheduler": request.job and request.job.for_record(),
@@ -74,24 +81,34 @@ class Recording:
             if self.record["sweep"] is None:
                 kept.append("sweep")
             self.record.update({key: earlier[key] for key in kept if key in earlier})
-            self.record["result"] = self.record["reported"] or None
-        self._write()
+        self.refresh()
+
+    def refresh(self) -> None:
+        """Write the record, with what has become known meanwhile."""
+        with self._writing:
+            record, returned = self.record, self._returned
+            if metrics := notes.metrics_in(notes.read(self._file.parent)) if self._loaded_code else None:
+                record["metrics"] = metrics
+            is_merged = record["reported"] and isinstance(returned, dict | None)
+            record["result"] = {**record["reported"], **(returned or {})} if is_merged else returned
+            if record["result"] is None:
+                record["result"] = metrics or None
+            if self._loaded_code:
+                record["code"] = self._loaded_code()
+            self._count_ranks()
+            with only_a_warning(self._file):
+                records.write_json(self._file, without_secrets(record, self._secrets))
 
     def report(self, numbers: dict[str, float | None]) -> None:
         with self._writing:
-            reported = {**(self.record["reported"] or {}), **numbers}
-            self.record.update(reported=reported, result=reported)
-            self._count_ranks()
-            self._write()
+            self.record["reported"] = {**(self.record["reported"] or {}), **numbers}
+            self.refresh()
 
     def finish(self, outcome: Record) -> None:
         with self._writing:
             self.record.update(outcome, ended=records.now())
-            reported, returned = self.record["reported"], self.record["result"]
-            if reported and isinstance(returned, dict | None):
-                self.record["result"] = {**reported, **(returned or {})}
-            self._count_ranks()
-            self._write()
+            self._returned = outcome.get("result")
+            self.refresh()
         self._lock.release()
 
     def _count_ranks(self) -> None:
@@ -101,9 +118,10 @@ class Recording:
                 self.record["started_its_ranks"] = True
             self.record["ranks"] = size
 
-    def _write(self) -> None:
-        with only_a_warning(self._file):
-            records.write_json(self._file, self.record)
+
+def _home(opened: Opened, request: RunRequest) -> str:
+    typed = {"overrides": request.origin.command, "cwd": str(request.settings.cwd)}
+    return hidden_in_path(os.path.realpath(opened.place.dir), typed, request.secrets)
 
 
 def _identities(opened: Opened, request: RunRequest) -> list[dict[str, str] | None]:

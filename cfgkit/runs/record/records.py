@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from cfgkit.runs.directory.locks import is_locked
+from cfgkit.runs.directory.names import digest
 from cfgkit.syntax.files import write_atomically
 
 FORMAT = 1
@@ -16,13 +17,14 @@ SWEEP_RECORD = "sweep.json"
 SAVED_CONFIG = "config.json"
 PATCH = "changes.patch"
 ATTEMPTS = "attempts"
+BEST_MARK = "best.json"
 
 Record = dict[str, Any]
 
 # The fields that cfgkit computes with. Each may be absent or null.
 _FIELD_TYPES = (
     *((field, str) for field in ("name", "experiment", "group", "started", "ended", "host", "cwd")),
-    *((field, str) for field in ("home", "script", "first_started")),
+    *((field, str) for field in ("home", "script", "first_started", "id")),
     *(
         (field, dict)
         for field in (
@@ -33,6 +35,8 @@ _FIELD_TYPES = (
             "sweep",
             "scheduler",
             "reported",
+            "metrics",
+            "code",
             "source",
             "earlier_jobs",
         )
@@ -49,6 +53,8 @@ _TEXT_LISTS = (
     "program",
     "grid",
     "exclude",
+    "code_changed",
+    "not_in_patch",
 )
 
 
@@ -83,6 +89,29 @@ def write_json(path: Path, content: Any) -> None:
     text = json.dumps(content, indent=1, ensure_ascii=False, allow_nan=False)
     # A lone surrogate, from an undecodable argument, comes out as JSON's own escape for it.
     write_atomically(path, f"{text}\n".encode(errors="backslashreplace"))
+
+
+def read_json(path: Path) -> dict[str, Any]:
+    """Empty unless it holds a mapping."""
+    try:
+        content = json.loads(path.read_bytes())
+    except (OSError, ValueError):
+        return {}
+    return content if isinstance(content, dict) else {}
+
+
+def new_id() -> str:
+    """It starts with a letter, so that nothing reads it as a number."""
+    return f"r{os.urandom(8).hex()[1:]}"
+
+
+def derived_id(*parts: object) -> str:
+    return f"r{digest(repr(parts), 15)}"
+
+
+def id_of(record: Record) -> str:
+    """A record of cfgkit 0.1 gets one from its start."""
+    return record.get("id") or derived_id(record.get("started"), record.get("host"), record.get("pid"))
 
 
 def _not_a_number(_: str) -> None:

@@ -5,7 +5,8 @@ import json
 import math
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from enum import Enum
 from pathlib import Path
 from typing import Any, cast
@@ -15,8 +16,9 @@ from omegaconf.errors import OmegaConfBaseException
 
 from cfgkit._compat.omegaconf_internals import create
 from cfgkit.runs.record.records import SAVED_CONFIG
-from cfgkit.runs.secrets import hidden_in_value, secrets_in
-from cfgkit.syntax.interpolations import escape
+from cfgkit.runs.secrets.keys import HIDDEN
+from cfgkit.runs.secrets.values import hidden_in_value, secrets_in
+from cfgkit.syntax.interpolations import MISSING, escape
 
 # A resolver call, or an escaped `${`, which must stay escaped.
 _KEPT = re.compile(r"\$\{[^${}]*:|\}\s*:|\\\$\{")
@@ -114,6 +116,21 @@ def read_snapshot(folder: Path) -> dict[str, Any] | None:
     return saved if isinstance(saved, dict) else None
 
 
+def saved_config(directory: Path, models: Path) -> DictConfig:
+    """For a job's child process. Only Hydra's own file has the secrets, and without it they are missing."""
+    saved = read_snapshot(models) or {}
+    if HIDDEN in repr(saved):
+        with suppress(OSError):
+            return DictConfig(
+                snapshot(cast(DictConfig, OmegaConf.load(directory / ".hydra" / "config.yaml")))
+            )
+    return DictConfig(_each_value(saved, lambda value: MISSING if HIDDEN in str(value) else value))
+
+
+def hidden_in_config(config: Any, known: Sequence[str] = ()) -> Any:
+    return hidden_in_value("", config, [*known, *secrets_in(config)])
+
+
 def differences(old: Any, new: Any, path: str = "") -> Iterator[str]:
     """One `key: old -> new` for each value that differs."""
     return _differences(old, new, path, secrets_in([old, new]))
@@ -126,8 +143,9 @@ def _differences(old: Any, new: Any, path: str, secrets: list[str]) -> Iterator[
                 old.get(key, ABSENT), new.get(key, ABSENT), f"{path}.{key}" if path else key, secrets
             )
     elif _shown(old) != _shown(new):
-        old, new = (each if each is ABSENT else hidden_in_value(path, each, secrets) for each in (old, new))
-        yield f"{path}: {_shown(old)} -> {_shown(new)}"
+        hidden = [each if each is ABSENT else hidden_in_value(path, each, secrets) for each in (old, new)]
+        if hidden[0] != hidden[1] or HIDDEN not in f"{old}{new}":  # or one was stored without its secret
+            yield f"{path}: {_shown(hidden[0])} -> {_shown(hidden[1])}"
 
 
 def _shown(value: Any) -> str:

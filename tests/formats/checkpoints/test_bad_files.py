@@ -22,9 +22,9 @@ from cfgkit.formats.loading import read_file
 CONFIG = pickle.dumps({"cfg": OmegaConf.create({"a": 1})}, 2)
 
 
-def zipped(data, name="model/data.pkl"):
+def zipped(data, name="model/data.pkl", **options):
     stream = io.BytesIO()
-    with zipfile.ZipFile(stream, "w") as archive:
+    with zipfile.ZipFile(stream, "w", **options) as archive:
         archive.writestr(name, data)
     return stream.getvalue()
 
@@ -55,6 +55,8 @@ def holding_itself():
     [
         (b"", None, "is empty"),
         (b"version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 9\n", None, "Git LFS pointer.*git lfs pull"),
+        (b'\x80\0\0\0\0\0\0\0{"w":', None, "is a safetensors file.*load_file"),
+        (zipped(b"N" * 10**7, compression=zipfile.ZIP_DEFLATED), None, "unpacks past the limit"),
         (b"<!DOCTYPE html>", None, "is damaged, or is no pickle or torch file"),
         (CONFIG[:-9], None, "is cut off"),
         (zipped(CONFIG)[:-30], None, "is cut off"),

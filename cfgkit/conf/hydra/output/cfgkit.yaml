@@ -24,6 +24,7 @@ callbacks:
     resume: null
     force: false
     patch: true
+    lightning: true
     attach: false
     ranks: true
     rank_timeout: 300

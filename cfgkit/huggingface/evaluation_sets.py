@@ -1,4 +1,4 @@
-"""Named evaluation sets in Hugging Face's `Trainer`. See `docs/other-trainers.md`."""
+"""Named evaluation sets in Hugging Face's `Trainer`."""
 
 import math
 import re
@@ -8,8 +8,6 @@ from transformers import TrainerCallback
 
 from cfgkit.datasets.items import Datasets, describe_monitored, monitored_scores
 from cfgkit.errors import CfgkitError
-
-__all__ = ["monitor_datasets"]
 
 
 def monitor_datasets(trainer: Any, datasets: Datasets) -> None:

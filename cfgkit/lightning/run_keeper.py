@@ -1,0 +1,158 @@
+"""The callback that a Trainer gets inside a run: results, the best checkpoint, and resuming."""
+
+import logging
+import os
+from pathlib import Path
+from typing import Any
+
+from cfgkit._compat import lightning_internals as internals
+from cfgkit.errors import printable
+from cfgkit.lightning import restoring
+from cfgkit.runs.checkpoints.best import is_inside
+from cfgkit.runs.checkpoints.training import Training
+from cfgkit.runs.process.current import current_run
+from cfgkit.wording import first_line
+
+log = logging.getLogger("cfgkit")
+_PASS_THE_CHECKPOINT = (
+    "set `ckpt_path: ${cfgkit.checkpoint:'**/*.ckpt'}` and pass it to trainer.fit, "
+    "with the file to start from as the resolver's second argument"
+)
+
+
+class RunKeeper:
+    def __init__(self) -> None:
+        self._training = Training(current_run())
+        self._shown: dict[str, Any] = {}
+        self._is_training = self._is_short = self._cannot_save = False
+        self._saved_step: int | None = None  # of the user's last whole checkpoint
+        self._validated: set[str] = set()
+
+    def __deepcopy__(self, memo: Any) -> "RunKeeper":
+        return self
+
+    def setup(self, trainer: Any, module: Any, stage: str) -> None:
+        is_trial = trainer.fast_dev_run or internals.is_tuning(trainer)
+        self._training.writes = trainer.is_global_zero and not is_trial
+
+    def on_load_checkpoint(self, trainer: Any, module: Any, checkpoint: dict[str, Any]) -> None:
+        if (
+            trainer.state.fn == "fit"
+            and self._training.resumed
+            and is_inside(self._training.place, trainer.ckpt_path)
+        ):
+            restoring.follow_moved_checkpoints(trainer, checkpoint)
+            restoring.give_the_time_afresh(trainer, checkpoint)
+
+    def on_save_checkpoint(self, trainer: Any, module: Any, checkpoint: dict[str, Any]) -> None:
+        self._saved_step = trainer.global_step
+
+    def on_train_start(self, trainer: Any, module: Any) -> None:
+        if trainer.fast_dev_run or internals.is_tuning(trainer):
+            return
+        start = trainer.ckpt_path and str(trainer.ckpt_path)
+        # After a requeue, Lightning goes on from a checkpoint of its own, wherever that lies.
+        is_requeued = "SLURM_RESTART_COUNT" in os.environ and Path(start or "").name.startswith("hpc_ckpt_")
+        folders = [
+            (Path(each.dirpath), f"*{each.FILE_EXTENSION}")
+            for each in restoring.savers(trainer)
+            if each.dirpath
+        ]
+        own = [*folders, (self._training.place.dir, "**/checkpoints/*.ckpt")]
+        self._training.begin(start, trainer.global_step, own, _PASS_THE_CHECKPOINT, is_own=is_requeued)
+        self._training.note_start()
+        self._is_training, self._is_short = True, False
+        self._mark_the_best(trainer)
+
+    def on_train_batch_start(self, trainer: Any, module: Any, batch: Any, batch_idx: int) -> None:
+        if self._saved_step is not None:  # ModelCheckpoint runs after this callback
+            self._mark_the_best(trainer)
+            self._saved_step = None
+
+    def on_train_batch_end(self, trainer: Any, module: Any, outputs: Any, batch: Any, batch_idx: int) -> None:
+        # Lightning counts the epoch in which it stops as whole, so its own checkpoint would skip the rest.
+        is_due = (
+            trainer.should_stop and self._is_training and not self._is_short and not trainer.is_last_batch
+        )
+        if is_due and trainer.strategy.broadcast(restoring.is_out_of_time(trainer, trainer.current_epoch)):
+            self._is_short = True
+            self._save_the_spare(trainer)
+
+    def on_train_epoch_end(self, trainer: Any, module: Any) -> None:
+        if self._is_training:
+            internals.call_after_the_savers(trainer, self._after_epoch)
+
+    def _after_epoch(self, trainer: Any) -> None:
+        monitor, mode = restoring.monitored(trainer)
+        if monitor and monitor not in self._validated and monitor in trainer.callback_metrics:
+            self._training.validated(
+                {monitor: trainer.callback_metrics[monitor]}, trainer.global_step, monitor, mode
+            )
+        self._mark_the_best(trainer)
+        if self._is_short or not self._training.keeps_a_spare:
+            return
+        is_whole = not any(each.save_weights_only for each in restoring.savers(trainer))
+        is_seen_to = (
+            self._training.has_new_checkpoint() and is_whole and self._saved_step == trainer.global_step
+        )
+        if not trainer.strategy.broadcast(is_seen_to):
+            self._save_the_spare(trainer)
+        elif self._training.writes:
+            self._training.spare.delete()
+
+    def _save_the_spare(self, trainer: Any) -> None:
+        spare = self._training.spare
+        if self._cannot_save or not self._training.keeps_a_spare:
+            return
+        try:
+            if self._training.writes:
+                spare.clear_draft()
+            trainer.strategy.barrier()
+            internals.save_and_wait(trainer, spare.draft)
+            if self._training.writes:
+                spare.commit(spare.draft)
+        except Exception as error:  # a module may hold what cannot be pickled
+            if trainer.world_size > 1:  # the other ranks wait for this one
+                raise
+            self._cannot_save = True
+            log.warning("%s", printable(f"cannot save a checkpoint to resume from ({first_line(error)})"))
+
+    def on_train_end(self, trainer: Any, module: Any) -> None:
+        if not self._is_training:
+            return
+        if self._is_short and self._training.writes:
+            self._training.spare.touch()
+        self._is_short |= trainer.should_stop and restoring.is_out_of_time(trainer, trainer.current_epoch)
+        if self._is_short and trainer.is_global_zero:
+            log.info("max_time has stopped the training, so the run is interrupted and can be resumed")
+
+    def on_fit_end(self, trainer: Any, module: Any) -> None:
+        self._mark_the_best(trainer)
+        self._training.note_end(is_short=self._is_short)
+        self._is_training = False
+
+    def _mark_the_best(self, trainer: Any) -> None:
+        saver = next((each for each in restoring.savers(trainer) if each.monitor), None)
+        if saver and saver.best_model_score is not None:
+            self._training.mark_best(
+                saver.best_model_path, saver.monitor, float(saver.best_model_score), saver.mode
+            )
+
+    def on_validation_start(self, trainer: Any, module: Any) -> None:
+        self._shown = dict(trainer.callback_metrics)
+
+    def _logged_since_the_start(self, trainer: Any) -> dict[str, Any]:
+        shown, self._shown = self._shown, {}
+        return {key: value for key, value in trainer.callback_metrics.items() if value is not shown.get(key)}
+
+    def on_validation_end(self, trainer: Any, module: Any) -> None:
+        values = self._logged_since_the_start(trainer)
+        if not trainer.sanity_checking:
+            self._validated.update(values)
+            step = trainer.global_step if trainer.state.fn == "fit" else None
+            self._training.validated(values, step, *restoring.monitored(trainer))
+
+    def on_test_end(self, trainer: Any, module: Any) -> None:
+        self._training.tested(self._logged_since_the_start(trainer))
+
+    on_test_start = on_validation_start

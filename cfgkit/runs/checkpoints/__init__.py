@@ -1,0 +1,1 @@
+"""The checkpoint from which a run goes on, and its best one."""

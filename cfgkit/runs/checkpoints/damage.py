@@ -1,0 +1,93 @@
+"""Whether a kill has cut a checkpoint off. Only headers and indexes are read, never tensors."""
+
+import json
+import os
+import re
+import sys
+import zipfile
+from collections.abc import Sequence
+from pathlib import Path
+
+_ZIP = b"PK\x03\x04"
+# Other files in a folder may be empty on purpose, as a mark that it is complete.
+_NEVER_EMPTY = (".pt", ".pth", ".bin", ".ckpt", ".safetensors", ".json", ".pkl", ".npz", ".npy", ".distcp")
+_DRAFT = re.compile(r"^tmp[-_]|[.-](tmp|partial|incomplete)(-\d+)?$")
+_TRAINER_STATE = "trainer_state.json"  # Hugging Face's Trainer writes it last
+_LARGEST_HEADER = 100 * 2**20
+
+
+def files_in(path: Path) -> list[Path]:
+    return [each for each in path.rglob("*") if each.is_file()] if path.is_dir() else [path]
+
+
+def has_end_mark(folder: Path) -> bool:
+    return (folder / _TRAINER_STATE).exists() or (folder / ".metadata").exists()
+
+
+def damage_of(path: Path, earlier: Sequence[Path] = ()) -> str | None:
+    """None if it is whole, as far as one can tell. `earlier` are checkpoints of the same kind."""
+    if _DRAFT.search(path.name):
+        return "it is a draft"
+    if not path.is_dir():
+        return (damage := _damage_of_file(path)) and f"it is {damage}"
+    files = files_in(path)
+    for file in files:
+        if file.suffix in _NEVER_EMPTY and (damage := _damage_of_file(file)):
+            return f"its {file.name} is {damage}"
+    if not files:
+        return "it is empty"
+    lacking = None if has_end_mark(path) else _lacking(path, {each.name for each in files}, earlier)
+    return lacking and f"it has no {lacking}, so it was not finished"
+
+
+def _lacking(folder: Path, names: set[str], earlier: Sequence[Path]) -> str | None:
+    if any(name.endswith(".distcp") for name in names):
+        return ".metadata"
+    is_trainers = "training_args.bin" in names or "transformers.trainer" in sys.modules
+    others = [{each.name for each in files_in(other)} for other in earlier if other.is_dir()]
+    if (
+        re.fullmatch(r"checkpoint-\d+", folder.name)
+        and is_trainers
+        and not others
+        and "random_states_0.pkl" not in names
+    ):
+        return _TRAINER_STATE
+    # Names may hold the step.
+    shapes = [{re.sub(r"\d+", "#", name): name for name in each} for each in (names, *others)]
+    usual = [
+        name
+        for shape, name in shapes[-1].items()
+        if all(shape in each for each in shapes[1:]) and shape not in shapes[0]
+    ]
+    return min(
+        (
+            name
+            for name in usual
+            if name == _TRAINER_STATE or not name.endswith((".json", ".txt", ".log", ".png"))
+        ),
+        default=None,
+    )
+
+
+def _damage_of_file(file: Path) -> str | None:
+    size = file.stat().st_size
+    if not size:
+        return "empty"
+    try:
+        with open(file, "rb") as stream:
+            head = stream.read(8)
+            if _ZIP.startswith(head[:4]):
+                zipfile.ZipFile(stream).close()
+            elif file.suffix == ".safetensors" and head[4:].strip(b"\0") == b"":
+                length = int.from_bytes(head, "little")
+                header = json.loads(stream.read(min(length, _LARGEST_HEADER)))
+                ends = [each["data_offsets"][1] for name, each in header.items() if name != "__metadata__"]
+                return "cut off" if size < 8 + length + max(ends, default=0) else None
+            elif file.name == _TRAINER_STATE:
+                json.loads(head + stream.read())
+            elif file.suffix in (".pkl", ".pickle") and head.startswith(b"\x80") and head[2:4] != b"\x8a\n":
+                stream.seek(-1, os.SEEK_END)  # a pickle ends in a dot, unless it is torch's old format
+                return None if stream.read() == b"." else "cut off"
+    except (zipfile.BadZipFile, ValueError, LookupError, TypeError, AttributeError):
+        return "cut off"
+    return None

@@ -1,0 +1,116 @@
+"""Secrets in a config, in overrides and in the environment."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from cfgkit.runs.secrets.keys import HIDDEN, is_certain_key, is_secret, is_set
+from cfgkit.runs.secrets.texts import hidden_in_text, secrets_in_text
+
+_INNER = re.compile(r"""(?<![$\w.-])(?<!\$\{)([\w.-]+)\s*:\s*(['"]?)((?<=['"]).*?(?=\2)|[^,{}\[\]]+)""")
+_VARIABLE = re.compile(r"""oc\.env:\W*(\w+)(?:\s*,\s*['"]?([^{}'"]+))?""")
+
+
+def _leaves(value: Any, key: str = "") -> Iterator[tuple[str, Any]]:
+    if isinstance(value, dict):
+        for inner, each in value.items():
+            yield from _leaves(each, f"{key}.{inner}")
+    elif isinstance(value, list | tuple):
+        for each in value:
+            yield from _leaves(each, key)
+    elif not isinstance(value, bool | None):
+        yield key, value
+
+
+def _secrets_of(key: str, value: Any) -> list[str]:
+    text = str(value)
+    if "oc.env:" in text and is_secret(key, "unKnown-1"):
+        return [match[2] for match in _VARIABLE.finditer(text) if match[2] and is_set(match[2])]
+    if is_secret(key, value):
+        return [text]
+    return secrets_in_text(value) if isinstance(value, str) else []
+
+
+def secrets_in(config: Any) -> list[str]:
+    """Those that are written in it."""
+    return [found for key, value in _leaves(config) for found in _secrets_of(key, value) if found != HIDDEN]
+
+
+def secrets_in_environment(config: Any) -> list[str]:
+    """Of the variables that are named as secrets, and of those that a secret key of the config reads."""
+    found = [each for name, value in os.environ.items() for each in _secrets_of(name, value)]
+    found = [each for each in found if len(each) >= 8]  # an unrelated TOKEN=test must not hide `split: test`
+    for key, text in _leaves(config):
+        for match in _VARIABLE.finditer(text) if isinstance(text, str) else ():
+            found += [
+                each for name in (key, match[1]) for each in _secrets_of(name, os.environ.get(match[1], ""))
+            ]
+    return found
+
+
+def hidden_in_value(key: str, value: Any, known: Sequence[str] = ()) -> Any:
+    """`known` are the config's secrets, which a reference such as `${api_key}` brings under other keys."""
+    if isinstance(value, dict):
+        return {inner: hidden_in_value(f"{key}.{inner}", each, known) for inner, each in value.items()}
+    if isinstance(value, list):
+        return [hidden_in_value(key, each, known) for each in value]
+    own = _secrets_of(key, value)
+    if own == [str(value)]:
+        return HIDDEN
+    for each in own:
+        value = value.replace(each, HIDDEN) if "oc.env:" in value else value
+    return hidden_in_text(value, known) if isinstance(value, str) else value
+
+
+def _split(override: str) -> tuple[str, str, str]:
+    """The key, the quote around the value, and the value."""
+    key, _, value = override.partition("=")
+    quote = value[:1] if len(value) > 1 and value[0] == value[-1] and value[0] in "'\"" else ""
+    return key, quote, value[1:-1] if quote else value
+
+
+def _hidden_in_override(override: str) -> str:
+    key, quote, value = _split(override)
+    if "=" not in override:
+        return hidden_in_text(override)
+    if value.startswith(("{", "[")) and "{" in value and not quote:  # as in `+logger={api_key:abc}`
+        value = _INNER.sub(
+            lambda pair: pair[0].removesuffix(pair[3]) + hidden_in_value(pair[1], pair[3]), value
+        )
+    return f"{key}={quote}{hidden_in_value(key.lstrip('+~-').strip(), value)}{quote}"
+
+
+def secrets_in_overrides(words: Iterable[str]) -> list[str]:
+    found = []
+    for key, _, value in map(_split, words):
+        pairs = [(pair[1], pair[3]) for pair in _INNER.finditer(value)] if "{" in value else []
+        for inner, text in [(key.lstrip("+~-").strip(), value), *pairs]:
+            found += _secrets_of(inner, text)
+    return [each for each in found if each != HIDDEN]
+
+
+def hidden_in_overrides(words: Iterable[str], known: Sequence[str] = ()) -> list[str]:
+    """The form in which overrides are stored and compared. Hiding them again changes nothing."""
+    words = list(words)
+    known = [*known, *secrets_in_overrides(words)]
+    if not known:
+        return words
+    hidden = []
+    for word in map(_hidden_in_override, words):
+        key, sign, value = word.partition("=")
+        hidden.append(key + sign + hidden_in_text(value, known))
+    return hidden
+
+
+def had_no_tag(override: str) -> bool:
+    """In the names of cfgkit 0.1."""
+    key, _, value = override.partition("=")
+    inner = re.findall(r"([\w.-]+)\s*:", value) if "{" in value else []
+    return (is_certain_key(key.lstrip("+~").strip()) and is_set(value)) or any(map(is_certain_key, inner))
+
+
+def has_no_tag(override: str) -> bool:
+    """A URL keeps its tag in a name, without the password."""
+    key, _, value = _split(override)
+    return had_no_tag(override) or is_secret(key.lstrip("+~").strip(), value)
