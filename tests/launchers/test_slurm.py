@@ -49,7 +49,7 @@ def test_srun_and_a_requeue(app):
 
 
 def test_a_sweep_through_submitit(app):
-    then = "import subprocess\nif cfg.lr == 2 and not cfgkit.current_run().resumed: subprocess.run(['scontrol', 'requeue', os.environ['SLURM_JOB_ID']]); os.kill(os.getpid(), 9)"
+    then = "import subprocess\nif cfg.lr == 2 and not cfgkit.current_run().resumed: subprocess.run(['scontrol', 'requeue', os.environ['SLURM_ARRAY_JOB_ID'] + '_1']); os.kill(os.getpid(), 9)"
     launcher = ["hydra/launcher=submitit_slurm", "hydra.launcher.timeout_min=5"]
     on_the_cluster(app, sys.executable, "app.py", "-m", "lr=1,2", *launcher, then=then)
     records = [record_in(run["dir"]) for run in sorted(listed(app), key=lambda run: run["dir"])]
