@@ -1,6 +1,7 @@
 """What a rule is, what it can ask for, and how the rules of a package are found."""
 
 import pkgutil
+import sys
 from collections.abc import Callable, Iterable
 from functools import cache
 from importlib import import_module
@@ -37,30 +38,54 @@ Output = Edit | Change | Finding | NewFolder | Rename | StandInOption
 
 
 class Rule(NamedTuple):
-    """A module with a docstring, `CHANGED_IN`, `UPSTREAM` and `apply`. The other constants are optional."""
-
     name: str
     summary: str
-    changed_in: Release  # the first release without the old behaviour
-    kept_by_version_base: bool  # Hydra 1.2 and 1.3 still have the old behaviour in 1.1's mode
-    upstream: str
-    part_of: str  # the rule that it is switched on and off with
     apply: Callable[..., Iterable[Any]]
-    only_with: str = ""  # a word without which a YAML file cannot concern the rule; it saves time
+    changed_in: Release | None
+    upstream: str
+    kept_by_version_base: bool
+    part_of: str
+    only_with: str
 
     def concerns(self, era: Era) -> bool:
-        return (era.behaviour if self.kept_by_version_base else era.release) < self.changed_in
+        release = era.behaviour if self.kept_by_version_base else era.release
+        return self.changed_in is None or release < self.changed_in
+
+
+def rule(
+    *,
+    changed_in: Release | None,
+    upstream: str,
+    kept_by_version_base: bool = False,
+    part_of: str = "",
+    only_with: str = "",
+) -> Callable[[Callable[..., Iterable[Any]]], Rule]:
+    """Declares a module's `apply` as a rule. The file gives its name, and its docstring the summary.
+
+    changed_in: the first release without the old behaviour. None for a rule that any app may need.
+    upstream: the address of Hydra's or OmegaConf's own note.
+    kept_by_version_base: Hydra 1.2 and 1.3 still have the old behaviour in 1.1's mode.
+    part_of: the rule that it is switched on and off with.
+    only_with: a word without which a YAML file cannot concern the rule, which saves time.
+    """
+
+    def declare(apply: Callable[..., Iterable[Any]]) -> Rule:
+        name = apply.__module__.rpartition(".")[2].replace("_", "-")
+        summary = (sys.modules[apply.__module__].__doc__ or "").partition("\n")[0]
+        return Rule(
+            name, summary, apply, changed_in, upstream, kept_by_version_base, part_of or name, only_with
+        )
+
+    return declare
 
 
 @cache
 def rules_in(package: str) -> list[Rule]:
-    rules = []
-    for found in pkgutil.iter_modules(import_module(package).__path__):
-        module, name = import_module(f"{package}.{found.name}"), found.name.replace("_", "-")
-        summary = (module.__doc__ or "").partition("\n")[0]
-        kept, part_of = getattr(module, "KEPT_BY_VERSION_BASE", False), getattr(module, "PART_OF", name)
-        rule = Rule(name, summary, module.CHANGED_IN, kept, module.UPSTREAM, part_of, module.apply)
-        rules.append(rule._replace(only_with=getattr(module, "ONLY_WITH", "")))
+    names = [found.name for found in pkgutil.iter_modules(import_module(package).__path__)]
+    rules = [import_module(f"{package}.{name}").apply for name in names]
+    for name, each in zip(names, rules, strict=True):
+        if not isinstance(each, Rule):
+            raise TypeError(f"{package}.{name}.apply needs @rule")
     return rules
 
 

@@ -8,7 +8,10 @@ CODE_RULES = "cfgkit.migrate.rules"
 
 
 def all_rules() -> list[Rule]:
-    return [*rules_in(engine.RULES), *rules_in(CODE_RULES)]
+    rules = [*rules_in(engine.RULES), *rules_in(CODE_RULES)]
+    if unknown := {each.part_of for each in rules} - {each.name for each in rules}:
+        raise TypeError(f"part_of names no rule: {', '.join(sorted(unknown))}")
+    return rules
 
 
 def skipped_rules(only: list[str], skip: list[str]) -> frozenset[str]:

@@ -5,16 +5,15 @@ from collections.abc import Iterator
 from cfgkit.legacy.blocked import is_blocked
 from cfgkit.legacy.model.sites import TARGET, Site
 from cfgkit.legacy.model.tree import Tree
-from cfgkit.legacy.rule import Output
+from cfgkit.legacy.rule import Output, rule
 from cfgkit.legacy.scan.document import Document
 from cfgkit.releases import Release, upgrade_note
 
-CHANGED_IN = Release.V1_4
-UPSTREAM = upgrade_note("1.3_to_1.4/instantiate_target_whitelist.md")
 _LOOKUPS = ("hydra.utils.get_class", "hydra.utils.get_method", "hydra.utils.get_object")
 _LOGGING = (("hydra", "job_logging"), ("hydra", "hydra_logging"))
 
 
+@rule(changed_in=Release.V1_4, upstream=upgrade_note("1.3_to_1.4/instantiate_target_whitelist.md"))
 def apply(document: Document, tree: Tree) -> Iterator[Output]:
     for path, site in tree.model.sites.by_layer.get(document.layers[0], {}).items():
         if site.class_key or TARGET in site.data:

@@ -5,19 +5,21 @@ from collections.abc import Iterator
 from cfgkit.legacy.model.headers import is_primary_of_its_folder
 from cfgkit.legacy.model.primaries import Role, changed_directory, gets_chdir, role_of
 from cfgkit.legacy.model.tree import Tree
-from cfgkit.legacy.rule import NEW_HYDRA_NODE, Output
+from cfgkit.legacy.rule import NEW_HYDRA_NODE, Output, rule
 from cfgkit.legacy.scan.document import Document
 from cfgkit.releases import Release, upgrade_note
 from cfgkit.syntax import yaml_edits
 from cfgkit.syntax.edits import NO_OWNER, Edit
 from cfgkit.syntax.yaml_nodes import MAPPING, KeyPath, Node
 
-CHANGED_IN = Release.V1_2
-KEPT_BY_VERSION_BASE = True
-UPSTREAM = upgrade_note("1.1_to_1.2/changes_to_job_working_dir.md")
 _PATH: KeyPath = ("hydra", "job", "chdir")
 
 
+@rule(
+    changed_in=Release.V1_2,
+    upstream=upgrade_note("1.1_to_1.2/changes_to_job_working_dir.md"),
+    kept_by_version_base=True,
+)
 def apply(document: Document, tree: Tree) -> Iterator[Output]:
     if not changed_directory(document, tree):
         yield from _inherited(document, tree)

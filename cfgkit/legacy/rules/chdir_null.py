@@ -4,16 +4,13 @@ from collections.abc import Iterator
 
 from cfgkit.legacy.model.primaries import changed_directory
 from cfgkit.legacy.model.tree import Tree
-from cfgkit.legacy.rule import Output
+from cfgkit.legacy.rule import Output, rule
 from cfgkit.legacy.scan.document import Document
 from cfgkit.releases import Release, upgrade_note
 from cfgkit.syntax.edits import Edit
 
-CHANGED_IN = Release.V1_4
-UPSTREAM = upgrade_note("1.3_to_1.4/breaking_changes.md")
-ONLY_WITH = "chdir"
 
-
+@rule(changed_in=Release.V1_4, upstream=upgrade_note("1.3_to_1.4/breaking_changes.md"), only_with="chdir")
 def apply(document: Document, tree: Tree) -> Iterator[Output]:
     entry = document.entry_at("hydra", "job", "chdir")
     if entry and entry.value.data is None:

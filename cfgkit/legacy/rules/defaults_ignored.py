@@ -3,16 +3,13 @@
 from collections.abc import Iterator
 
 from cfgkit.legacy.model.tree import Tree
-from cfgkit.legacy.rule import Output
+from cfgkit.legacy.rule import Output, rule
 from cfgkit.legacy.scan.document import Document
 from cfgkit.releases import HYDRA_NEWS, Release
 from cfgkit.syntax import yaml_edits
 
-CHANGED_IN = Release.V1_1
-UPSTREAM = HYDRA_NEWS
-ONLY_WITH = "defaults"
 
-
+@rule(changed_in=Release.V1_1, upstream=HYDRA_NEWS, only_with="defaults")
 def apply(document: Document, tree: Tree) -> Iterator[Output]:
     entry = document.defaults_entry
     if not (document.root and entry) or document.has_new_list:

@@ -5,16 +5,17 @@ from collections.abc import Iterator
 
 from cfgkit.legacy.model.defaults import live_defaults, repeated_defaults
 from cfgkit.legacy.model.tree import Tree
-from cfgkit.legacy.rule import Change, Output
+from cfgkit.legacy.rule import Change, Output, rule
 from cfgkit.legacy.scan.document import Document
 from cfgkit.releases import Release, upgrade_note
 
-CHANGED_IN = Release.V1_2
-KEPT_BY_VERSION_BASE = True
-UPSTREAM = upgrade_note("1.0_to_1.1/defaults_list_interpolation_changes.md")
-ONLY_WITH = "defaults"
 
-
+@rule(
+    changed_in=Release.V1_2,
+    upstream=upgrade_note("1.0_to_1.1/defaults_list_interpolation_changes.md"),
+    kept_by_version_base=True,
+    only_with="defaults",
+)
 def apply(document: Document, tree: Tree) -> Iterator[Output]:
     defaults = live_defaults(document, tree)
     # Hydra's own groups were taken out of the list before it was counted.

@@ -4,15 +4,12 @@ from collections.abc import Iterator
 from itertools import takewhile
 
 from cfgkit.legacy.model.tree import Tree
-from cfgkit.legacy.rule import Change, Output
+from cfgkit.legacy.rule import Change, Output, rule
 from cfgkit.legacy.scan.document import Document
 from cfgkit.releases import Release, upgrade_note
 
-CHANGED_IN = Release.V1_4
-UPSTREAM = upgrade_note("1.3_to_1.4/breaking_changes.md")
-ONLY_WITH = "defaults"
 
-
+@rule(changed_in=Release.V1_4, upstream=upgrade_note("1.3_to_1.4/breaking_changes.md"), only_with="defaults")
 def apply(document: Document, tree: Tree) -> Iterator[Output]:
     if tree.release < Release.V1_1:
         return  # there were no keywords

@@ -5,19 +5,15 @@ from collections.abc import Iterator
 
 from cfgkit.legacy.model.defaults import live_defaults, single_defaults
 from cfgkit.legacy.model.tree import Tree
-from cfgkit.legacy.rule import Change, Output
+from cfgkit.legacy.rule import Change, Output, rule
 from cfgkit.legacy.scan.document import Document
 from cfgkit.legacy.scan.selections import joined
 from cfgkit.releases import HYDRA_NEWS, Release
 from cfgkit.syntax import yaml_values
 from cfgkit.syntax.edits import Edit
 
-CHANGED_IN = Release.V1_2
-KEPT_BY_VERSION_BASE = True
-UPSTREAM = HYDRA_NEWS
-ONLY_WITH = "defaults"
 
-
+@rule(changed_in=Release.V1_2, upstream=HYDRA_NEWS, kept_by_version_base=True, only_with="defaults")
 def apply(document: Document, tree: Tree) -> Iterator[Output]:
     # 1.1 showed the suffix in hydra.runtime.choices, and `.yaml` still works.
     suffix = r"\.yml" if tree.release >= Release.V1_1 else r"\.ya?ml"

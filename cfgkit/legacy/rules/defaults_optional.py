@@ -4,17 +4,13 @@ from collections.abc import Iterator
 
 from cfgkit.legacy.model.defaults import single_defaults
 from cfgkit.legacy.model.tree import Tree
-from cfgkit.legacy.rule import Change, Output
+from cfgkit.legacy.rule import Change, Output, rule
 from cfgkit.legacy.scan.document import Document
 from cfgkit.releases import HYDRA_NEWS, Release
 from cfgkit.syntax import yaml_edits
 
-CHANGED_IN = Release.V1_2
-KEPT_BY_VERSION_BASE = True
-UPSTREAM = HYDRA_NEWS
-ONLY_WITH = "defaults"
 
-
+@rule(changed_in=Release.V1_2, upstream=HYDRA_NEWS, kept_by_version_base=True, only_with="defaults")
 def apply(document: Document, tree: Tree) -> Iterator[Output]:
     for default in single_defaults(document, tree):
         if default.entry and default.optional_flag:

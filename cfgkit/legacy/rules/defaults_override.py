@@ -4,18 +4,19 @@ from collections.abc import Iterator
 
 from cfgkit.legacy.model.defaults import live_defaults
 from cfgkit.legacy.model.tree import Tree
-from cfgkit.legacy.rule import MOVED_ITEMS, Change, Output
+from cfgkit.legacy.rule import MOVED_ITEMS, Change, Output, rule
 from cfgkit.legacy.scan.document import Document
 from cfgkit.releases import Release, upgrade_note
 from cfgkit.syntax import yaml_edits
 from cfgkit.syntax.edits import Edit, Piece, Span
 
-CHANGED_IN = Release.V1_2
-KEPT_BY_VERSION_BASE = True
-UPSTREAM = upgrade_note("1.0_to_1.1/defaults_list_override.md")
-ONLY_WITH = "defaults"
 
-
+@rule(
+    changed_in=Release.V1_2,
+    upstream=upgrade_note("1.0_to_1.1/defaults_list_override.md"),
+    kept_by_version_base=True,
+    only_with="defaults",
+)
 def apply(document: Document, tree: Tree) -> Iterator[Output]:
     defaults, text = live_defaults(document, tree), document.text
     if not document.defaults_entry or (tree.release >= Release.V1_1 and document.folder):

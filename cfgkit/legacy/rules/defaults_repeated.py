@@ -4,17 +4,14 @@ from collections.abc import Iterator
 
 from cfgkit.legacy.model.defaults import repeated_defaults
 from cfgkit.legacy.model.tree import Tree
-from cfgkit.legacy.rule import Change, Output
+from cfgkit.legacy.rule import Change, Output, rule
 from cfgkit.legacy.scan.document import Document
 from cfgkit.releases import HYDRA_NEWS, Release
 from cfgkit.syntax import yaml_edits
 from cfgkit.syntax.edits import Edit
 
-CHANGED_IN = Release.V1_1
-UPSTREAM = HYDRA_NEWS
-ONLY_WITH = "defaults"
 
-
+@rule(changed_in=Release.V1_1, upstream=HYDRA_NEWS, only_with="defaults")
 def apply(document: Document, tree: Tree) -> Iterator[Output]:
     for default in repeated_defaults(document, tree):
         item, value = default.item, default.value

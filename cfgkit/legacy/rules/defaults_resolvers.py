@@ -5,15 +5,12 @@ from collections.abc import Iterator
 
 from cfgkit.legacy.model.defaults import live_defaults
 from cfgkit.legacy.model.tree import Tree
-from cfgkit.legacy.rule import Output
+from cfgkit.legacy.rule import Output, rule
 from cfgkit.legacy.scan.document import Document
 from cfgkit.releases import HYDRA_NEWS, Release
 
-CHANGED_IN = Release.V1_4
-UPSTREAM = HYDRA_NEWS
-ONLY_WITH = "defaults"
 
-
+@rule(changed_in=Release.V1_4, upstream=HYDRA_NEWS, only_with="defaults")
 def apply(document: Document, tree: Tree) -> Iterator[Output]:
     for default in live_defaults(document, tree):
         if call := re.search(r"\$\{\s*([\w.]+)\s*:", " ".join(default.options)):

@@ -4,17 +4,18 @@ from collections.abc import Iterator
 
 from cfgkit.legacy.model.defaults import live_defaults
 from cfgkit.legacy.model.tree import Tree
-from cfgkit.legacy.rule import SELF_ITEM, Output
+from cfgkit.legacy.rule import SELF_ITEM, Output, rule
 from cfgkit.legacy.scan.document import Document
 from cfgkit.releases import Release, upgrade_note
 from cfgkit.syntax import yaml_edits
 from cfgkit.syntax.edits import Edit, Span, line_end, line_start
 
-CHANGED_IN = Release.V1_1
-UPSTREAM = upgrade_note("1.0_to_1.1/changes_to_default_composition_order.md")
-ONLY_WITH = "defaults"
 
-
+@rule(
+    changed_in=Release.V1_1,
+    upstream=upgrade_note("1.0_to_1.1/changes_to_default_composition_order.md"),
+    only_with="defaults",
+)
 def apply(document: Document, tree: Tree) -> Iterator[Output]:
     defaults, text = live_defaults(document, tree), document.text
     if not document.defaults_entry or all(default.selects_hydras_own for default in defaults):

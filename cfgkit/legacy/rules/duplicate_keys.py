@@ -3,16 +3,14 @@
 from collections.abc import Iterator
 
 from cfgkit.legacy.model.tree import Tree
-from cfgkit.legacy.rule import Output
+from cfgkit.legacy.rule import Output, rule
 from cfgkit.legacy.scan.document import Document
 from cfgkit.releases import HYDRA_NEWS, Release
 from cfgkit.syntax import yaml_edits
 from cfgkit.syntax.yaml_nodes import walk
 
-CHANGED_IN = Release.V1_1
-UPSTREAM = HYDRA_NEWS
 
-
+@rule(changed_in=Release.V1_1, upstream=HYDRA_NEWS)
 def apply(document: Document, tree: Tree) -> Iterator[Output]:
     for path, mapping, _, _ in document.with_repeated_keys:
         entries = [entry for entry in mapping.entries if not entry.is_merge and not entry.has_number_key]

@@ -8,13 +8,10 @@ from collections.abc import Iterator
 
 from cfgkit.legacy import old_arguments
 from cfgkit.legacy.model.tree import Tree
-from cfgkit.legacy.rule import Change, Output
+from cfgkit.legacy.rule import Change, Output, rule
 from cfgkit.legacy.scan.document import Document
 from cfgkit.releases import OMEGACONF_NEWS, Release
 
-CHANGED_IN = Release.V1_2
-UPSTREAM = OMEGACONF_NEWS
-ONLY_WITH = "env"
 _CALL = re.compile(r"(?<!\\)\$\{\s*(env):(?:([^${},]*)(?:,([^${}]*))?\})?")
 # The last word says what a variable holds: DATA_DIR is a path, and DATA_FRACTION is not.
 _TEXT_NAME = re.compile(
@@ -27,6 +24,7 @@ _NUMBER_NAME = re.compile(r"(^|_)(NUM|N|COUNT|SIZE|PORT|ID|SEED|RANK|WORKERS)(_|
 _LIST_NAME = re.compile(r"^(?!(NUM|N|MAX)_)(.*_)?(GPUS|DEVICES|IDS|LIST)$", re.IGNORECASE)
 
 
+@rule(changed_in=Release.V1_2, upstream=OMEGACONF_NEWS, only_with="env")
 def apply(document: Document, tree: Tree) -> Iterator[Output]:
     for path, node, _, _ in document.interpolated:
         for call in _CALL.finditer(node.data):

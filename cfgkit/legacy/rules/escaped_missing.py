@@ -4,16 +4,13 @@ import re
 from collections.abc import Iterator
 
 from cfgkit.legacy.model.tree import Tree
-from cfgkit.legacy.rule import Output
+from cfgkit.legacy.rule import Output, rule
 from cfgkit.legacy.scan.document import Document
 from cfgkit.releases import OMEGACONF_NEWS, Release
 from cfgkit.syntax.yaml_nodes import walk
 
-CHANGED_IN = Release.V1_4
-UPSTREAM = OMEGACONF_NEWS
-ONLY_WITH = "\\???"
 
-
+@rule(changed_in=Release.V1_4, upstream=OMEGACONF_NEWS, only_with="\\???")
 def apply(document: Document, tree: Tree) -> Iterator[Output]:
     for path, node, _, _ in walk(document.root, document.package) if document.root else ():
         if isinstance(node.data, str) and re.fullmatch(r"\\+\?\?\?", node.data):

@@ -4,15 +4,12 @@ from collections.abc import Iterator
 
 from cfgkit.legacy.model.headers import literal_item_package
 from cfgkit.legacy.model.tree import Tree
-from cfgkit.legacy.rule import Output
+from cfgkit.legacy.rule import Output, rule
 from cfgkit.legacy.scan.document import Document
 from cfgkit.releases import Release, upgrade_note
 
-CHANGED_IN = Release.V1_4
-UPSTREAM = upgrade_note("1.3_to_1.4/breaking_changes.md")
-ONLY_WITH = "defaults"
 
-
+@rule(changed_in=Release.V1_4, upstream=upgrade_note("1.3_to_1.4/breaking_changes.md"), only_with="defaults")
 def apply(document: Document, tree: Tree) -> Iterator[Output]:
     if tree.behaviour < Release.V1_2:
         return  # the rule `packages` writes out every keyword of such an app

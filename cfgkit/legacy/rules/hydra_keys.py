@@ -5,16 +5,13 @@ from collections.abc import Iterator
 
 from cfgkit.legacy.model.primaries import gets_chdir
 from cfgkit.legacy.model.tree import Tree
-from cfgkit.legacy.rule import Change, Output
+from cfgkit.legacy.rule import Change, Output, rule
 from cfgkit.legacy.scan.document import Document
 from cfgkit.releases import HYDRA_NEWS, Release
 from cfgkit.syntax import yaml_edits
 from cfgkit.syntax.interpolations import REFERENCE, split_key
 from cfgkit.syntax.yaml_nodes import KeyPath
 
-CHANGED_IN = Release.V1_1
-UPSTREAM = HYDRA_NEWS
-ONLY_WITH = "hydra"
 _KNOWN = {
     (
         "hydra",
@@ -26,6 +23,7 @@ _KNOWN = {
 }
 
 
+@rule(changed_in=Release.V1_1, upstream=HYDRA_NEWS, only_with="hydra")
 def apply(document: Document, tree: Tree) -> Iterator[Output]:
     for path, known in _KNOWN.items():
         visit = document.mappings.get(path)

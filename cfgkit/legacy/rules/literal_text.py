@@ -7,18 +7,17 @@ from omegaconf import OmegaConf
 from omegaconf.errors import GrammarParseError
 
 from cfgkit.legacy.model.tree import Tree
-from cfgkit.legacy.rule import Change, Output
+from cfgkit.legacy.rule import Change, Output, rule
 from cfgkit.legacy.scan.document import Document
 from cfgkit.releases import OMEGACONF_NEWS, Release
 
-CHANGED_IN = Release.V1_1
-UPSTREAM = OMEGACONF_NEWS
 # What the old release resolved, and what the other rules write.
 _RESOLVED = re.compile(r"\$\{(oc\.(env|decode|select):|(\w+:)?('[\w.%_ \\/:,-]*'|[\w.%_ \\/:,-])*\})")
 # Their authors may have meant these for a later release.
 _CALL_OR_NESTED = re.compile(r"\$\{([\w.]+:|[^}]*\$\{)")
 
 
+@rule(changed_in=Release.V1_1, upstream=OMEGACONF_NEWS)
 def apply(document: Document, tree: Tree) -> Iterator[Output]:
     for path, node, _, _ in document.interpolated:
         for opening in re.finditer(r"(\\*)\$\{", node.data):

@@ -4,14 +4,12 @@ from collections.abc import Iterator
 
 from cfgkit.legacy.model.sites import alone
 from cfgkit.legacy.model.tree import Tree
-from cfgkit.legacy.rule import Output
+from cfgkit.legacy.rule import Output, rule
 from cfgkit.legacy.scan.document import Document
 from cfgkit.releases import OMEGACONF_NEWS, Release
 
-CHANGED_IN = Release.V1_0
-UPSTREAM = OMEGACONF_NEWS
 
-
+@rule(changed_in=Release.V1_0, upstream=OMEGACONF_NEWS)
 def apply(document: Document, tree: Tree) -> Iterator[Output]:
     layer, sites = document.layers[0], tree.model.sites
     for path, site in sites.by_layer.get(layer, {}).items():

@@ -4,17 +4,18 @@ from collections.abc import Iterator
 
 from cfgkit.legacy.model.sites import META, PARAMS
 from cfgkit.legacy.model.tree import Tree
-from cfgkit.legacy.rule import Change, Output
+from cfgkit.legacy.rule import Change, Output, rule
 from cfgkit.legacy.scan.document import Document
 from cfgkit.releases import Release, upgrade_note
 from cfgkit.syntax import yaml_edits, yaml_values
 from cfgkit.syntax.yaml_nodes import MAPPING
 
-CHANGED_IN = Release.V1_1
-UPSTREAM = upgrade_note("0.11_to_1.0/object_instantiation_changes.md")
-PART_OF = "objects"
 
-
+@rule(
+    changed_in=Release.V1_1,
+    upstream=upgrade_note("0.11_to_1.0/object_instantiation_changes.md"),
+    part_of="objects",
+)
 def apply(document: Document, tree: Tree) -> Iterator[Output]:
     layer, text = document.layers[0], document.text
     sites = tree.model.sites.by_layer.get(layer)

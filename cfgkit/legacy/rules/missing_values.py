@@ -3,16 +3,13 @@
 from collections.abc import Iterator
 
 from cfgkit.legacy.model.tree import Tree
-from cfgkit.legacy.rule import Output
+from cfgkit.legacy.rule import Output, rule
 from cfgkit.legacy.scan.document import Document
 from cfgkit.releases import OMEGACONF_NEWS, Release
 from cfgkit.syntax.interpolations import MISSING
 
-CHANGED_IN = Release.V1_1
-UPSTREAM = OMEGACONF_NEWS
-ONLY_WITH = "???"
 
-
+@rule(changed_in=Release.V1_1, upstream=OMEGACONF_NEWS, only_with="???")
 def apply(document: Document, tree: Tree) -> Iterator[Output]:
     layer, sites = document.layers[0], tree.model.sites
     if layer.slot.primary or layer not in sites.by_layer:

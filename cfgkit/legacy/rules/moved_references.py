@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from cfgkit.errors import Finding
 from cfgkit.legacy.model.sites import PARAMS, alone
 from cfgkit.legacy.model.tree import Tree
-from cfgkit.legacy.rule import Change, Output
+from cfgkit.legacy.rule import Change, Output, rule
 from cfgkit.legacy.scan.document import Document
 from cfgkit.releases import Release, upgrade_note
 from cfgkit.syntax import yaml_values
@@ -13,11 +13,12 @@ from cfgkit.syntax.edits import Edit
 from cfgkit.syntax.interpolations import REFERENCE, split_key
 from cfgkit.syntax.yaml_nodes import SCALAR, KeyPath
 
-CHANGED_IN = Release.V1_1
-UPSTREAM = upgrade_note("0.11_to_1.0/object_instantiation_changes.md")
-PART_OF = "objects"
 
-
+@rule(
+    changed_in=Release.V1_1,
+    upstream=upgrade_note("0.11_to_1.0/object_instantiation_changes.md"),
+    part_of="objects",
+)
 def apply(document: Document, tree: Tree) -> Iterator[Output]:
     model, layer = tree.model, document.layers[0]
     if not model.paths or layer not in model.sites.by_layer:

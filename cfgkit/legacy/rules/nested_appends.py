@@ -3,14 +3,12 @@
 from collections.abc import Iterator
 
 from cfgkit.legacy.model.tree import Tree
-from cfgkit.legacy.rule import Output
+from cfgkit.legacy.rule import Output, rule
 from cfgkit.legacy.scan.document import Document, without_suffix
 from cfgkit.releases import HYDRA_NEWS, Release
 
-CHANGED_IN = Release.V1_4
-UPSTREAM = HYDRA_NEWS
 
-
+@rule(changed_in=Release.V1_4, upstream=HYDRA_NEWS)
 def apply(document: Document, tree: Tree) -> Iterator[Output]:
     if not document.primary or not (document.folder or document.package):
         return

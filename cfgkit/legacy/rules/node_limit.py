@@ -3,18 +3,17 @@
 from collections.abc import Iterator
 
 from cfgkit.legacy.model.tree import Tree
-from cfgkit.legacy.rule import Output
+from cfgkit.legacy.rule import Output, rule
 from cfgkit.legacy.scan.document import Document
 from cfgkit.releases import OMEGACONF_NEWS, Release
 from cfgkit.syntax.yaml_nodes import ALIAS, walk
 
-CHANGED_IN = Release.V1_4
-UPSTREAM = OMEGACONF_NEWS
 _MOST = 10_000
 # Above 1,000 nodes, aliases may not make a file more than 100 times as large either.
 _SMALL, _MOST_GROWTH = 1_000, 100
 
 
+@rule(changed_in=Release.V1_4, upstream=OMEGACONF_NEWS)
 def apply(document: Document, tree: Tree) -> Iterator[Output]:
     root = document.root
     if root is None or root.size <= _SMALL:

@@ -3,14 +3,12 @@
 from collections.abc import Iterator
 
 from cfgkit.legacy.model.tree import Tree
-from cfgkit.legacy.rule import Output
+from cfgkit.legacy.rule import Output, rule
 from cfgkit.legacy.scan.document import Document
 from cfgkit.releases import OMEGACONF_NEWS, Release
 
-CHANGED_IN = Release.V1_4
-UPSTREAM = OMEGACONF_NEWS
 
-
+@rule(changed_in=Release.V1_4, upstream=OMEGACONF_NEWS)
 def apply(document: Document, tree: Tree) -> Iterator[Output]:
     for path, mapping, _, _ in document.with_repeated_keys:
         numbers = {entry.name for entry in mapping.entries if entry.has_number_key}

@@ -4,16 +4,14 @@ from collections.abc import Iterator
 
 from cfgkit.legacy.model.sites import PARAMS, TARGET, Site
 from cfgkit.legacy.model.tree import Tree
-from cfgkit.legacy.rule import Change, Output
+from cfgkit.legacy.rule import Change, Output, rule
 from cfgkit.legacy.scan.document import Document
 from cfgkit.releases import Release, upgrade_note
 from cfgkit.syntax import yaml_edits, yaml_values
 from cfgkit.syntax.yaml_nodes import Visit
 
-CHANGED_IN = Release.V1_1
-UPSTREAM = upgrade_note("0.11_to_1.0/object_instantiation_changes.md")
 
-
+@rule(changed_in=Release.V1_1, upstream=upgrade_note("0.11_to_1.0/object_instantiation_changes.md"))
 def apply(document: Document, tree: Tree) -> Iterator[Output]:
     for path, site in tree.model.sites.by_layer.get(document.layers[0], {}).items():
         for key, problem, remedy in site.notes:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from cfgkit.legacy.model.tree import Tree
-from cfgkit.legacy.rule import Output
+from cfgkit.legacy.rule import Output, rule
 from cfgkit.legacy.scan.document import Default, Document
 from cfgkit.legacy.scan.selections import Use
 from cfgkit.releases import HYDRA_NEWS, Release
@@ -11,11 +11,8 @@ from cfgkit.syntax import yaml_edits
 from cfgkit.syntax.edits import Edit
 from cfgkit.syntax.yaml_nodes import KeyPath, Node
 
-CHANGED_IN = Release.V1_4
-UPSTREAM = HYDRA_NEWS
-ONLY_WITH = "defaults"
 
-
+@rule(changed_in=Release.V1_4, upstream=HYDRA_NEWS, only_with="defaults")
 def apply(document: Document, tree: Tree) -> Iterator[Output]:
     if tree.release < Release.V1_1 or not document.defaults_entry:
         return  # there was no `override`

@@ -5,16 +5,17 @@ from collections.abc import Iterator
 from cfgkit.legacy.model import headers
 from cfgkit.legacy.model.defaults import live_defaults
 from cfgkit.legacy.model.tree import Tree
-from cfgkit.legacy.rule import Output
+from cfgkit.legacy.rule import Output, rule
 from cfgkit.legacy.scan.document import HEADER_NOTE, Default, Document
 from cfgkit.releases import Release, upgrade_note
 from cfgkit.syntax.edits import Edit, line_start
 
-CHANGED_IN = Release.V1_2
-KEPT_BY_VERSION_BASE = True
-UPSTREAM = upgrade_note("1.0_to_1.1/changes_to_package_header.md")
 
-
+@rule(
+    changed_in=Release.V1_2,
+    upstream=upgrade_note("1.0_to_1.1/changes_to_package_header.md"),
+    kept_by_version_base=True,
+)
 def apply(document: Document, tree: Tree) -> Iterator[Output]:
     yield from _header(document, tree)
     for default in live_defaults(document, tree):

@@ -5,15 +5,12 @@ from collections.abc import Iterator
 from cfgkit.legacy.model.defaults import single_defaults
 from cfgkit.legacy.model.slashes import goes_up
 from cfgkit.legacy.model.tree import Tree
-from cfgkit.legacy.rule import Change, Output
+from cfgkit.legacy.rule import Change, Output, rule
 from cfgkit.legacy.scan.document import Default, Document, without_suffix
 from cfgkit.releases import Release, upgrade_note
 
-CHANGED_IN = Release.V1_4
-UPSTREAM = upgrade_note("1.3_to_1.4/breaking_changes.md")
-ONLY_WITH = "defaults"
 
-
+@rule(changed_in=Release.V1_4, upstream=upgrade_note("1.3_to_1.4/breaking_changes.md"), only_with="defaults")
 def apply(document: Document, tree: Tree) -> Iterator[Output]:
     for default in single_defaults(document, tree):
         folder = tree.layout.folder_of(document, default)

@@ -4,13 +4,10 @@ from collections.abc import Iterator
 
 from cfgkit.legacy.model.sites import TARGET
 from cfgkit.legacy.model.tree import Tree
-from cfgkit.legacy.rule import Change, Output
+from cfgkit.legacy.rule import Change, Output, rule
 from cfgkit.legacy.scan.document import Document
 from cfgkit.releases import Release, upgrade_note
 
-CHANGED_IN = Release.V1_4
-UPSTREAM = upgrade_note("1.3_to_1.4/breaking_changes.md")
-ONLY_WITH = "hydra"
 # Hydra and its plugins store a schema under each of these names.
 _STORED = {
     "hydra/launcher": ("basic", "joblib", "ray", "ray_aws", "rq", "submitit_local", "submitit_slurm"),
@@ -18,6 +15,7 @@ _STORED = {
 }
 
 
+@rule(changed_in=Release.V1_4, upstream=upgrade_note("1.3_to_1.4/breaking_changes.md"), only_with="hydra")
 def apply(document: Document, tree: Tree) -> Iterator[Output]:
     if document.stem in _STORED.get(document.folder, ()) and tree.release >= Release.V1_0:
         problem = f"Hydra 1.4 no longer merges this file into the plugin's own `{document.stem}` settings"

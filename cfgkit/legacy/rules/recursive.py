@@ -3,16 +3,13 @@
 from collections.abc import Iterator
 
 from cfgkit.legacy.model.tree import Tree
-from cfgkit.legacy.rule import Output
+from cfgkit.legacy.rule import Output, rule
 from cfgkit.legacy.scan.document import Document
 from cfgkit.releases import HYDRA_NEWS, Release
 from cfgkit.syntax import yaml_edits
 
-CHANGED_IN = Release.V1_1
-UPSTREAM = HYDRA_NEWS
-PART_OF = "objects"
 
-
+@rule(changed_in=Release.V1_1, upstream=HYDRA_NEWS, part_of="objects")
 def apply(document: Document, tree: Tree) -> Iterator[Output]:
     for path, site in tree.model.sites.by_layer.get(document.layers[0], {}).items():
         if site.class_key and path in document.mappings and tree.model.needs_recursive(site):

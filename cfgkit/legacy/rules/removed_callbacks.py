@@ -4,13 +4,10 @@ from collections.abc import Iterator
 
 from cfgkit.legacy.model.sites import TARGET
 from cfgkit.legacy.model.tree import Tree
-from cfgkit.legacy.rule import Output
+from cfgkit.legacy.rule import Output, rule
 from cfgkit.legacy.scan.document import Document
 from cfgkit.releases import HYDRA_NEWS, Release
 
-CHANGED_IN = Release.V1_4
-UPSTREAM = HYDRA_NEWS
-ONLY_WITH = "hydra"
 _MODULE = "hydra.experimental.callbacks."
 _PROBLEMS = {
     f"{_MODULE}PickleJobInfoCallback": (
@@ -24,6 +21,7 @@ _PROBLEMS = {
 }
 
 
+@rule(changed_in=Release.V1_4, upstream=HYDRA_NEWS, only_with="hydra")
 def apply(document: Document, tree: Tree) -> Iterator[Output]:
     for path, visit in document.mappings.items():
         if (target := str(visit.node.data.get(TARGET))) in _PROBLEMS:

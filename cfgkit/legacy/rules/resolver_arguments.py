@@ -5,16 +5,15 @@ from collections.abc import Iterator
 
 from cfgkit.legacy import old_arguments
 from cfgkit.legacy.model.tree import Tree
-from cfgkit.legacy.rule import Output
+from cfgkit.legacy.rule import Output, rule
 from cfgkit.legacy.scan.document import Document
 from cfgkit.releases import OMEGACONF_NEWS, Release
 
-CHANGED_IN = Release.V1_1
-UPSTREAM = OMEGACONF_NEWS
 _CALL = re.compile(r"\$\{(\w+):([\w.%_ \\/:,-]+)\}")
 _BUILT_IN = ("now", "hydra", "python_version")
 
 
+@rule(changed_in=Release.V1_1, upstream=OMEGACONF_NEWS)
 def apply(document: Document, tree: Tree) -> Iterator[Output]:
     for path, node, _, _ in document.interpolated:
         for call in _CALL.finditer(node.data):

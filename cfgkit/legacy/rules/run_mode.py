@@ -3,16 +3,13 @@
 from collections.abc import Iterator
 
 from cfgkit.legacy.model.tree import Tree
-from cfgkit.legacy.rule import Output
+from cfgkit.legacy.rule import Output, rule
 from cfgkit.legacy.scan.document import Document
 from cfgkit.legacy.scan.typed import is_multirun
 from cfgkit.releases import HYDRA_NEWS, Release
 
-CHANGED_IN = Release.V1_4
-UPSTREAM = HYDRA_NEWS
-ONLY_WITH = "hydra"
 
-
+@rule(changed_in=Release.V1_4, upstream=HYDRA_NEWS, only_with="hydra")
 def apply(document: Document, tree: Tree) -> Iterator[Output]:
     entry = document.entry_at("hydra", "mode")
     if entry is None or entry.value.data in (None, "RUN"):

@@ -3,16 +3,17 @@
 from collections.abc import Iterator
 
 from cfgkit.legacy.model.tree import Tree
-from cfgkit.legacy.rule import Output
+from cfgkit.legacy.rule import Output, rule
 from cfgkit.legacy.scan.document import Document
 from cfgkit.releases import Release, upgrade_note
 from cfgkit.syntax.yaml_nodes import KeyPath
 
-CHANGED_IN = Release.V1_1
-UPSTREAM = upgrade_note("0.11_to_1.0/object_instantiation_changes.md")
-ONLY_WITH = "override_dirname"
 
-
+@rule(
+    changed_in=Release.V1_1,
+    upstream=upgrade_note("0.11_to_1.0/object_instantiation_changes.md"),
+    only_with="override_dirname",
+)
 def apply(document: Document, tree: Tree) -> Iterator[Output]:
     if tree.model.paths:
         example = "`params` goes from their keys"

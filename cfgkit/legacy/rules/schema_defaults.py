@@ -4,18 +4,17 @@ from collections.abc import Iterator
 
 from cfgkit.legacy.model.defaults import live_defaults
 from cfgkit.legacy.model.tree import Tree
-from cfgkit.legacy.rule import SCHEMA_ITEM, Output
+from cfgkit.legacy.rule import SCHEMA_ITEM, Output, rule
 from cfgkit.legacy.scan.document import Document
 from cfgkit.releases import Release, upgrade_note
 from cfgkit.syntax import yaml_edits
 from cfgkit.syntax.edits import Edit, line_end, line_start
 from cfgkit.syntax.yaml_nodes import SEQUENCE, Node
 
-CHANGED_IN = Release.V1_4
-UPSTREAM = upgrade_note("1.0_to_1.1/automatic_schema_matching.md")
 _SELF = "_self_"
 
 
+@rule(changed_in=Release.V1_4, upstream=upgrade_note("1.0_to_1.1/automatic_schema_matching.md"))
 def apply(document: Document, tree: Tree) -> Iterator[Output]:
     for path, name in tree.settings.schemas:
         if path == document.config_path:

@@ -6,7 +6,7 @@ from typing import Any
 
 from cfgkit.legacy.model.sites import alone
 from cfgkit.legacy.model.tree import Tree
-from cfgkit.legacy.rule import Change, Output
+from cfgkit.legacy.rule import Change, Output, rule
 from cfgkit.legacy.scan.document import Document
 from cfgkit.releases import Release, upgrade_note
 from cfgkit.syntax import yaml_edits, yaml_values
@@ -14,15 +14,17 @@ from cfgkit.syntax.edits import Edit
 from cfgkit.syntax.interpolations import split_key
 from cfgkit.syntax.yaml_nodes import Entry, Node, walk
 
-CHANGED_IN = Release.V1_4
-UPSTREAM = upgrade_note("1.1_to_1.2/changes_to_sweeper_config.md")
-ONLY_WITH = "search_space"
 _SWEEPER = ("hydra", "sweeper")
 _NUMBER = re.compile(r"[-+]?((0|[1-9]\d*)(\.\d*)?|\.\d+)([eE][-+]?\d+)?")
 _WORD = re.compile(r"[A-Za-z_/][\w./-]*")
 _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
+@rule(
+    changed_in=Release.V1_4,
+    upstream=upgrade_note("1.1_to_1.2/changes_to_sweeper_config.md"),
+    only_with="search_space",
+)
 def apply(document: Document, tree: Tree) -> Iterator[Output]:
     if _SWEEPER not in document.mappings:
         return

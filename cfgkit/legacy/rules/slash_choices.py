@@ -6,16 +6,16 @@ from collections.abc import Iterator
 from cfgkit.legacy.model.defaults import live_defaults
 from cfgkit.legacy.model.slashes import goes_up
 from cfgkit.legacy.model.tree import Tree
-from cfgkit.legacy.rule import Output
+from cfgkit.legacy.rule import Output, rule
 from cfgkit.legacy.scan.document import Document
 from cfgkit.releases import Release, upgrade_note
 
-CHANGED_IN = Release.V1_4
-UPSTREAM = upgrade_note("1.3_to_1.4/slash_in_default.md")
-PART_OF = "slash-options"
 _CHOICE = re.compile(r"hydra[:.]runtime\.choices(?:[.\[]([\w/-]+))?")
 
 
+@rule(
+    changed_in=Release.V1_4, upstream=upgrade_note("1.3_to_1.4/slash_in_default.md"), part_of="slash-options"
+)
 def apply(document: Document, tree: Tree) -> Iterator[Output]:
     slashes = tree.slashes
     if not slashes.renamed_groups and not slashes.computed_groups:

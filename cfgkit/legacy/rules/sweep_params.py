@@ -4,15 +4,12 @@ from collections.abc import Iterator
 
 from cfgkit.legacy.model import sweeps
 from cfgkit.legacy.model.tree import Tree
-from cfgkit.legacy.rule import Output
+from cfgkit.legacy.rule import Output, rule
 from cfgkit.legacy.scan.document import Document
 from cfgkit.releases import HYDRA_NEWS, Release
 
-CHANGED_IN = Release.V1_4
-UPSTREAM = HYDRA_NEWS
-ONLY_WITH = "hydra"
 
-
+@rule(changed_in=Release.V1_4, upstream=HYDRA_NEWS, only_with="hydra")
 def apply(document: Document, tree: Tree) -> Iterator[Output]:
     params = document.entry_at("hydra", "sweeper", "params")
     for entry in params.value.entries if params else ():

@@ -5,15 +5,12 @@ from collections.abc import Iterator
 
 from cfgkit.legacy.model.primaries import Role, role_of
 from cfgkit.legacy.model.tree import Tree
-from cfgkit.legacy.rule import Output, Rename
+from cfgkit.legacy.rule import Output, Rename, rule
 from cfgkit.legacy.scan.document import Document
 from cfgkit.releases import HYDRA_NEWS, Release
 
-CHANGED_IN = Release.V1_2
-KEPT_BY_VERSION_BASE = True
-UPSTREAM = HYDRA_NEWS
 
-
+@rule(changed_in=Release.V1_2, upstream=HYDRA_NEWS, kept_by_version_base=True)
 def apply(document: Document, tree: Tree) -> Iterator[Output]:
     if not document.name.endswith(".yml"):
         return

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from cfgkit.errors import Finding
 from cfgkit.legacy.model.overrides import parse_override, respell
+from cfgkit.legacy.rule import rule
 from cfgkit.migrate.changes import Patch
 from cfgkit.migrate.configs import Configs
 from cfgkit.migrate.scope import CodeOutput, Scope
@@ -13,10 +14,8 @@ from cfgkit.migrate.scripts.arguments import translate
 from cfgkit.migrate.scripts.launches import Launch
 from cfgkit.releases import Release, upgrade_note
 
-CHANGED_IN = Release.V1_4
-UPSTREAM = upgrade_note("1.3_to_1.4/breaking_changes.md")
 
-
+@rule(changed_in=Release.V1_4, upstream=upgrade_note("1.3_to_1.4/breaking_changes.md"))
 def apply(scope: Scope) -> Iterator[CodeOutput]:
     project = scope.project
     apps_in = {

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from cfgkit.legacy.rule import rule
 from cfgkit.migrate.python.apps import COMPOSE, composed_names
 from cfgkit.migrate.python.flow.following import apps_composing
 from cfgkit.migrate.python.override_texts import override_texts
@@ -9,10 +10,8 @@ from cfgkit.migrate.scope import CodeOutput, Scope
 from cfgkit.migrate.scripts.arguments import translate
 from cfgkit.releases import Release, upgrade_note
 
-CHANGED_IN = Release.V1_4
-UPSTREAM = upgrade_note("1.3_to_1.4/breaking_changes.md")
 
-
+@rule(changed_in=Release.V1_4, upstream=upgrade_note("1.3_to_1.4/breaking_changes.md"))
 def apply(scope: Scope) -> Iterator[CodeOutput]:
     project = scope.project
     for module, call in scope.calls_to(*COMPOSE):

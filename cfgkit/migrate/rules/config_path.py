@@ -4,6 +4,7 @@ import ast
 import os
 from collections.abc import Iterator
 
+from cfgkit.legacy.rule import rule
 from cfgkit.legacy.scan.document import without_suffix
 from cfgkit.migrate.changes import Patch
 from cfgkit.migrate.python import editing
@@ -13,11 +14,12 @@ from cfgkit.migrate.python.module import Expression, Module, argument, literal_t
 from cfgkit.migrate.scope import CodeOutput, Scope
 from cfgkit.releases import Release, upgrade_note
 
-CHANGED_IN = Release.V1_2
-KEPT_BY_VERSION_BASE = True
-UPSTREAM = upgrade_note("1.1_to_1.2/hydra_main_config_path.md")
 
-
+@rule(
+    changed_in=Release.V1_2,
+    upstream=upgrade_note("1.1_to_1.2/hydra_main_config_path.md"),
+    kept_by_version_base=True,
+)
 def apply(scope: Scope) -> Iterator[CodeOutput]:
     constants = scope.project.program.constants
     for app in scope.apps:

@@ -4,6 +4,7 @@ import ast
 import re
 from collections.abc import Iterator
 
+from cfgkit.legacy.rule import rule
 from cfgkit.migrate.changes import Patch
 from cfgkit.migrate.python import editing
 from cfgkit.migrate.python.arguments import NewArgument
@@ -14,13 +15,12 @@ from cfgkit.migrate.python.program import Program
 from cfgkit.migrate.scope import CodeOutput, Scope
 from cfgkit.releases import Release, upgrade_note
 
-CHANGED_IN = Release.V1_4
-UPSTREAM = upgrade_note("1.3_to_1.4/breaking_changes.md")
 _READS_DEFAULTS = re.compile(
     r"(?s)(__dataclass_fields__|\bfields\().*\.default\b|\.default\b.*(__dataclass_fields__|\bfields\()"
 )
 
 
+@rule(changed_in=Release.V1_4, upstream=upgrade_note("1.3_to_1.4/breaking_changes.md"))
 def apply(scope: Scope) -> Iterator[CodeOutput]:
     program = scope.project.program
     # `default_factory` leaves `field.default` empty, which breaks code that reads it.

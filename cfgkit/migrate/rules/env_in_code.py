@@ -3,14 +3,13 @@
 import ast
 from collections.abc import Iterator
 
+from cfgkit.legacy.rule import rule
 from cfgkit.migrate.python.module import literal_text
 from cfgkit.migrate.scope import CodeOutput, Scope
 from cfgkit.releases import OMEGACONF_NEWS, Release
 
-CHANGED_IN = Release.V1_2
-UPSTREAM = OMEGACONF_NEWS
 
-
+@rule(changed_in=Release.V1_2, upstream=OMEGACONF_NEWS)
 def apply(scope: Scope) -> Iterator[CodeOutput]:
     for module in scope.modules("${env:"):
         for node in module.index.of_type(ast.Constant):

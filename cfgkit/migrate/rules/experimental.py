@@ -3,17 +3,17 @@
 import ast
 from collections.abc import Iterator
 
+from cfgkit.legacy.rule import rule
 from cfgkit.migrate.changes import Patch
 from cfgkit.migrate.python import editing
 from cfgkit.migrate.python.module import Module
 from cfgkit.migrate.scope import CodeOutput, Scope
 from cfgkit.releases import Release, upgrade_note
 
-CHANGED_IN = Release.V1_4
-UPSTREAM = upgrade_note("1.3_to_1.4/breaking_changes.md")
 _MOVED = ("compose", "initialize", "initialize_config_dir", "initialize_config_module")
 
 
+@rule(changed_in=Release.V1_4, upstream=upgrade_note("1.3_to_1.4/breaking_changes.md"))
 def apply(scope: Scope) -> Iterator[CodeOutput]:
     for module in scope.modules("hydra.experimental", "import experimental"):
         for node in module.index.of_type(ast.ImportFrom):

@@ -3,17 +3,17 @@
 import ast
 from collections.abc import Iterator
 
+from cfgkit.legacy.rule import rule
 from cfgkit.migrate.python import editing
 from cfgkit.migrate.python.module import Module, last_name
 from cfgkit.migrate.scope import CodeOutput, Scope
 from cfgkit.releases import HYDRA_NEWS, Release
 
-CHANGED_IN = Release.V1_1
-UPSTREAM = HYDRA_NEWS
 _HOME = "hydra.core.hydra_config"
 _OLD_HOMES = ("hydra.utils.HydraConfig", "hydra.plugins.common.utils.HydraConfig")
 
 
+@rule(changed_in=Release.V1_1, upstream=HYDRA_NEWS)
 def apply(scope: Scope) -> Iterator[CodeOutput]:
     for module in scope.modules("HydraConfig"):
         for node in module.index.of_type(ast.ImportFrom):

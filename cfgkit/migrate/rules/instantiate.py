@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from cfgkit.errors import Finding
 from cfgkit.legacy.model.sites import TARGET, Site
+from cfgkit.legacy.rule import rule
 from cfgkit.migrate.instantiation.needs import Needs
 from cfgkit.migrate.instantiation.support import use_support_module
 from cfgkit.migrate.python.flow.holders import function_around
@@ -14,8 +15,6 @@ from cfgkit.migrate.python.module import Function, Module, argument, is_constant
 from cfgkit.migrate.scope import CodeOutput, Scope
 from cfgkit.releases import Release, upgrade_note
 
-CHANGED_IN = Release.V1_4
-UPSTREAM = upgrade_note("1.3_to_1.4/instantiate_resolution.md")
 # An `except` with only these names needs no finding at the call. The last two are parts of a dotted name.
 _UNAFFECTED = {
     "Exception",
@@ -28,6 +27,7 @@ _UNAFFECTED = {
 }
 
 
+@rule(changed_in=Release.V1_4, upstream=upgrade_note("1.3_to_1.4/instantiate_resolution.md"))
 def apply(scope: Scope) -> Iterator[CodeOutput]:
     project, needs = scope.project, Needs(scope.project)
     replaced: dict[Module, dict[ast.expr, str]] = {}

@@ -4,6 +4,7 @@ import ast
 from collections.abc import Iterator
 
 from cfgkit.errors import Finding
+from cfgkit.legacy.rule import rule
 from cfgkit.migrate.instantiation.needs import AS_IN_1_0, Needs
 from cfgkit.migrate.python.arguments import NewArgument
 from cfgkit.migrate.python.flow.syntax import COMPAT_MODULE, instantiate_calls
@@ -11,11 +12,8 @@ from cfgkit.migrate.python.module import Module, argument
 from cfgkit.migrate.scope import CodeOutput, Scope
 from cfgkit.releases import HYDRA_NEWS, Release
 
-CHANGED_IN = Release.V1_1
-PART_OF = "objects"
-UPSTREAM = HYDRA_NEWS
 
-
+@rule(changed_in=Release.V1_1, upstream=HYDRA_NEWS, part_of="objects")
 def apply(scope: Scope) -> Iterator[CodeOutput]:
     needs = Needs(scope.project)
     for module, call in instantiate_calls(scope.project.program.codebase):

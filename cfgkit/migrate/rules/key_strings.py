@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from cfgkit.errors import Finding
 from cfgkit.legacy.model.overrides import Override, parse_override, respell
+from cfgkit.legacy.rule import rule
 from cfgkit.migrate.configs import Configs
 from cfgkit.migrate.python.apps import COMPOSE
 from cfgkit.migrate.python.flow.syntax import SELECT, UPDATE
@@ -14,11 +15,12 @@ from cfgkit.migrate.scope import CodeOutput, Scope
 from cfgkit.releases import Release, upgrade_note
 from cfgkit.syntax.interpolations import REFERENCE
 
-CHANGED_IN = Release.V1_1
-PART_OF = "objects"
-UPSTREAM = upgrade_note("0.11_to_1.0/object_instantiation_changes.md")
 
-
+@rule(
+    changed_in=Release.V1_1,
+    upstream=upgrade_note("0.11_to_1.0/object_instantiation_changes.md"),
+    part_of="objects",
+)
 def apply(scope: Scope) -> Iterator[CodeOutput]:
     program = scope.project.program
     composed = {text.node for each in scope.calls_to(*COMPOSE) for text in override_texts(program, *each)}

@@ -6,6 +6,7 @@ from enum import Enum, auto
 
 from cfgkit.errors import Finding
 from cfgkit.legacy.model.overrides import parse_override
+from cfgkit.legacy.rule import rule
 from cfgkit.migrate.python.apps import COMPOSE, strict_argument
 from cfgkit.migrate.python.flow.chains import KeyChain, chain_from
 from cfgkit.migrate.python.flow.places import ANY, ConfigPlace, Shapes
@@ -14,9 +15,6 @@ from cfgkit.migrate.python.module import Module, argument, is_constant, last_nam
 from cfgkit.migrate.scope import CodeOutput, Scope
 from cfgkit.releases import OMEGACONF_NEWS, Release
 from cfgkit.wording import listed
-
-CHANGED_IN = Release.V1_1
-UPSTREAM = OMEGACONF_NEWS
 
 
 class _Presence(Enum):
@@ -27,6 +25,7 @@ class _Presence(Enum):
     NEVER = auto()
 
 
+@rule(changed_in=Release.V1_1, upstream=OMEGACONF_NEWS)
 def apply(scope: Scope) -> Iterator[CodeOutput]:
     reading = scope.project.reading
     written = {chain.keys[-1] for chain in reading.chains if chain.is_write}

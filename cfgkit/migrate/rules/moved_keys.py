@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from cfgkit.errors import Finding
 from cfgkit.legacy.model.sites import CLASS_KEYS, PARAMS
+from cfgkit.legacy.rule import rule
 from cfgkit.migrate.configs import Configs
 from cfgkit.migrate.python.flow.chains import KeyChain, chains_of_unknown_origin
 from cfgkit.migrate.python.flow.reading import Reading
@@ -14,12 +15,14 @@ from cfgkit.migrate.python.module import last_name
 from cfgkit.migrate.scope import CodeOutput, Scope
 from cfgkit.releases import Release, upgrade_note
 
-CHANGED_IN = Release.V1_1
-PART_OF = "objects"
-UPSTREAM = upgrade_note("0.11_to_1.0/object_instantiation_changes.md")
 _CONFIG_NAME = re.compile(r"(?i)cfg|conf|hparams|args")
 
 
+@rule(
+    changed_in=Release.V1_1,
+    upstream=upgrade_note("0.11_to_1.0/object_instantiation_changes.md"),
+    part_of="objects",
+)
 def apply(scope: Scope) -> Iterator[CodeOutput]:
     moving = [configs for configs in scope.configs if configs.paths]
     if not moving:

@@ -4,6 +4,7 @@ import ast
 from collections.abc import Iterator
 
 from cfgkit.errors import Finding
+from cfgkit.legacy.rule import rule
 from cfgkit.migrate.python.classes import decorator
 from cfgkit.migrate.python.codebase import Variable
 from cfgkit.migrate.python.flow.syntax import UPDATE
@@ -12,10 +13,8 @@ from cfgkit.migrate.python.origins import origins
 from cfgkit.migrate.scope import CodeOutput, Scope
 from cfgkit.releases import Release, upgrade_note
 
-CHANGED_IN = Release.V1_4
-UPSTREAM = upgrade_note("1.3_to_1.4/breaking_changes.md")
 
-
+@rule(changed_in=Release.V1_4, upstream=upgrade_note("1.3_to_1.4/breaking_changes.md"))
 def apply(scope: Scope) -> Iterator[CodeOutput]:
     for where, places in list(scope.project.reading.flow.held.items()):
         if not scope.covers(places) or all(place.is_plain for place in places):

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from cfgkit.errors import Finding
 from cfgkit.legacy.model.sites import META, PARAMS, TARGET
+from cfgkit.legacy.rule import rule
 from cfgkit.migrate.python.flow.exits import Exit
 from cfgkit.migrate.python.flow.places import ConfigPlace, Shapes
 from cfgkit.migrate.python.flow.reading import Reading
@@ -14,9 +15,6 @@ from cfgkit.migrate.python.module import Expression, Module, last_name, literal_
 from cfgkit.migrate.scope import CodeOutput, Scope
 from cfgkit.releases import Release, upgrade_note
 
-CHANGED_IN = Release.V1_1
-PART_OF = "objects"
-UPSTREAM = upgrade_note("0.11_to_1.0/object_instantiation_changes.md")
 _CHECK = "check that no old key is read there, or see with --verify OLD_PYTHON --run COMMAND"
 _REMEDIES = {
     Exit.KEYS: "check that the code is right for the new keys",
@@ -24,6 +22,11 @@ _REMEDIES = {
 }
 
 
+@rule(
+    changed_in=Release.V1_1,
+    upstream=upgrade_note("0.11_to_1.0/object_instantiation_changes.md"),
+    part_of="objects",
+)
 def apply(scope: Scope) -> Iterator[CodeOutput]:
     if not any(configs.paths for configs in scope.configs):
         return

@@ -3,15 +3,15 @@
 import re
 from collections.abc import Iterator
 
+from cfgkit.legacy.rule import rule
 from cfgkit.migrate.python.module import Function
 from cfgkit.migrate.scope import CodeOutput, Scope
 from cfgkit.releases import Release, upgrade_note
 
-CHANGED_IN = Release.V1_4
-UPSTREAM = upgrade_note("1.3_to_1.4/breaking_changes.md")
 _EXITS = re.compile(r"\b(exit\(|SystemExit|KeyboardInterrupt)")
 
 
+@rule(changed_in=Release.V1_4, upstream=upgrade_note("1.3_to_1.4/breaking_changes.md"))
 def apply(scope: Scope) -> Iterator[CodeOutput]:
     for module in scope.modules("hydra.plugins", "hydra_plugins", "experimental.callback"):
         for cls in module.classes:

@@ -4,6 +4,7 @@ import ast
 import re
 from collections.abc import Iterator
 
+from cfgkit.legacy.rule import rule
 from cfgkit.migrate.python import editing
 from cfgkit.migrate.python.classes import Unnamed
 from cfgkit.migrate.python.codebase import assigned_value
@@ -12,10 +13,8 @@ from cfgkit.migrate.python.module import Module
 from cfgkit.migrate.scope import CodeOutput, Scope
 from cfgkit.releases import OMEGACONF_NEWS, Release
 
-CHANGED_IN = Release.V1_1
-UPSTREAM = OMEGACONF_NEWS
 
-
+@rule(changed_in=Release.V1_1, upstream=OMEGACONF_NEWS)
 def apply(scope: Scope) -> Iterator[CodeOutput]:
     for module in scope.modules("pretty"):
         for method in module.index.attributes.get("pretty", ()):

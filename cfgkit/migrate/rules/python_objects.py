@@ -6,16 +6,18 @@ from collections.abc import Iterator
 
 from cfgkit.legacy.model.objects import is_import_path
 from cfgkit.legacy.model.sites import CLASS_KEYS, PARAMS, TARGET
+from cfgkit.legacy.rule import rule
 from cfgkit.migrate.python.classes import own_fields
 from cfgkit.migrate.python.module import last_name, literal_text
 from cfgkit.migrate.scope import CodeOutput, Scope
 from cfgkit.releases import Release, upgrade_note
 
-CHANGED_IN = Release.V1_1
-PART_OF = "objects"
-UPSTREAM = upgrade_note("0.11_to_1.0/object_instantiation_changes.md")
 
-
+@rule(
+    changed_in=Release.V1_1,
+    upstream=upgrade_note("0.11_to_1.0/object_instantiation_changes.md"),
+    part_of="objects",
+)
 def apply(scope: Scope) -> Iterator[CodeOutput]:
     constants = scope.project.program.constants
     for module in scope.modules(PARAMS):

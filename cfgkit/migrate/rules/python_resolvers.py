@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Iterator
 
+from cfgkit.legacy.rule import rule
 from cfgkit.migrate.changes import Patch
 from cfgkit.migrate.objects_in_code import REGISTER_NEW, REGISTER_OLD
 from cfgkit.migrate.python.arguments import NewArgument
@@ -10,11 +11,10 @@ from cfgkit.migrate.python.module import Function, Module, argument, last_name
 from cfgkit.migrate.scope import CodeOutput, Scope
 from cfgkit.releases import OMEGACONF_NEWS, Release, Target
 
-CHANGED_IN = Release.V1_4
-UPSTREAM = OMEGACONF_NEWS
 _LEGACY = "omegaconf.OmegaConf.legacy_register_resolver"
 
 
+@rule(changed_in=Release.V1_4, upstream=OMEGACONF_NEWS)
 def apply(scope: Scope) -> Iterator[CodeOutput]:
     leaves_1_3 = scope.project.target is Target.V1_4_ONLY
     for module, call in scope.calls_to(REGISTER_OLD, REGISTER_NEW, _LEGACY):

@@ -6,12 +6,11 @@ from collections.abc import Iterator
 
 from cfgkit._compat.private_names import PRIVATE_MODULES, UNCHANGED_PRIVATE_NAMES
 from cfgkit.errors import Finding
+from cfgkit.legacy.rule import rule
 from cfgkit.migrate.python.module import Module, last_name
 from cfgkit.migrate.scope import CodeOutput, Scope
 from cfgkit.releases import Release, upgrade_note
 
-CHANGED_IN = Release.V1_4
-UPSTREAM = upgrade_note("1.3_to_1.4/breaking_changes.md")
 _GONE = {
     "hydra.plugins.common": "use hydra.core.utils, or hydra.core.hydra_config",
     "hydra.types.ObjectConf": "use a dataclass with a `_target_` field",
@@ -41,6 +40,7 @@ _METHODS |= {
 _METHODS |= {"get_full_key": "the key itself", "get_node": "cfg[key]"}
 
 
+@rule(changed_in=Release.V1_4, upstream=upgrade_note("1.3_to_1.4/breaking_changes.md"))
 def apply(scope: Scope) -> Iterator[CodeOutput]:
     for module in scope.modules("_internal", "omegaconf", "hydra.types", "hydra.plugins", "PickleJobInfo"):
         for node, name in _used_names(module):

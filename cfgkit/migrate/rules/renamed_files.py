@@ -4,16 +4,18 @@ import ast
 import os
 from collections.abc import Iterator
 
+from cfgkit.legacy.rule import rule
 from cfgkit.migrate.python.module import argument, literal_text
 from cfgkit.migrate.scope import CodeOutput, Scope
 from cfgkit.releases import Release, upgrade_note
 
-CHANGED_IN = Release.V1_2
-KEPT_BY_VERSION_BASE = True
-UPSTREAM = upgrade_note("1.3_to_1.4/breaking_changes.md")
-PART_OF = "yml-files"
 
-
+@rule(
+    changed_in=Release.V1_2,
+    upstream=upgrade_note("1.3_to_1.4/breaking_changes.md"),
+    kept_by_version_base=True,
+    part_of="yml-files",
+)
 def apply(scope: Scope) -> Iterator[CodeOutput]:
     renamed = {
         change.path.name: change.new_path.name

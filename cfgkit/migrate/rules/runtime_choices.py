@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator
 
+from cfgkit.legacy.rule import rule
 from cfgkit.migrate.python.flow.chains import chain_from
 from cfgkit.migrate.python.flow.places import ANY
 from cfgkit.migrate.scope import CodeOutput, Scope
 from cfgkit.releases import Release, upgrade_note
 
-CHANGED_IN = Release.V1_4
-PART_OF = "slash-options"
-UPSTREAM = upgrade_note("1.3_to_1.4/slash_in_default.md")
 
-
+@rule(
+    changed_in=Release.V1_4, upstream=upgrade_note("1.3_to_1.4/slash_in_default.md"), part_of="slash-options"
+)
 def apply(scope: Scope) -> Iterator[CodeOutput]:
     for module in scope.modules("choices"):
         for node in module.index.attributes.get("choices", ()) if "runtime" in module.text else ():

@@ -6,19 +6,19 @@ import os
 import re
 from collections.abc import Iterator
 
+from cfgkit.legacy.rule import rule
 from cfgkit.migrate.configs import Configs
 from cfgkit.migrate.python.flow.exits import Exit
 from cfgkit.migrate.python.module import Function, Module, last_name
 from cfgkit.migrate.scope import CodeOutput, Scope
 from cfgkit.releases import Release, upgrade_note
 
-CHANGED_IN = Release.V1_2
-UPSTREAM = upgrade_note("0.11_to_1.0/object_instantiation_changes.md")
 _LOADS_YAML = ("omegaconf.OmegaConf.load", "yaml.load", "yaml.safe_load", "yaml.full_load")
 _UNPICKLES = ("torch.load", "pickle.load", "dill.load", "joblib.load")
 _CONFIG_KEY = re.compile(r"""["'](cfg|config|hyper_parameters|hparams|args)["']\s*[\])]""")
 
 
+@rule(changed_in=Release.V1_2, upstream=upgrade_note("0.11_to_1.0/object_instantiation_changes.md"))
 def apply(scope: Scope) -> Iterator[CodeOutput]:
     changed = [configs for configs in scope.configs if _saved_configs_are_outdated(configs)]
     if not changed:

@@ -4,6 +4,7 @@ import ast
 from collections import defaultdict
 from collections.abc import Iterator
 
+from cfgkit.legacy.rule import rule
 from cfgkit.migrate.python import editing
 from cfgkit.migrate.python.arguments import NewArgument
 from cfgkit.migrate.python.constants import is_chosen_config
@@ -14,10 +15,8 @@ from cfgkit.migrate.scope import CodeOutput, Scope
 from cfgkit.releases import Release, Target, upgrade_note
 from cfgkit.syntax.edits import Edit, apply_edits
 
-CHANGED_IN = Release.V1_4
-UPSTREAM = upgrade_note("1.0_to_1.1/automatic_schema_matching.md")
 
-
+@rule(changed_in=Release.V1_4, upstream=upgrade_note("1.0_to_1.1/automatic_schema_matching.md"))
 def apply(scope: Scope) -> Iterator[CodeOutput]:
     by_call: dict[ast.Call, list[SchemaMatch]] = defaultdict(list)
     for match in scope.project.schema_matches:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from cfgkit.legacy.rule import rule
 from cfgkit.migrate.python import editing
 from cfgkit.migrate.python.apps import MAIN, App
 from cfgkit.migrate.python.arguments import NewArgument
@@ -11,11 +12,12 @@ from cfgkit.migrate.scope import CodeOutput, Scope
 from cfgkit.migrate.working_directory import needs_own_primary, primary_file
 from cfgkit.releases import Release, upgrade_note
 
-CHANGED_IN = Release.V1_4
-UPSTREAM = upgrade_note("1.1_to_1.2/changes_to_job_working_dir.md")
-PART_OF = "chdir"
 
-
+@rule(
+    changed_in=Release.V1_4,
+    upstream=upgrade_note("1.1_to_1.2/changes_to_job_working_dir.md"),
+    part_of="chdir",
+)
 def apply(scope: Scope) -> Iterator[CodeOutput]:
     for app in scope.apps:
         if not needs_own_primary(app, scope.project):

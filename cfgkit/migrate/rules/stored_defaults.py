@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Iterator
 
+from cfgkit.legacy.rule import rule
 from cfgkit.migrate.python import editing
 from cfgkit.migrate.python.classes import own_fields
 from cfgkit.migrate.python.codebase import assigned_value
@@ -10,11 +11,12 @@ from cfgkit.migrate.python.module import Expression, Module, argument, literal_t
 from cfgkit.migrate.scope import CodeOutput, Scope
 from cfgkit.releases import Era, Release, upgrade_note
 
-CHANGED_IN = Release.V1_2
-KEPT_BY_VERSION_BASE = True
-UPSTREAM = upgrade_note("1.0_to_1.1/changes_to_default_composition_order.md")
 
-
+@rule(
+    changed_in=Release.V1_2,
+    upstream=upgrade_note("1.0_to_1.1/changes_to_default_composition_order.md"),
+    kept_by_version_base=True,
+)
 def apply(scope: Scope) -> Iterator[CodeOutput]:
     for module in scope.modules("defaults") if scope.project.stores else ():
         era = scope.project.era_of(module)

@@ -4,16 +4,17 @@ import ast
 from collections.abc import Iterator
 
 from cfgkit.legacy.model.slashes import goes_up
+from cfgkit.legacy.rule import rule
 from cfgkit.migrate.python.module import literal_text
 from cfgkit.migrate.scope import CodeOutput, Scope
 from cfgkit.releases import Release, upgrade_note
 
-CHANGED_IN = Release.V1_4
-PART_OF = "slash-options"
-UPSTREAM = upgrade_note("1.3_to_1.4/slash_in_default.md")
 _NAMES = ("defaults", "hydra_defaults")
 
 
+@rule(
+    changed_in=Release.V1_4, upstream=upgrade_note("1.3_to_1.4/slash_in_default.md"), part_of="slash-options"
+)
 def apply(scope: Scope) -> Iterator[CodeOutput]:
     for module in scope.modules("ConfigStore", "hydra_zen"):
         for item in _items(module.tree) if "defaults" in module.text.lower() else ():

@@ -4,6 +4,7 @@ import ast
 from collections.abc import Iterator
 
 from cfgkit.errors import Finding
+from cfgkit.legacy.rule import rule
 from cfgkit.migrate.changes import Patch
 from cfgkit.migrate.python import editing
 from cfgkit.migrate.python.apps import COMPOSE, FOREIGN, MAIN, App, strict_argument
@@ -13,12 +14,14 @@ from cfgkit.migrate.python.module import Module, is_constant
 from cfgkit.migrate.scope import CodeOutput, Scope
 from cfgkit.releases import Release, upgrade_note
 
-CHANGED_IN = Release.V1_2
-KEPT_BY_VERSION_BASE = True
-UPSTREAM = upgrade_note("0.11_to_1.0/strict_mode_flag_deprecated.md")
 _OPTIONAL_KEYS = "use cfg.get(key) for optional keys, and +key=value for new ones"
 
 
+@rule(
+    changed_in=Release.V1_2,
+    upstream=upgrade_note("0.11_to_1.0/strict_mode_flag_deprecated.md"),
+    kept_by_version_base=True,
+)
 def apply(scope: Scope) -> Iterator[CodeOutput]:
     for app in scope.apps:
         if app.strict and app.kind != FOREIGN:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 
 from cfgkit.errors import Finding
+from cfgkit.legacy.rule import rule
 from cfgkit.migrate.changes import Patch
 from cfgkit.migrate.python.classes import own_fields
 from cfgkit.migrate.python.codebase import Definition, assigned_value
@@ -14,11 +15,10 @@ from cfgkit.migrate.python.origins import origins
 from cfgkit.migrate.scope import CodeOutput, Scope
 from cfgkit.releases import Release, upgrade_note
 
-CHANGED_IN = Release.V1_4
-UPSTREAM = upgrade_note("1.3_to_1.4/breaking_changes.md")
 _TAKE_DATA = (MERGE, UPDATE, "omegaconf.OmegaConf.create", "omegaconf.DictConfig", "omegaconf.ListConfig")
 
 
+@rule(changed_in=Release.V1_4, upstream=upgrade_note("1.3_to_1.4/breaking_changes.md"))
 def apply(scope: Scope) -> Iterator[CodeOutput]:
     for chain in scope.chains():
         is_assigned = chain.is_write and not isinstance(chain.end, ast.Call)

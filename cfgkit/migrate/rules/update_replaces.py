@@ -3,16 +3,15 @@
 import ast
 from collections.abc import Iterator
 
+from cfgkit.legacy.rule import rule
 from cfgkit.migrate.python.arguments import NewArgument
 from cfgkit.migrate.python.flow.syntax import UPDATE
 from cfgkit.migrate.python.module import argument
 from cfgkit.migrate.scope import CodeOutput, Scope
 from cfgkit.releases import OMEGACONF_NEWS, Release
 
-CHANGED_IN = Release.V1_1
-UPSTREAM = OMEGACONF_NEWS
 
-
+@rule(changed_in=Release.V1_1, upstream=OMEGACONF_NEWS)
 def apply(scope: Scope) -> Iterator[CodeOutput]:
     for module, call in scope.calls_to(UPDATE):
         value = argument(call, "value", 2)

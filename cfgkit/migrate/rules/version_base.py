@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Iterator
 
+from cfgkit.legacy.rule import rule
 from cfgkit.migrate.project import Project
 from cfgkit.migrate.python import editing
 from cfgkit.migrate.python.apps import FOREIGN, App
@@ -13,10 +14,8 @@ from cfgkit.migrate.scope import CodeOutput, Scope
 from cfgkit.migrate.working_directory import needs_own_primary, sets_chdir
 from cfgkit.releases import Release, Target, upgrade_note
 
-CHANGED_IN = Release.V1_4
-UPSTREAM = upgrade_note("1.3_to_1.4/prepare_for_1_4.md")
 
-
+@rule(changed_in=Release.V1_4, upstream=upgrade_note("1.3_to_1.4/prepare_for_1_4.md"))
 def apply(scope: Scope) -> Iterator[CodeOutput]:
     project = scope.project
     for app in (app for app in scope.apps if not app.uses_hydra_options):

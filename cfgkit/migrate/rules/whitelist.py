@@ -8,6 +8,7 @@ from functools import cache, partial
 
 from cfgkit.legacy.model.objects import is_import_path
 from cfgkit.legacy.model.sites import TARGET
+from cfgkit.legacy.rule import rule
 from cfgkit.migrate.project import Project
 from cfgkit.migrate.python.apps import FOREIGN, MAIN, App
 from cfgkit.migrate.python.arguments import NewArgument
@@ -16,11 +17,10 @@ from cfgkit.migrate.python.module import Module, argument
 from cfgkit.migrate.scope import CodeOutput, Scope
 from cfgkit.releases import Release, Target, upgrade_note
 
-CHANGED_IN = Release.V1_4
-UPSTREAM = upgrade_note("1.3_to_1.4/instantiate_target_whitelist.md")
 _IN_CODE = re.compile(r"""_target_["']?\s*(?::\s*str\s*=|[:=]|\]\s*=)\s*f?["']([\w.]+)["'{]""")
 
 
+@rule(changed_in=Release.V1_4, upstream=upgrade_note("1.3_to_1.4/instantiate_target_whitelist.md"))
 def apply(scope: Scope) -> Iterator[CodeOutput]:
     project = scope.project
     if project.target is not Target.V1_4_ONLY:
