@@ -6,6 +6,7 @@ ENDLESS = f"holds itself, or passes the nesting limit of {NESTING} levels"  # fo
 NODES = 200_000
 INHERITANCE_DEPTH = 32
 INHERITED_FILES = 1_000
+PACKAGES = 2_000  # that one file of a config folder can be loaded into
 
 # The pickle in a checkpoint describes everything but the tensors' numbers.
 PICKLE_BYTES = 8 * 1024**3

@@ -23,6 +23,8 @@ _NAMES = {
     "unittest.mock": "MagicMock Mock patch",
 }
 BLOCKED = frozenset(f"{module}.{name}" for module, names in _NAMES.items() for name in names.split())
+# These run while an app has no whitelist, and no whitelist can name them.
+NEVER_ALLOWED = frozenset(f"builtins.{name}" for name in ("getattr", "setattr", "hasattr", "delattr"))
 _FAMILIES = (
     "gc.",
     "inspect.",

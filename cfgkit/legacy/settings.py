@@ -34,6 +34,7 @@ class Settings(NamedTuple):
     command_lines: tuple[CommandLine, ...] = ()
     schemas: tuple[tuple[str, str], ...] = ()  # a config's path, and the name that its schema now has
     stored: frozenset[str] = frozenset()  # the paths of the configs in the ConfigStore
+    loaded_by_hand: frozenset[str] = frozenset()  # files that the code opens by their name
     without_chdir: frozenset[str] = frozenset()  # primaries of apps that never changed directory
     version_base: str = ""  # as `.cfgkit.yaml` sets it; empty where it does not
 

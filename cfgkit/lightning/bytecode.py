@@ -11,7 +11,7 @@ _PUSHES = (LOAD_VARIABLE, "LOAD_CONST", "LOAD_SMALL_INT", "LOAD_GLOBAL", "PUSH_N
 _CALLS = ("CALL", "CALL_KW", "CALL_METHOD", "CALL_FUNCTION", "CALL_FUNCTION_KW")
 
 
-class Step(NamedTuple):
+class Instruction(NamedTuple):
     opname: str
     argval: Any
     growth: int  # of the stack
@@ -24,7 +24,7 @@ def codes_in(code: CodeType) -> Iterator[CodeType]:
             yield from codes_in(constant)
 
 
-def steps_of(code: CodeType) -> list[Step]:
+def steps_of(code: CodeType) -> list[Instruction]:
     steps, taken = [], 0
     for each in dis.get_instructions(code):
         growth = dis.stack_effect(each.opcode, each.arg, jump=False)
@@ -34,16 +34,16 @@ def steps_of(code: CodeType) -> list[Step]:
             # From Python 3.13 on, one instruction may load two variables, or store one and load one.
             names = each.argval if isinstance(each.argval, tuple) else (each.argval,)
             if each.opname.startswith("STORE"):
-                steps.append(Step("STORE_FAST", names[0], -1))
+                steps.append(Instruction("STORE_FAST", names[0], -1))
                 names = names[1:]
-            steps += [Step(LOAD_VARIABLE, name, 1) for name in names]
+            steps += [Instruction(LOAD_VARIABLE, name, 1) for name in names]
         elif each.opname != "EXTENDED_ARG":
-            steps.append(Step(each.opname, each.argval, growth + taken))
+            steps.append(Instruction(each.opname, each.argval, growth + taken))
             taken = 0
     return steps
 
 
-def called_with(steps: list[Step], at: int) -> str | None:
+def called_with(steps: list[Instruction], at: int) -> str | None:
     """The method to which the value that `steps[at]` loads is given as it is, if that is all that happens."""
     above = 0
     for step in steps[at + 1 :]:
@@ -59,7 +59,7 @@ def called_with(steps: list[Step], at: int) -> str | None:
     return None
 
 
-def _method_before(steps: list[Step], arguments: int) -> str | None:
+def _method_before(steps: list[Instruction], arguments: int) -> str | None:
     for step in reversed(steps):
         if arguments > 0:
             arguments -= step.growth

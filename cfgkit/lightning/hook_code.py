@@ -10,7 +10,14 @@ from functools import lru_cache
 from types import FunctionType
 from typing import Any
 
-from cfgkit.lightning.bytecode import ATTRIBUTE_LOADS, LOAD_VARIABLE, Step, called_with, codes_in, steps_of
+from cfgkit.lightning.bytecode import (
+    ATTRIBUTE_LOADS,
+    LOAD_VARIABLE,
+    Instruction,
+    called_with,
+    codes_in,
+    steps_of,
+)
 from cfgkit.lightning.hooks import ORIGINAL, index_parameter
 
 _LIBRARIES = ("lightning", "pytorch_lightning", "torch", "cfgkit", "builtins")
@@ -148,16 +155,16 @@ def _read(function: FunctionType, cls: type, is_hook: bool, is_method: bool, fou
     return loaded
 
 
-def _is_attribute_next(steps: list[Step]) -> bool:
+def _is_attribute_next(steps: list[Instruction]) -> bool:
     following = steps[1] if steps[0].opname in ("COPY", "DUP_TOP") else steps[0]  # as in `self.n += 1`
     return "_ATTR" in following.opname or following.opname == "LOAD_METHOD"
 
 
-def _picks_the_last(step: Step) -> bool:
+def _picks_the_last(step: Instruction) -> bool:
     return step.opname == "UNPACK_SEQUENCE" or (step.opname.startswith("LOAD") and step.argval in (2, -1))
 
 
-def _only_hands_on(steps: list[Step], at: int, cls: type) -> bool:
+def _only_hands_on(steps: list[Instruction], at: int, cls: type) -> bool:
     """As in `self.shared_step(batch, dataloader_idx)`, where it is that method's code which counts."""
     name = called_with(steps, at)
     methods = [each for owner in cls.__mro__ for _, _, each in _definition(owner, name, None)] if name else []

@@ -1,5 +1,6 @@
 """One config folder of the project, and what the code may ask about it."""
 
+import copy
 import re
 from collections.abc import Collection, Sequence
 from fnmatch import fnmatchcase
@@ -35,9 +36,14 @@ class Configs:
         self.beside, self._around = beside, surroundings(scan, beside, inner_folders)
         self.scan, self.root, self._holds_code = scan, scan.root, holds_code
         self._inner = tuple(f"{folder.relative_to(scan.root).as_posix()}/" for folder in inner_folders)
-        self.decide(settings)
+        self._decide(settings)
 
-    def decide(self, settings: Settings) -> None:
+    def with_settings(self, settings: Settings) -> "Configs":
+        twin = copy.copy(self)
+        twin._decide(settings)
+        return twin
+
+    def _decide(self, settings: Settings) -> None:
         documents = [document for name, document in self.scan.documents.items() if self.owns(name)]
         self.tree = Tree(self.root, documents, settings, self._around)
         self.sites, self.paths = self.tree.model.sites, self.tree.model.paths

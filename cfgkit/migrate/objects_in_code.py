@@ -1,57 +1,59 @@
 """What the code tells about old configs: which nodes Hydra builds, and which the app reads itself."""
 
 import glob
-from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Mapping
+from pathlib import Path
 
 from cfgkit.errors import Finding
 from cfgkit.legacy.model.sites import CLASS_KEYS, PARAMS, TARGET
+from cfgkit.legacy.settings import Settings
 from cfgkit.migrate.configs import Configs
 from cfgkit.migrate.python.flow.chains import KeyChain
 from cfgkit.migrate.python.flow.places import Shapes
-from cfgkit.migrate.python.flow.syntax import instantiate_calls
+from cfgkit.migrate.python.flow.reading import Reading
 from cfgkit.migrate.python.module import argument, expression_in
+from cfgkit.migrate.python.program import Program
+from cfgkit.migrate.python.steps import instantiate_calls
 from cfgkit.releases import Release
 from cfgkit.syntax.yaml_nodes import KeyPath
-
-if TYPE_CHECKING:
-    from cfgkit.migrate.project import Project
 
 REGISTER_OLD, REGISTER_NEW = (f"omegaconf.OmegaConf.register_{kind}resolver" for kind in ("", "new_"))
 
 
-def decide_with_code(project: "Project") -> list[Finding]:
-    """Decides the old folders again, with what the code says."""
+def learn_from_code(
+    program: Program, drafts: Mapping[Path, Configs], reading: Reading
+) -> tuple[dict[Path, Settings], list[Finding]]:
+    """New settings for each folder about which the code says something."""
     findings: list[Finding] = []
     settings = {}
-    for configs in (each for each in project.configs.values() if each.tree.release < Release.V1_1):
+    for folder, configs in drafts.items():
+        if configs.tree.release >= Release.V1_1:
+            continue
         old = configs.tree.settings
-        kept, objects = _kept_and_built(project, configs)
+        kept, objects = _kept_and_built(program, reading, configs)
         findings += kept.values()
-        resolvers = frozenset() if "python-resolvers" in old.skip else _text_resolvers(project)
+        resolvers = frozenset() if "python-resolvers" in old.skip else _text_resolvers(program)
         if kept or objects or resolvers:
             keep, built = (*old.keep, *_patterns(kept)), (*old.objects, *_patterns(objects))
-            settings[configs] = old._replace(keep=keep, objects=built, text_resolvers=resolvers)
-    for configs, new in settings.items():
-        configs.decide(new)
-    if settings:
-        del project.reading  # it was made with the earlier decisions
-    return findings
+            settings[folder] = old._replace(keep=keep, objects=built, text_resolvers=resolvers)
+    return settings, findings
 
 
-def _text_resolvers(project: "Project") -> frozenset[str]:
+def _text_resolvers(program: Program) -> frozenset[str]:
     return frozenset(
         str(name.value)
-        for module, call in project.program.codebase.calls_to(REGISTER_OLD, REGISTER_NEW)
+        for module, call in program.codebase.calls_to(REGISTER_OLD, REGISTER_NEW)
         if module.qualified(call.func) == REGISTER_OLD or "map(str," in module.code(call)
-        for name in project.program.constants.of(expression_in(module, argument(call, "name", 0)))
+        for name in program.constants.of(expression_in(module, argument(call, "name", 0)))
     )
 
 
-def _kept_and_built(project: "Project", configs: Configs) -> tuple[dict[KeyPath, Finding], list[KeyPath]]:
-    reading, settings = project.reading, configs.tree.settings
+def _kept_and_built(
+    program: Program, reading: Reading, configs: Configs
+) -> tuple[dict[KeyPath, Finding], list[KeyPath]]:
+    settings = configs.tree.settings
     built: set[KeyPath] = set()
-    for module, call in instantiate_calls(project.program.codebase):
+    for module, call in instantiate_calls(program.codebase):
         if node := argument(call, "config", 0):
             places = (place for place in reading.flow.places(module, node) if place.folder == configs.root)
             built.update(*map(reading.shapes.nodes, places))

@@ -10,6 +10,7 @@ from cfgkit.legacy.rule import Rule, rules_in
 from cfgkit.legacy.scan.folder import Track
 from cfgkit.migrate.changes import FileChange, Patch
 from cfgkit.migrate.config_changes import plan_configs
+from cfgkit.migrate.files.python_layout import tidied
 from cfgkit.migrate.files.text_file import TextFile
 from cfgkit.migrate.project import Project
 from cfgkit.migrate.python.arguments import Listing, NewArgument, NoArgument, argument_patches
@@ -30,7 +31,7 @@ class Plan:
         self._real_folder = cache(os.path.realpath)
         self._edits: dict[TextFile, dict[Edit, str]] = defaultdict(dict)  # each with its rule
         self._arguments: dict[tuple[Module, Listing], dict[NewArgument | NoArgument, str]] = defaultdict(dict)
-        self._parsed = {module.source for module in project.sources.modules}
+        self._modules = {module.source: module for module in project.sources.modules}
         for configs in project.configs.values():
             planned = plan_configs(configs, track)
             self.findings += planned.findings
@@ -38,12 +39,13 @@ class Plan:
             self.passed_over += planned.passed_over
             for change in planned.changes:
                 self._add(change)
-        config_changes = list(self.changes)
+        self.config_changes = list(self.changes)
         for rule in rules_in(CODE_RULES):
             if rule.part_of not in project.skip and any(map(rule.concerns, project.all_eras)):
-                self._run(rule, Scope(project, rule, config_changes))
+                self._run(rule, Scope(project, rule, self.config_changes))
         for source in project.sources.files:
             self._edit(source)
+        self.findings += project.sources.unparsable()
         self.commands = [os.fsdecode(each.edited(self._edits.get(each, ()))) for each in project.commands]
 
     def _run(self, rule: Rule, scope: Scope) -> None:
@@ -70,8 +72,8 @@ class Plan:
             return
         try:
             new = source.edited(edits)
-            if source.python is not None and source in self._parsed:
-                Module(TextFile(source.path, source.kind, new))
+            if source in self._modules and self._modules[source].error is None:
+                new = self._checked(self._modules[source], new)
         except OverlappingEdits as overlap:
             problem = "two edits overlap here, so the file is left as it is"
             remedy = "make one of the two changes by hand, or leave its rule out with --skip"
@@ -83,6 +85,23 @@ class Plan:
             )
         else:
             self._add(FileChange(source.path, source.path, source.raw, new, tuple(dict.fromkeys(rules))))
+
+    def _checked(self, old: Module, new: bytes) -> bytes:
+        source = TextFile(old.path, old.source.kind, new)
+        if (edited := Module(source)).tree.body == [] and edited.error:
+            raise edited.error
+        if source.notebook:
+            return new
+
+        def is_exported(name: str) -> bool:
+            loaded = (each for other in codebase.mentioning(name) for each in other.loads)
+            return old.path.stem == "__init__" or any(
+                f".{each}".endswith(f".{old.path.stem}.{name}") for each in loaded
+            )
+
+        codebase = self.project.program.codebase
+        text = tidied(old.text, source.text, self.project.sources.longest_line, is_exported)
+        return source.edited([Edit(0, len(source.text), text)])
 
     def _add(self, change: FileChange) -> None:
         renames = change.new_path != change.path

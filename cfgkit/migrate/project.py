@@ -2,6 +2,7 @@
 
 import os
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import cache, cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -16,7 +17,7 @@ from cfgkit.migrate.detection.eras import Eras, oldest
 from cfgkit.migrate.files.kinds import Kind
 from cfgkit.migrate.files.text_file import TextFile
 from cfgkit.migrate.folders import Folders, named_folder
-from cfgkit.migrate.objects_in_code import decide_with_code
+from cfgkit.migrate.objects_in_code import learn_from_code
 from cfgkit.migrate.python.app_finding import find_apps, plugged_in_paths
 from cfgkit.migrate.python.apps import App
 from cfgkit.migrate.python.flow.reading import Reading
@@ -39,47 +40,68 @@ class MigrateOptions(NamedTuple):
 
 
 class Project:
+    """It is built in stages, and each uses only the earlier ones."""
+
     def __init__(self, root: Path, options: MigrateOptions, track: Track = iter) -> None:
         if not root.is_dir():
             raise CfgkitError("not a folder", "pass a project's root or its config folder", file=root)
         self.root, self.target, self.skip = root.resolve(), options.target, options.settings.skip
+        self._read_sources(options, track)
+        self._find_folders(options, track)
+        self._tell_releases(options.settings.dialect)
+        self._decide_configs(options.settings)
+
+    def _read_sources(self, options: MigrateOptions, track: Track) -> None:
         self.sources = Sources(self.root, track)
         self.program = Program(self.root, self.sources.modules)
         self.apps = find_apps(self.program)
         if self.sources.modules and not (
             self.apps or options.configs or discovery.top_level_files(self.root)
         ):
+            for module in self.sources.modules:
+                if module.error and "hydra" in module.text:
+                    raise module.error
             problem = "has no @hydra.main or initialize call, and no config at its top"
             raise CfgkitError(problem, "name its config folder with --configs DIR", file=self.root)
         programs = {app.module.path for app in self.apps if app.runs_jobs}
         self.commands = [
             TextFile(self.root / "--run", Kind.SHELL, os.fsencode(each)) for each in options.commands
         ]
-        self.launches = find_launches([*self.sources.files, *self.commands], self.root, programs)
+        self.launches = find_launches(
+            [*self.sources.files, *self.commands], self.root, programs, self.program
+        )
+        self.pins = [pin for source in self.sources.files for pin in find_pins(source)]
+        self.stores = list(find_stores(self.program))
+
+    def _find_folders(self, options: MigrateOptions, track: Track) -> None:
         named = [named_folder(self.root, folder) for folder in options.configs]
         launches = {app: self.launches_of(app) for app in self.apps}
         self.folders = Folders(self.root, launches, named, list(plugged_in_paths(self.program)), track)
-        self.pins = [pin for source in self.sources.files for pin in find_pins(source)]
         self._markers = {folder: read_marker(folder) or Settings("") for folder in self.folders.scans}
-        self.eras = Eras(
-            self.root, self.apps, self.folders, self._markers, self.pins, options.settings.dialect
-        )
+
+    def _tell_releases(self, given: str) -> None:
+        self.eras = Eras(self.root, self.apps, self.folders, self._markers, self.pins, given)
         self.era_of = cache(self._era_of)
-        self.stores = list(find_stores(self.program))
         self.schema_matches = list(find_matches(self.program, self.apps, self.folders, self.stores))
-        self.configs = {folder: self._configs(folder, options.settings) for folder in self.folders.scans}
+
+    def _decide_configs(self, given: Settings) -> None:
+        """The files alone give a draft. Following that through the code shows which nodes are objects."""
         self.findings: list[Finding] = [*self.sources.unreadable, *self.folders.findings()]
         if any(era.behaviour < Release.V1_2 for era in self.all_eras):
             self.findings += stray_configs(self.root, self.folders.scans)
-        self.findings += decide_with_code(self)
-        for key in (*options.settings.keep, *options.settings.objects):
+        drafts = {folder: self._configs(folder, given) for folder in self.folders.scans}
+        draft_reading = Reading(self.program, self.apps, drafts)
+        learnt, findings = learn_from_code(self.program, drafts, draft_reading)
+        self.configs = {
+            folder: each.with_settings(learnt[folder]) if folder in learnt else each
+            for folder, each in drafts.items()
+        }
+        self.reading = Reading(self.program, self.apps, self.configs) if learnt else draft_reading
+        self.findings += findings
+        for key in (*given.keep, *given.objects):
             if not any(configs.has_mapping(key) for configs in self.configs.values()):
                 remedy = "give --keep and --object a node's whole old path, as in model.params.encoder"
                 raise CfgkitError("no config has such a mapping", remedy, key=key)
-
-    @cached_property
-    def reading(self) -> Reading:
-        return Reading(self.program, self.apps, self.configs)
 
     @cached_property
     def config_text(self) -> str:
@@ -150,6 +172,7 @@ class Project:
             command_lines=tuple(dict.fromkeys([*self._command_lines(users), *given.command_lines])),
             schemas=() if "schemas" in given.skip else tuple(schemas.items()),
             stored=frozenset(path for store in self.stores for path in store.paths),
+            loaded_by_hand=frozenset(self._loaded_by_hand(folder)),
             without_chdir=frozenset(name for name in primaries if not self.yaml_sets_chdir(folder, name)),
         )
         scans = self.folders.scans
@@ -157,6 +180,14 @@ class Project:
         holds_code = folder in self._code_folders
         beside = [scans[other] for other in self.folders.beside[folder] if other in scans]
         return Configs(scans[folder], settings, inner, holds_code, beside)
+
+    def _loaded_by_hand(self, folder: Path) -> Iterator[str]:
+        for name in (name for name in self.folders.scans[folder].documents if "/" not in name):
+            if any(
+                ".load(" in each.text or "_load(" in each.text
+                for each in self.program.codebase.mentioning(name)
+            ):
+                yield name
 
     def _command_lines(self, apps: list[App]) -> list[CommandLine]:
         return [

@@ -26,7 +26,7 @@ def needs_own_primary(app: App, project: Project) -> bool:
         disagree = any(other.runs_jobs and other.changed_directory != changes for other in others)
         return (
             disagree
-            and not sets_chdir(document)
+            and not any(map(sets_chdir, configs.tree.layout.loaded_with(document)))
             and project.yaml_sets_chdir(configs.root, document.config_path) != changes
         )
     may_be_stored = any(

@@ -19,13 +19,13 @@ def test_diff_then_findings_then_summary_and_nothing_written(old, capsys):
     old.write(
         {
             "conf/extra/[b]\x1b.yaml": "a: [\n",
-            "py2.py": "print 1\n",
+            "py2.py": "import hydra\nprint hydra.main()\n",
             "conf/extra/latin.yaml": b"a: 1\nb: \xe9\n",
         }
     )
     before = snapshot(old.root)
     code, output, _ = command(capsys)
-    order = r"-    lr: 1\n.*\nconf/extra/\[b\]\\x1b.yaml:2: unreadable: invalid YAML.*latin.yaml:2: .*UTF-8.*py2.py:1.*3 findings"
+    order = r"-    lr: 1\n.*\nconf/extra/\[b\]\\x1b.yaml:2: unreadable: invalid YAML.*latin.yaml:2: .*UTF-8.*py2.py:2.*3 findings"
     assert code == 1 and re.search(order, output, re.DOTALL) and "\x1b" not in output
     assert snapshot(old.root) == before
 
@@ -122,13 +122,12 @@ def test_no_room_for_the_staging_folder(project, capsys):
 def test_findings_stay_as_todos_until_removed_or_dismissed(old, capsys):
     old.write({"app.py": APP + "    send(cfg)\n    log(cfg)\n"})
     code, output, _ = command(capsys, "--write")
-    assert (
-        code == 1
-        and "app.py:7: out-of-sight" in output
-        and "Also at app.py:9" in output
-        and "1 finding." in output
-    )
     noted = old.read("app.py")
+    first, second = (
+        n for n, line in enumerate(noted.splitlines(), 1) if line.endswith(("send(cfg)", "log(cfg)"))
+    )
+    assert code == 1 and "1 finding." in output
+    assert f"app.py:{first}: out-of-sight" in output and f"Also at app.py:{second}" in output
     assert noted.count("# TODO(cfgkit): out-of-sight") == 2
     assert command(capsys, "--write")[0] == 1 and old.read("app.py") == noted
     code, output, _ = command(capsys, "--check")
@@ -169,7 +168,8 @@ def test_an_obstacle_stops_the_write(old, capsys, monkeypatch, tmp_path, obstacl
     [
         ({}, 0, "Already modern: nothing to change."),
         ({"app.py": main_app("find(), 'config', version_base=None")}, 1, "Nothing to change, 1 finding."),
-        ({"tool.py": "print 1\n"}, 1, "Nothing to change, 1 finding."),
+        ({"tool.py": "import hydra\nprint hydra.main()\n"}, 1, "Nothing to change, 1 finding."),
+        ({"tool.py": "print 1\n"}, 0, "Already modern: nothing to change."),
         ({"app.py": "import hydra\nhydra.initialize('conf')\n"}, 0, "Nothing to change."),
     ],
 )

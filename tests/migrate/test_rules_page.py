@@ -46,9 +46,15 @@ def test_the_pages_have_each_rule_with_its_summary_release_and_link():
     assert SECTIONS.keys() == {rule.name for rule in all_rules()} | names_of_findings()
     for rule in all_rules():
         text = " ".join(SECTIONS[rule.name].split())
-        assert (
-            rule.summary in text and f"Changed in Hydra {rule.changed_in}" in text and rule.upstream in text
+        since = (
+            "For apps of any release" if rule.changed_in is None else f"Changed in Hydra {rule.changed_in}"
         )
+        assert rule.summary in text and since in text and rule.upstream in text
+
+
+def test_each_code_rule_has_a_test_file():
+    files = {file.stem for file in (Path(__file__).parent / "rules").glob("test_*.py")}
+    assert {f"test_{rule.name.replace('-', '_')}" for rule in rules_in(CODE_RULES)} <= files
 
 
 @pytest.mark.parametrize(
@@ -57,7 +63,7 @@ def test_the_pages_have_each_rule_with_its_summary_release_and_link():
 def test_diff(project, rule):
     file, before, after = example(rule)
     project.write({**AROUND, file: before.encode()})
-    release = Release.V1_0 if rule.name in ON_1_0 else Release(rule.changed_in - 1)
+    release = Release.V1_0 if rule.name in ON_1_0 else Release((rule.changed_in or Release.V1_4) - 1)
     project.write({"conf/.cfgkit.yaml": f"from: {release.dialect}\n"})
     settings = Settings(release.dialect, skip=skipped_rules([rule.name, "objects"], []))
     plan = Plan(

@@ -111,14 +111,26 @@ def _print_overrides(project: Project, arguments: list[str]) -> int:
         documents = [d for d in configs.tree.documents.values() if d.primary and configs.is_config(d)]
         likely = [d for d in documents if d.defaults] or documents
         primaries = list(project.folders.primaries[folder]) or [d.config_path for d in likely]
-        answers.append(translate(arguments, configs, primaries))
+        answers += [translate(arguments, configs, [name]) for name in primaries] or [
+            translate(arguments, configs, [])
+        ]
     if not answers:
         raise CfgkitError("no config folder was found", "name it with --configs DIR")
-    if any(answer != answers[0] for answer in answers):
-        raise CfgkitError("the project's config folders give different answers", "pass one of them as PATH")
-    pairs = list(zip(arguments, answers[0], strict=True))
-    print(printable(shlex.join(answer.new or old for old, answer in pairs)))
-    for old, answer in pairs:
-        if answer.doubt:
-            print(printable(f"cfgkit: {old}: {answer.doubt}"), file=sys.stderr)
-    return int(any(answer.doubt for answer in answers[0]))
+    # An app for which a key means nothing leaves it as it is, and has no say.
+    merged = []
+    for old, results in zip(arguments, zip(*answers, strict=True), strict=True):
+        spellings = {each.new for each in results} - {old, None}
+        if len(spellings) > 1 or (
+            spellings and len(main_folders) > 1 and any(each.new == old for each in results)
+        ):
+            raise CfgkitError(
+                "the project's apps give different answers", "pass a config folder as PATH, or --config-name"
+            )
+        merged.append(
+            (old, next(iter(spellings), old), next((each.doubt for each in results if each.doubt), ""))
+        )
+    print(printable(shlex.join(new or old for old, new, _ in merged)))
+    for old, _, doubt in merged:
+        if doubt:
+            print(printable(f"cfgkit: {old}: {doubt}"), file=sys.stderr)
+    return int(any(doubt for _, _, doubt in merged))

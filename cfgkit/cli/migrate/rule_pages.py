@@ -22,7 +22,7 @@ def print_rules(form: str) -> None:
                 "summary": rule.summary,
                 "dialects": [release.dialect for release in Release if rule.concerns(Era(release, True))],
                 "part_of": rule.part_of,
-                "changed_in": str(rule.changed_in),
+                "changed_in": str(rule.changed_in or max(Release)),
                 "upstream": rule.upstream,
             }
             for rule in rules
@@ -31,7 +31,7 @@ def print_rules(form: str) -> None:
         return
     for rule in rules:
         tie = "" if rule.part_of == rule.name else f"; part of {rule.part_of}"
-        print(f"{rule.name} (changed in Hydra {rule.changed_in}{tie})")
+        print(f"{rule.name} (changed in Hydra {rule.changed_in or max(Release)}{tie})")
         print(textwrap.fill(rule.summary, 79, initial_indent="    ", subsequent_indent="    "))
 
 

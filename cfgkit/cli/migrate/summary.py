@@ -8,6 +8,7 @@ from cfgkit.cli.migrate.places import Places
 from cfgkit.legacy.settings import MARKER
 from cfgkit.migrate.instantiation.support import FILE as SUPPORT_FILE
 from cfgkit.migrate.migration import Migration
+from cfgkit.migrate.pin_goals import goals, only_1_4_starts
 from cfgkit.migrate.proof.compose.verify import Verification
 from cfgkit.migrate.python.apps import App
 from cfgkit.migrate.python.constants import is_chosen_config
@@ -55,11 +56,11 @@ class Summary:
         migration, project = self._migration, self._project
         documents = sum(len(configs.tree.documents) for configs in project.configs.values())
         configs = counted(documents - len(migration.plan.passed_over), "config file")
-        code, lines = (
-            counted(len(project.sources.modules), "Python file"),
-            counted(len(project.launches), "command line"),
-        )
-        yield f"By reading: {configs}, {code} and {lines}."
+        parsed = sum(module.is_parsed for module in project.sources.modules)
+        lines = counted(len(project.launches), "command line")
+        yield f"By reading: {configs}, {counted(parsed, 'Python file')} and {lines}."
+        if unread := len(project.sources.modules) - parsed:
+            yield f"Left unread, out of reach of Hydra and the configs: {counted(unread, 'Python file')}."
         if migration.trial and migration.trial.composed:
             primaries = counted(migration.trial.composed, "primary config")
             yield f"By composing with the installed Hydra: {primaries}."
@@ -113,13 +114,17 @@ class Summary:
         if trial and trial.missing_plugins:
             packages = " ".join(sorted(trial.missing_plugins))
             yield f"The configs need plugins that are not installed here: pip install {packages}"
-        if project.target is Target.V1_4 and any("pins" in each.rules for each in self._migration.changes):
+        wanted = list(goals(project, changes_configs=bool(self._migration.plan.config_changes)))
+        allows_both = any(goal.target is Target.V1_4 for _, goal in wanted)
+        if allows_both and any("pins" in each.rules for each in self._migration.changes):
             yield (
                 "The new pins allow Hydra 1.3 too. "
                 "While 1.4 is a pre-release, ask for 'hydra-core>=1.4.0rc3'."
             )
-        for source in dict.fromkeys(pin.source for pin in project.pins):
-            for step in raise_pins(source, project.target)[1]:
+        if only_1_4_starts(project) and project.target is not Target.V1_4_ONLY:
+            yield "Hydra 1.3 crashes on this project's Python, so the pins ask for 1.4."
+        for source, goal in wanted:
+            for step in raise_pins(source, goal)[1]:
                 yield step.replace(str(source.path), self._shown(source.path))
         for change in self._migration.changes:
             if change.old is None and change.path.name == SUPPORT_FILE:

@@ -22,6 +22,8 @@ def role_of(document: Document, tree: Tree) -> Role:
     named = [primary for name in layout.named_primaries if (primary := layout.find(name))]
     if document.header or not named:
         return Role.PRIMARY
+    if document.name in tree.settings.loaded_by_hand:
+        return Role.OTHER
     shared = max(len(keys & _keys(primary)) for primary in named)
     return Role.LOOKALIKE if keys and 2 * shared >= len(keys) else Role.OTHER
 

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 
-from cfgkit.legacy.model.sites import META, PARAMS
+from cfgkit.legacy.model.sites import META, PARAMS, Site
 from cfgkit.legacy.model.tree import Tree
 from cfgkit.legacy.rule import Change, Output, rule
 from cfgkit.legacy.scan.document import Document
 from cfgkit.releases import Release, upgrade_note
 from cfgkit.syntax import yaml_edits, yaml_values
-from cfgkit.syntax.yaml_nodes import MAPPING
+from cfgkit.syntax.interpolations import split_key
+from cfgkit.syntax.yaml_nodes import MAPPING, KeyPath
 
 
 @rule(
@@ -33,7 +34,26 @@ def apply(document: Document, tree: Tree) -> Iterator[Output]:
                 leaving = (*site.meta, PARAMS) if site.drops_params else site.meta
                 yield from yaml_edits.remove_commas(text, node, site.meta, leaving)
         elif site is None and (alias := tree.model.paths.meta_alias(layer, path)):
+            if _has_another_choice(alias, sites):
+                name = ".".join(path)
+                problem = (
+                    f"the new `{name}{META}` stays as it is when a command line sets `{name}` to another node"
+                )
+                yield document.finding(
+                    entry.key, problem, f"set both there, as in '{name}{META}=${{OTHER{META}}}'", path
+                )
             alias = yaml_values.quoted(alias) if parent.flow else alias
             yield yaml_edits.insert_after(
                 text, parent, entry, f"{yaml_values.scalar_text(entry.name + META)}: {alias}"
             )
+
+
+def _has_another_choice(alias: str, sites: dict[KeyPath, Site]) -> bool:
+    """Whether the file has a like object beside the one that the alias names, to which nothing refers."""
+    target = split_key(alias[2:-1].removesuffix(META))
+    written = str([site.data for site in sites.values()])
+    return target in sites and any(
+        path != target and path[:-1] == target[:-1] and site.meta and f"{'.'.join(path)}}}" not in written
+        for path, site in sites.items()
+        if path and set(site.meta) & set(sites[target].meta)
+    )

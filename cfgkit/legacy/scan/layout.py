@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Collection, Iterator
 
+from cfgkit import limits
+from cfgkit.errors import CfgkitError
 from cfgkit.legacy.scan.document import Document, without_suffix
 from cfgkit.legacy.scan.layers import Layer, Slot
 from cfgkit.legacy.scan.selections import Selections, Use
@@ -109,11 +111,25 @@ class Layout(Selections):
         if document not in self._packages:
             self._packages[document] = [()]  # what a cycle of defaults lists meets
             self._packages[document] = list(dict.fromkeys(self._find_packages(document)))
+            if len(self._packages[document]) > limits.PACKAGES:
+                problem = f"can be loaded into more than {limits.PACKAGES:,} packages, which is the limit"
+                raise CfgkitError(
+                    problem, "move the options that are not used out of the folder", file=document.shown_as
+                )
         return self._packages[document]
 
     def _find_packages(self, document: Document) -> Iterator[KeyPath]:
         group = self.group_of(document)
         uses = [*self._distinct_uses(group), *self.name_uses.get(document.config_path, ())]
+        if document.defaults and any(use.document.folder for use in uses):
+            # An option that lists its own group, by whatever route, is no option for that very item.
+            inside = set(self.loaded_with(document, any_option=True))
+            is_named = {
+                use.document
+                for use in uses
+                if document.config_path in self.paths_of(use.document, use.default)
+            }
+            uses = [use for use in uses if use.document not in inside or use.document in is_named]
         header = self.header_package(document)
         if not uses:
             yield split_package(group.replace("/", ".")) if header is None else header

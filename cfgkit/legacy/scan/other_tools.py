@@ -17,6 +17,7 @@ _OTHER_KEYS = (
     {"on", "jobs"},  # GitHub Actions
     {"stages", "before_script"},  # GitLab
     {"site_name"},  # MkDocs
+    {"_BASE_"},  # Detectron2
     {"repos"},  # pre-commit
 )
 
@@ -26,6 +27,11 @@ def belongs_to_another_tool(data: Any) -> bool:
         return data is not None
     if "defaults" in data or "hydra" in data:
         return False
-    return data.keys() == {"services"} or any(
-        keys <= data.keys() for keys in (*CONDA_KEYS, *LAUNCH_KEYS, *_OTHER_KEYS)
+    is_detectron2 = all(str(key).isupper() for key in data) and not data.keys().isdisjoint(
+        ("MODEL", "SOLVER", "DATASETS")
+    )
+    return (
+        is_detectron2
+        or data.keys() == {"services"}
+        or any(keys <= data.keys() for keys in (*CONDA_KEYS, *LAUNCH_KEYS, *_OTHER_KEYS))
     )

@@ -74,7 +74,7 @@ def from_code(app: App, root: Path) -> Iterator[Clue]:
 
 def from_pins(pins: Sequence[Pin], near: Path, root: Path) -> list[Clue]:
     """Those of the nearest folder above the app that has any; hydra-core's before OmegaConf's."""
-    telling = [pin for pin in pins if pin.releases and pin.releases != between(V0_11)]
+    telling = [pin for pin in pins if pin.is_declared and pin.releases and pin.releases != between(V0_11)]
     for folder in (near, *near.parents):
         inside = [pin for pin in telling if pin.source.path.is_relative_to(folder)]
         if inside or folder == root:

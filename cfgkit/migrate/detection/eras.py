@@ -46,7 +46,7 @@ class Eras:
             self._agree_with_neighbours(app)
         self._refuse_doubts()
         for app in apps:
-            app.era = Era(self._release(app), _is_in_1_1_mode(app))
+            app.era = Era(self._release(app), self._release(app) < Release.V1_4 and _is_in_1_1_mode(app))
 
     def _release(self, subject: App | Path) -> Release:
         release = self.verdicts[subject].release

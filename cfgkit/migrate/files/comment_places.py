@@ -13,9 +13,9 @@ import yaml
 from cfgkit.migrate.files.kinds import Kind
 from cfgkit.migrate.files.newlines import lines_of
 from cfgkit.migrate.files.notebook import Language
-from cfgkit.migrate.files.shell_lines import command_starts
 from cfgkit.migrate.files.text_file import TextFile
 from cfgkit.migrate.scripts.documents import shell_fences
+from cfgkit.migrate.scripts.splitting import command_starts
 from cfgkit.syntax.edits import Span
 from cfgkit.syntax.files import YAML_SUFFIXES
 from cfgkit.syntax.python_code import parse_quietly
@@ -103,7 +103,7 @@ def _free_lines(lines: Lines) -> set[int]:
         return _shell_lines(lines, [Span(0, len(source.text))])
     if source.kind is Kind.MARKDOWN:
         return _shell_lines(lines, shell_fences(source.text))
-    if source.kind in (Kind.RST, Kind.LOCK):
+    if source.kind in (Kind.RST, Kind.LOCK, Kind.WINDOWS):
         return set()
     if is_yaml(source):
         try:

@@ -13,6 +13,7 @@ class Kind(Enum):
     PYTHON = auto()
     NOTEBOOK = auto()
     SHELL = auto()
+    WINDOWS = auto()  # a batch or PowerShell file
     MAKE = auto()
     DOCKER = auto()
     MARKDOWN = auto()
@@ -30,11 +31,15 @@ _SUFFIXES = {
     ".mdx": Kind.MARKDOWN,
     ".rst": Kind.RST,
     ".mk": Kind.MAKE,
+    **dict.fromkeys((".bat", ".cmd", ".ps1"), Kind.WINDOWS),
     **dict.fromkeys((".sh", ".bash", ".zsh", ".slurm", ".sbatch", ".pbs", ".lsf", ".sge"), Kind.SHELL),
 }
 _NAMES = {
     Kind.LOCK: r"(poetry|uv|pdm|pixi|Pipfile|requirements.*)\.lock|.*conda-lock\.ya?ml|pylock.*\.toml",
-    Kind.REQUIREMENTS: r".*(requirements?|constraints).*\.(txt|in)|pyproject\.toml|setup\.cfg|Pipfile",
+    Kind.REQUIREMENTS: (
+        r".*(requirements?|constraints).*\.(txt|in)|(conda|env|spec|package-list).*\.txt"
+        r"|(pyproject|pixi)\.toml|setup\.cfg|Pipfile"
+    ),
     Kind.MAKE: r"(GNU)?makefile(\.(?!ya?ml$).*)?",
     Kind.DOCKER: r"(.*\.)?(Docker|Container)file([._-](?!.*(ya?ml|dockerignore)$).*)?",
 }

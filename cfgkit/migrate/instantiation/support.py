@@ -1,4 +1,4 @@
-"""Writing `hydra_compat.py` into a project, where the files that need it can import it."""
+"""Writing `hydra_compat.py` into a project, where it imports and ships whenever its callers do."""
 
 import ast
 from collections import Counter
@@ -10,16 +10,14 @@ from typing import NamedTuple
 from cfgkit.migrate.changes import FileChange, Patch
 from cfgkit.migrate.project import Project
 from cfgkit.migrate.python import editing
-from cfgkit.migrate.python.flow.syntax import COMPAT_MODULE
+from cfgkit.migrate.python.index import Import
 from cfgkit.migrate.python.module import Module
+from cfgkit.migrate.python.steps import COMPAT_MODULE
 from cfgkit.migrate.scope import CodeOutput
+from cfgkit.releases import Release
 
 FILE = f"{COMPAT_MODULE}.py"
-_EITHER_WAY = f"""\
-try:
-    from . import {COMPAT_MODULE}
-except ImportError:  # run as a script
-    import {COMPAT_MODULE}"""
+_EITHER_WAY = f"if __package__:\n    from . import {COMPAT_MODULE}\nelse:\n    import {COMPAT_MODULE}"
 
 
 class Route(NamedTuple):
@@ -27,96 +25,106 @@ class Route(NamedTuple):
 
     folder: Path
     statement: str
-    below: ast.stmt | None  # the import that shows it; the file may change `sys.path` before that
+    beside: ast.stmt | None = None  # the import that shows it; the file may change `sys.path` before that
 
 
 def use_support_module(
     project: Project, calls: Mapping[Module, Mapping[ast.expr, str]]
 ) -> Iterator[CodeOutput]:
     """`calls` gives the function of the module that each mention of `instantiate` becomes."""
-    routes = {module: list(_routes(project, module)) for module in calls}
+    routes = {module: _routes(project, module) for module in calls}
     while routes:  # one folder nearly always serves all files
         counts = Counter(folder for found in routes.values() for folder in {route.folder for route in found})
         folder = max(counts, key=lambda each: (counts[each], (each / FILE).exists(), -len(each.parts), each))
-        is_ours = not (folder / FILE).exists() or b"cfgkit migrate" in (folder / FILE).read_bytes()
+        served = {m: route for m, found in routes.items() for route in found[::-1] if route.folder == folder}
+        routes = {module: found for module, found in routes.items() if module not in served}
+        first = next(iter(served))
         if not (folder / FILE).exists():
             text = resources.files("cfgkit._compat").joinpath(FILE).read_bytes()
+            if project.era_of(first).release == Release.V0_11:
+                text = text.replace(b"WRAPS_ERRORS = True  # a", b"WRAPS_ERRORS = False  # if True, a")
             yield FileChange(folder / FILE, folder / FILE, None, text, ())
-        for module in list(routes):
-            if route := next((route for route in routes[module] if route.folder == folder), None):
-                del routes[module]
-                if is_ours:
-                    yield from _patches(module, calls[module], route)
-                else:
-                    problem = f"this call needs the old instantiate, and the name {FILE} is taken"
-                    yield module.finding(
-                        next(iter(calls[module])), problem, "rename your file, and migrate again"
-                    )
+            yield from _report_listed_modules(project, folder)
+        elif b"cfgkit migrate" not in (folder / FILE).read_bytes():
+            problem = f"this call needs the old instantiate, and the name {FILE} is taken"
+            yield first.finding(next(iter(calls[first])), problem, "rename your file, and migrate again")
+            continue
+        for module, route in served.items():
+            yield from _patches(module, calls[module], route)
 
 
 def _patches(module: Module, calls: Mapping[ast.expr, str], route: Route) -> Iterator[Patch]:
     for node, function in calls.items():
         yield module.replace(node, f"{COMPAT_MODULE}.{function}")
     if COMPAT_MODULE not in module.imports:
-        below = editing.insert_below(module, route.below, route.statement) if route.below else None
-        yield below or editing.new_import(module, route.statement)
-    replaced = set(calls)
-    for name in {node.id for node in replaced if isinstance(node, ast.Name)}:
-        if replaced.issuperset(module.index.names[name]) and module.path.stem != "__init__":
-            yield from editing.without_import(module, module.imports[name][-1])
+        yield editing.new_import(module, route.statement, route.beside, is_the_projects=True)
 
 
-def _routes(project: Project, module: Module) -> Iterator[Route]:
-    codebase = project.program.codebase
-    first_code = min(
-        (node.lineno for node in module.tree.body if isinstance(node, ast.FunctionDef | ast.ClassDef)),
-        default=None,
-    )
-    imports = [each for each in module.all_imports if each.statement in module.tree.body]
-    imports = [each for each in imports if first_code is None or each.statement.lineno < first_code]
-    has_route = False
-    for each in sorted(imports, key=lambda each: -each.statement.lineno):
-        names = each.loads.split(".")
-        loaded = [
-            (size, codebase.module_named(module, ".".join(names[:size])))
-            for size in (len(names), len(names) - 1)
-        ]
-        for size, other in loaded if names[0] else ():
-            if other:
-                inside = other.path.parent if other.path.stem == "__init__" else other.path.with_suffix("")
-                top = inside.parents[size - 2] if size > 1 else inside
-                is_package = top.is_dir()
-                statement = (
-                    f"from {names[0]} import {COMPAT_MODULE}" if is_package else f"import {COMPAT_MODULE}"
-                )
-                if (top if is_package else top.parent).is_relative_to(project.root):
-                    has_route = True
-                    yield Route(top if is_package else top.parent, statement, each.statement)
-                break
-    yield from _own_folder(project, module, has_route)
-
-
-def _own_folder(project: Project, module: Module, has_route: bool) -> Iterator[Route]:
-    own, stem = module.path.parent, module.path.stem
-    apps = [app for app in project.apps if app.module is module and app.runs_jobs]
-    may_be_a_script = module.path.suffix != ".py" or "__main__" in module.text or bool(apps)
-    importers = (each for other in project.program.codebase.mentioning(stem) for each in other.all_imports)
-    words = (launch.last_program_word.value for app in apps for launch in project.launches_of(app))
-    may_be_in_a_package = module.path.suffix == ".py" and (
-        (own / "__init__.py").exists()
-        or any(f".{own.name}.{stem}." in f".{each.loads}." for each in importers)
-        or any(word.endswith(f".{stem}") for word in words)
-    )
-    if any(each.loads.startswith(".") for each in module.all_imports) or (
-        may_be_in_a_package and not may_be_a_script
-    ):
-        folder, dots = own, "."
-        while (
-            folder != project.root
-            and folder.parent != project.root
-            and (folder.parent / "__init__.py").exists()
+def _report_listed_modules(project: Project, folder: Path) -> Iterator[CodeOutput]:
+    for source in project.sources.files:
+        found = max(source.text.find("py_modules"), source.text.find("py-modules"))
+        if (
+            found >= 0
+            and source.path.parent in (folder, folder.parent)
+            and not (folder / "__init__.py").exists()
         ):
-            folder, dots = folder.parent, dots + "."
-        yield Route(folder, f"from {dots} import {COMPAT_MODULE}", None)
-    elif not has_route:
-        yield Route(own, _EITHER_WAY if may_be_in_a_package else f"import {COMPAT_MODULE}", None)
+            yield source.finding(
+                found, f"this list of modules lacks the new {FILE}", f"add {COMPAT_MODULE} to it"
+            )
+
+
+def _routes(project: Project, module: Module) -> list[Route]:
+    """An import that the file already has shows what works wherever the file does."""
+    definitions = (each for each in module.tree.body if isinstance(each, ast.FunctionDef | ast.ClassDef))
+    first_code = next((each.lineno for each in definitions), len(module.text))
+    imports = [each for each in module.all_imports if each.statement in module.tree.body]
+    routes = [
+        route
+        for each in imports
+        if each.statement.lineno < first_code
+        for route in _shown_by(project, module, each)
+    ]
+    routes = [route for route in routes if route.folder.is_relative_to(project.root)]
+    own, stem = module.path.parent, module.path.stem
+    is_script = (
+        module.path.suffix != ".py"
+        or "__main__" in module.text
+        or any(app.module is module for app in project.apps)
+    )
+    # A package that is only beside the file's own may be shipped apart from it.
+    routes = [
+        r for r in routes if is_script or own.is_relative_to(r.folder) or not (own / "__init__.py").exists()
+    ]
+    if routes:
+        return routes
+    is_package = (own / "__init__.py").exists()
+    if module.path.suffix != ".py" or (own == project.root and not is_package):
+        return [Route(own, f"import {COMPAT_MODULE}")]
+    # Any other file may be started by its path, or imported by a dotted name.
+    loaded = (name for each in project.program.codebase.mentioning(stem) for name in each.loads)
+    is_dotted = stem == "__init__" or any(f".{own.name}.{stem}." in f".{name}." for name in loaded)
+    is_dotted |= f"{own.name}.{stem}." in project.config_text
+    is_sure = is_package and is_dotted and not is_script
+    return [Route(own, f"from . import {COMPAT_MODULE}" if is_sure else _EITHER_WAY)]
+
+
+def _shown_by(project: Project, module: Module, each: Import) -> Iterator[Route]:
+    names = each.loads.lstrip(".").split(".")
+    if level := len(each.loads) - len(each.loads.lstrip(".")):
+        for dots in range(level, 0, -1):
+            yield Route(
+                module.path.parents[dots - 1], f"from {'.' * dots} import {COMPAT_MODULE}", each.statement
+            )
+        return
+    for size in (len(names), len(names) - 1):
+        if other := project.program.codebase.module_named(module, ".".join(names[:size])):
+            inside = other.path.parent if other.path.stem == "__init__" else other.path.with_suffix("")
+            folders = [folder for folder in [inside, *inside.parents][:size][::-1] if folder.is_dir()]
+            # Several projects may share a namespace package, so the file goes into a real one if it can.
+            real = [depth for depth, folder in enumerate(folders) if (folder / "__init__.py").exists()]
+            for depth in real or range(len(folders))[-1:]:
+                package = ".".join(names[: depth + 1])
+                yield Route(folders[depth], f"from {package} import {COMPAT_MODULE}", each.statement)
+            if not folders:
+                yield Route(inside.parent, f"import {COMPAT_MODULE}", each.statement)
+            return

@@ -2,6 +2,7 @@
 
 import ast
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -24,15 +25,21 @@ from cfgkit.migrate.python.program import Program
 # For each way to start Hydra, the names of its first arguments.
 _POSITIONS = {
     MAIN: ("config_path", "config_name"),
+    FOREIGN: ("config_path", "config_name", "version_base"),
     "initialize": ("config_path",),
     "initialize_config_dir": ("config_dir",),
     "initialize_config_module": ("config_module",),
 }
-_STARTS = {f"{home}.{kind}": kind for kind in _POSITIONS for home in ("hydra", "hydra.experimental")}
-_STARTS |= {f"hydra.initialize.{kind}": kind for kind in _POSITIONS if kind != MAIN} | {
+_STARTS = {
+    f"{home}.{kind}": kind
+    for kind in _POSITIONS.keys() - {FOREIGN}
+    for home in ("hydra", "hydra.experimental")
+}
+_STARTS |= {f"hydra.initialize.{kind}": kind for kind in _POSITIONS if kind not in (MAIN, FOREIGN)} | {
     "hydra.main.main": MAIN
 }
 _DEEPEST_WRAPPER = 3
+_DECORATOR = re.compile(r"@[\w.]+\([^@]*?config_path")
 
 
 def find_apps(program: Program) -> list[App]:
@@ -40,13 +47,40 @@ def find_apps(program: Program) -> list[App]:
     for module, call in program.codebase.calls_to(*_STARTS):
         kind = _STARTS[module.qualified(call.func)]
         apps += _started(program, kind, (module, call), Caller(module, call), {}, 0)
+    apps += _behind_partials(program)
+    for module in program.codebase.mentioning(".hydra_main("):  # hydra-zen's
+        calls = (call for call in module.index.calls if last_name(call.func) == "hydra_main")
+        apps += (_app(program, FOREIGN, (module, call), (module, call), {}, None) for call in calls)
     known = {app.call for app in apps}
     for module in program.codebase.mentioning("config_path"):
+        if not _DECORATOR.search(module.text):
+            continue
         for function in (node for node in module.statements if isinstance(node, Function)):
             for call in (each for each in function.decorator_list if isinstance(each, ast.Call)):
                 if call not in known and _has_hydras_options(module, call):
                     apps.append(_app(program, FOREIGN, (module, call), (module, call), {}, function))
     return sorted(apps, key=lambda app: (app.module.path, app.call.lineno))
+
+
+def _behind_partials(program: Program) -> Iterator[App]:
+    """As in `entry = partial(hydra.main, version_base="1.2")`, with `@entry(config_name="x")` elsewhere."""
+    for module in program.codebase.mentioning("hydra"):
+        for call in module.calls_to("functools.partial"):
+            if not call.args or (kind := _STARTS.get(module.qualified(call.args[0]))) is None:
+                continue
+            names = [
+                edge.target
+                for edge in program.graph.out_of(module, call)
+                if isinstance(edge.target, Variable)
+            ]
+            uses = [
+                Expression(module, call),
+                *(use for name in names for use in program.codebase.references(name)),
+            ]
+            for home, use in uses:
+                if at := home.call_of(use):
+                    fixed = program.constants.keywords(module, call)
+                    yield _app(program, kind, (home, at), (home, at), {}, _task_function(home, at), fixed)
 
 
 def _has_hydras_options(module: Module, call: ast.Call) -> bool:
@@ -124,8 +158,11 @@ def _app(
     at: tuple[Module, ast.Call],
     given: Arguments,
     function: Function | None,
+    fixed: Options | None = None,
 ) -> App:
     options = program.constants.keywords(*start, given)
+    options.update({name: where for name, where in (fixed or {}).items() if name not in options})
+    options.is_complete &= fixed is None or fixed.is_complete
     spreads = any(isinstance(each, ast.Starred) for each in start[1].args)
     positional = Expression(at[0], at[1]) if spreads else Expression(*start)  # `*args`, handed on
     assert isinstance(positional.node, ast.Call)

@@ -1,13 +1,14 @@
 """The project's classes: their bases, methods and fields, and which objects are their instances."""
 
 import ast
-from collections import defaultdict
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable
 from enum import Enum, auto
-from functools import cache, cached_property
+from functools import cache
 
-from cfgkit.migrate.python.codebase import Codebase, Definition, assigned_value
-from cfgkit.migrate.python.module import Function, Module, is_constant, last_name
+from cfgkit.migrate.python.bindings import Bound, Parameter, bound_at, bound_to, stores_of
+from cfgkit.migrate.python.codebase import Codebase, Definition
+from cfgkit.migrate.python.module import Expression, Function, Module, is_constant, last_name
 
 _LITERALS = (ast.Dict, ast.List, ast.Set, ast.Tuple, ast.Constant, ast.JoinedStr, ast.DictComp, ast.ListComp)
 _BUILT_IN = ("dict", "list", "set", "tuple", "str", "open")
@@ -39,16 +40,11 @@ class Classes:
         self.descendants = cache(self._descendants)
         self.methods_named = cache(self._methods_named)
 
-    @cached_property
-    def _by_base_name(self) -> dict[str, list[Definition]]:
-        found = defaultdict(list)
-        for module in self._codebase.mentioning("class "):
-            for node in module.classes:
-                for base in node.bases:
-                    name = last_name(base.value if isinstance(base, ast.Subscript) else base)
-                    written = module.imports[name][-1].alias.name if name in module.imports else name
-                    found[written].append(Definition(module, node))
-        return found
+    def _naming(self, base: str) -> list[Definition]:
+        """The classes that may have a base of this name, also through `import … as`."""
+        heading = re.compile(rf"class \w+ *\([^:]*\b{base}\b|\b{base} as ")
+        modules = [module for module in self._codebase.mentioning(base) if heading.search(module.text)]
+        return [Definition(module, node) for module in modules for node in module.classes if node.bases]
 
     def bases(self, cls: Definition) -> list[Definition]:
         assert isinstance(cls.node, ast.ClassDef)
@@ -66,7 +62,7 @@ class Classes:
     def _descendants(self, cls: Definition) -> list[Definition]:
         found = [cls]
         for each in found:
-            children = self._by_base_name.get(each.node.name, ())
+            children = self._naming(each.node.name)
             found += [child for child in children if child not in found and each in self.bases(child)]
         return found[1:]
 
@@ -99,8 +95,10 @@ class Classes:
         found = (each for each in module.ancestors(node) if isinstance(each, ast.ClassDef))
         return next((Definition(module, each) for each in found), None)
 
-    def class_of(self, module: Module, node: ast.expr, depth: int = 0) -> Definition | Unnamed:
-        """The class of the object in `node`, or that class itself."""
+    def class_of(
+        self, module: Module, node: ast.expr, via: tuple[ast.expr, ...] = ()
+    ) -> Definition | Unnamed:
+        """The class of the object in `node`, or that class itself. Calls need it, so it follows no call."""
         if isinstance(node, _LITERALS):
             return Unnamed.FOREIGN
         named = self._codebase.definition(module, node.func if isinstance(node, ast.Call) else node)
@@ -109,30 +107,37 @@ class Classes:
         if isinstance(node, ast.Call):
             is_built_in = isinstance(node.func, ast.Name) and node.func.id in _BUILT_IN
             return Unnamed.FOREIGN if is_built_in else Unnamed.UNKNOWN
-        kinds = set(self._bound_classes(module, node, depth)) if depth < _DEEPEST else set()
-        return kinds.pop() if len(kinds) == 1 else Unnamed.UNKNOWN
-
-    def _bound_classes(self, module: Module, node: ast.expr, depth: int) -> Iterator[Definition | Unnamed]:
-        bindings: list[ast.AST] = []
+        if len(via) > _DEEPEST:
+            return Unnamed.UNKNOWN
+        bound: Iterable[Bound] = ()
         if variable := self._codebase.variable(module, node):
-            module, bindings = variable.module, variable.bindings
+            bound = bound_to(self._codebase, variable)
         elif module.qualified(node):
-            yield Unnamed.FOREIGN
+            return Unnamed.FOREIGN
         elif isinstance(node, ast.Attribute) and last_name(node.value) == "self":
-            cls = self.around(module, node)
-            stores = (each for each in module.index.attributes[node.attr] if isinstance(each.ctx, ast.Store))
-            bindings = [each for each in stores if self.around(module, each) == cls]
-        for binding in bindings:
-            if isinstance(binding, ast.arg):
-                yield self._class_of_parameter(module, binding)
-            elif (value := assigned_value(module, binding)) is None:
-                yield Unnamed.UNKNOWN
-            elif not is_constant(value, None):
-                yield self.class_of(module, value, depth + 1)
+            own = [
+                each
+                for each in stores_of(module, node.attr)
+                if self.around(module, each) == self.around(module, node)
+            ]
+            bound = [each for store in own for each in bound_at(module, store)]
+        kinds = {self._class_bound(each, (*via, node)) for each in bound} - {None}
+        return (kinds.pop() if len(kinds) == 1 else None) or Unnamed.UNKNOWN
 
-    def _class_of_parameter(self, module: Module, parameter: ast.arg) -> Definition | Unnamed:
-        owner = module.parent(module.parent(module.parent(parameter)))
-        if parameter.arg in ("self", "cls") and isinstance(owner, ast.ClassDef):
+    def _class_bound(self, bound: Bound, via: tuple[ast.expr, ...]) -> Definition | Unnamed | None:
+        if isinstance(bound, Expression):
+            return None if is_constant(bound.node, None) else self.class_of(*bound, via)
+        if not isinstance(bound, Parameter):
+            return Unnamed.UNKNOWN
+        module, annotation = bound.variable.module, bound.node.annotation
+        owner = module.parent(bound.variable.scope)
+        if bound.node.arg in ("self", "cls") and isinstance(owner, ast.ClassDef):
             return Definition(module, owner)
-        named = self._codebase.definition(module, parameter.annotation) if parameter.annotation else None
+        named = self._codebase.definition(module, annotation) if annotation else None
         return named if named and isinstance(named.node, ast.ClassDef) else Unnamed.UNKNOWN
+
+    def sets(self, cls: Definition, name: str) -> bool:
+        stores = stores_of(cls.module, name)
+        return cls.node in cls.module.index.bindings(name) or any(
+            cls.node in cls.module.ancestors(e) for e in stores
+        )

@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from cfgkit.migrate.python.module import Expression, Module
+from cfgkit.migrate.python.module import Expression, Function, Module
 from cfgkit.syntax.edits import line_start
 
 _NEVER_THE_PROJECTS = frozenset({*sys.stdlib_module_names, "hydra", "omegaconf"})
@@ -48,6 +48,7 @@ class Codebase:
         for parts in self._by_parts:
             self._by_last_name[parts[-1]].append(parts)
         self.mentioning = cache(self._mentioning)
+        self.assigning = cache(self._assigning)
         self.references = cache(self._references)
         self.loaded_by = cache(self._loaded_by)
         self._uses_of_name = cache(self._find_uses_of_name)
@@ -59,6 +60,14 @@ class Codebase:
             return [module for module in self.modules if words[0] in module.text]
         found = {module for word in words for module in self.mentioning(word)}
         return [module for module in self.modules if module in found]
+
+    def _assigning(self, attribute: str) -> list[Module]:
+        """Those that may set an attribute of this name."""
+        target = re.compile(
+            rf"\.{attribute}\b *(?:[-+*/|&]?=(?!=)|[,:)][^\n]*(?:[^=!<>\w]=(?!=)| in ))"
+            rf"|\bas [\w.]+\.{attribute}\b"
+        )
+        return [module for module in self.mentioning(f".{attribute}") if target.search(module.text)]
 
     def module_named(self, importer: Module | None, dotted: str) -> Module | None:
         return self._find(importer.path.parent.parts if importer else (), dotted)
@@ -96,9 +105,10 @@ class Codebase:
         return self._global(home, name, via) if home and home not in via else None
 
     def _global(self, module: Module, name: str, via: tuple[Module, ...]) -> Variable | None:
-        if name in module.imports:
-            return self.variable_named(module, module.imports[name][-1].target, (*via, module))
-        if name in module.text and module.tree in module.index.bindings(name):
+        bound = module.index.bindings(name).get(module.tree, ()) if name in module.text else ()
+        if imports := [each for each in module.imports.get(name, ()) if each.alias in bound]:
+            return self.variable_named(module, imports[-1].target, (*via, module))
+        if bound:
             return Variable(module, module.tree, name)
         for star in module.imports.get("*", ()):
             if found := self.variable_named(module, star.target[:-1] + name, (*via, module)):
@@ -144,6 +154,9 @@ class Codebase:
 
     def _may_see(self, module: Module, variable: Variable) -> bool:
         """A cheap test, which spares most files their index."""
+        homes = {variable.module.path.stem, *variable.module.path.parts[-4:-1], "from ."}
+        if not any(home in module.text for home in homes) and variable.name not in module.import_lines:
+            return False
         named = [each for each in module.all_imports if each.alias.name in (variable.name, "*")]
         dotted = {each.target.removesuffix(each.alias.name) + variable.name for each in named}
         for end in re.finditer(rf"\.{variable.name}\b", module.text):
@@ -157,9 +170,9 @@ class Codebase:
 
     def _directly_loaded(self, module: Module) -> set[Module]:
         found = set()
-        for each in module.all_imports:
-            dots = each.loads[: len(each.loads) - len(each.loads.lstrip("."))]
-            names = each.loads.removeprefix(dots).split(".")
+        for loads in module.loads:
+            dots = loads[: len(loads) - len(loads.lstrip("."))]
+            names = loads.removeprefix(dots).split(".")
             for size in range(0 if dots else 1, len(names) + 1):
                 found.add(self.module_named(module, dots + ".".join(names[:size])))
         return {each for each in found if each is not None}
@@ -188,13 +201,6 @@ def definition_of(variable: Variable | None) -> Definition | None:
     return None
 
 
-def assigned_value(module: Module, target: ast.AST) -> ast.expr | None:
-    """The `value` of `target = value`, also where both stand in tuples."""
-    parent = module.parent(target)
-    if isinstance(parent, ast.Assign | ast.AnnAssign | ast.NamedExpr):
-        return parent.value
-    if isinstance(parent, ast.Tuple | ast.List):
-        whole = assigned_value(module, parent)
-        if isinstance(whole, ast.Tuple | ast.List) and len(whole.elts) == len(parent.elts):
-            return whole.elts[parent.elts.index(target)]  # type: ignore[arg-type]
-    return None
+def function_around(module: Module, node: ast.AST) -> Definition | None:
+    scope = next(module.index.scopes(node))
+    return Definition(module, scope) if isinstance(scope, Function) else None

@@ -3,13 +3,15 @@
 import ast
 import os
 from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 from itertools import islice, product
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from cfgkit.migrate.python.calls import Calls, default_of
-from cfgkit.migrate.python.codebase import Codebase, Definition, Variable, assigned_value
-from cfgkit.migrate.python.module import Expression, Function, Module, expression_in, last_name, literal_text
+from cfgkit.migrate.python.bindings import assigned_value
+from cfgkit.migrate.python.codebase import Codebase, Variable
+from cfgkit.migrate.python.graph import STARTED_BY_OTHERS, Graph, Step
+from cfgkit.migrate.python.module import Expression, Module, last_name, literal_text
 
 UNKNOWN = object()
 _DEEPEST, _MOST = 12, 200
@@ -42,14 +44,15 @@ def is_chosen_config(text: str) -> bool:
 
 
 class Constants:
-    def __init__(self, root: Path, codebase: Codebase, calls: Calls) -> None:
-        self._root, self._codebase, self._calls = root, codebase, calls
+    def __init__(self, root: Path, codebase: Codebase, graph: Graph) -> None:
+        self._root, self._codebase, self._graph = root, codebase, graph
 
     def of(self, where: Expression | None, given: Arguments = _NONE_FIXED, depth: int = 0) -> list[Constant]:
         """`given` fixes parameters. Any other parameter has the values that its callers pass."""
         if where is None or depth > _DEEPEST:
             return [Constant(UNKNOWN)]
-        return list(islice(self._evaluate(*where, given, depth + 1), _MOST)) or [Constant(UNKNOWN)]
+        found = list(islice(self._evaluate(*where, given, depth + 1), _MOST))
+        return found if 0 < len(found) < _MOST else [*found, Constant(UNKNOWN)]
 
     def only(self, where: Expression | None, given: Arguments = _NONE_FIXED) -> Constant:
         found = self.of(where, given)
@@ -135,6 +138,8 @@ class Constants:
             return [Constant(chosen_config(module))]
         if module.qualified(node) in ("os.pardir", "os.path.pardir"):
             return [Constant("..")]
+        if module.qualified(node) == "hydra.__version__":
+            return [Constant(None)]  # as a `version_base`, both mean today's behaviour
         is_file = node.attr == "__file__"
         imported = self._codebase.module_named(module, module.qualified(node.value)) if is_file else None
         return [Constant(str(imported.path) if imported else UNKNOWN)]
@@ -157,6 +162,8 @@ class Constants:
             yield from combine(self._absolute if makes_absolute else getattr(os.path, method), *call.args)
         elif name.startswith("pathlib.") and method.endswith("Path"):
             yield from combine(Path, *call.args)
+        elif name.endswith("resources.files") and call.args:
+            yield from combine(partial(self._folder_of_package, module), call.args[0])
         elif name == "os.fspath" or (isinstance(call.func, ast.Name) and method == "str"):
             yield from combine(str, *call.args)
         elif isinstance(call.func, ast.Name) and method == "dict" and not call.args:
@@ -172,6 +179,10 @@ class Constants:
         else:
             yield Constant(UNKNOWN)
 
+    def _folder_of_package(self, module: Module, name: str) -> object:
+        package = self._codebase.module_named(module, name)
+        return package.path.parent if package else UNKNOWN
+
     def _absolute(self, path: str | Path) -> str:
         return os.path.normpath(self._root / path)
 
@@ -180,24 +191,22 @@ class Constants:
             fixed = given[variable]
             yield from [Constant(fixed)] if isinstance(fixed, Options) else self.of(fixed, given, depth)
             return
-        module = variable.module
-        for binding in variable.bindings:
-            parent = module.parent(binding)
-            if isinstance(binding, ast.arg):
-                yield from self._parameter(variable, depth)
-            elif isinstance(parent, ast.For | ast.comprehension):
-                for items in self.of(Expression(module, parent.iter), given, depth):
-                    is_known = isinstance(items.value, tuple | Options)
-                    yield from map(Constant, items.value if is_known else [UNKNOWN])
-            else:
-                value = assigned_value(module, binding)
-                # A name that is built from itself would otherwise branch at every level.
-                for each in self.of(expression_in(module, value), {**given, variable: None}, depth):
-                    yield (
-                        Constant(self._with_later_entries(variable, each.value))
-                        if isinstance(each.value, Options)
-                        else each
+        edges = self._graph.into(variable)
+        for edge in edges:
+            # A decorated or exported function is mostly called as its project calls it, or with its default.
+            if edge.source == STARTED_BY_OTHERS and len(edges) > 1:
+                continue
+            # A name that is built from itself would otherwise branch at every level.
+            source = edge.source if isinstance(edge.source, Expression) else None
+            for each in self.of(source, {**given, variable: None}, depth):
+                if edge.step is Step.ITEM:
+                    yield from map(
+                        Constant, each.value if isinstance(each.value, tuple | Options) else [UNKNOWN]
                     )
+                elif isinstance(each.value, Options):
+                    yield Constant(self._with_later_entries(variable, each.value))
+                else:
+                    yield each
 
     def _with_later_entries(self, variable: Variable, written: Options) -> Options:
         options = Options(written)
@@ -212,21 +221,6 @@ class Constants:
             elif last_name(parent) in ("update", "setdefault", "pop"):
                 options.is_complete = False
         return options
-
-    def _parameter(self, variable: Variable, depth: int) -> Iterator[Constant]:
-        function = variable.scope
-        callee = Definition(variable.module, function) if isinstance(function, Function) else None
-        callers = self._calls.callers(callee) if callee and depth < _DEEPEST // 2 + 2 else []
-        if not (callee and isinstance(function, Function)):
-            yield Constant(UNKNOWN)
-            return
-        default = default_of(function, variable.name)
-        fallback = expression_in(variable.module, default)
-        for caller in callers:
-            passed = self._calls.passed(caller, callee, variable.name) if caller.call else None
-            yield from self.of(Expression(caller.module, passed) if passed else fallback, {}, depth)
-        if not callers:
-            yield from self.of(fallback, {}, depth)
 
 
 def _method(whole: object, name: str, arguments: tuple[Any, ...]) -> Any:

@@ -2,9 +2,10 @@
 
 import ast
 import re
+import sys
+from itertools import takewhile
 
 from cfgkit.migrate.changes import Patch
-from cfgkit.migrate.python.index import Import
 from cfgkit.migrate.python.module import Module
 from cfgkit.syntax.edits import NO_OWNER, line_end, line_start
 
@@ -32,29 +33,51 @@ def imported(module: Module, package: str, name: str) -> tuple[str, list[Patch]]
     return name, [new_import(module, f"from {package} import {name}")]
 
 
-def new_import(module: Module, statement: str) -> Patch:
-    """Below the imports at the top, or those of Hydra among them; else below the docstring."""
+def new_import(
+    module: Module, statement: str, beside: ast.stmt | None = None, *, is_the_projects: bool = False
+) -> Patch:
+    """In sorted order: in the block of `beside`, or else in one of the blocks at the top."""
     body = module.tree.body
     skipped = int(ast.get_docstring(module.tree) is not None)
-    leading: list[ast.stmt] = body[:skipped]
-    for node in body[skipped:]:
-        if not isinstance(node, ast.Import | ast.ImportFrom):
-            break
-        leading.append(node)
-    hydras = [node for node in leading[skipped:] if re.match(r"(from|import) hydra\b", module.code(node))]
-    if leading:
-        return _below(module, (hydras or leading)[-1], statement, "")
-    position = line_start(module.text, _start(module, body[0]))
-    return module.edit(position, position, f"{statement}\n", owner=len(module.text))
+    start = body.index(beside) if beside else skipped
+    while beside and start and _is_import(body[start - 1]):
+        start -= 1
+    blocks: list[list[ast.stmt]] = []
+    for node in takewhile(_is_import, body[start:]):
+        gap = module.text[module.span(blocks[-1][-1]).end : module.span(node).start] if blocks else "\n\n"
+        blocks.append([node]) if "\n\n" in gap else blocks[-1].append(node)
+    if not blocks:
+        if skipped:
+            return _below(module, body[0], f"\n{statement}", "")
+        position = line_start(module.text, _start(module, body[0]))
+        return module.edit(position, position, f"{statement}\n", owner=len(module.text))
+    block = next((each for each in blocks if beside in each), None)
+    if not (block or is_the_projects):
+        alike = (each for each in blocks if _is_standard(module.code(each[-1])) == _is_standard(statement))
+        block = next((each for each in alike if "__future__" not in module.code(each[-1])), None)
+    if block is None and _is_standard(statement) and "__future__" not in module.code(blocks[0][0]):
+        return insert_above(module, blocks[0][0], statement, "") or _below(
+            module, blocks[-1][-1], statement, ""
+        )
+    if block is None:
+        return _below(module, blocks[-1][-1], f"\n{statement}", "")
+    later = next((node for node in block if _order(module.code(node)) > _order(statement)), None)
+    return (later and insert_above(module, later, statement)) or _below(module, block[-1], statement, "")
 
 
-def without_import(module: Module, unused: Import) -> list[Patch]:
-    """Only where the name has a line of its own, outside any block."""
-    statement = unused.statement
-    if len(statement.names) > 1 or statement not in module.tree.body or margin_of(module, statement) is None:
-        return []
-    start, end = module.span(statement)
-    return [module.edit(start, line_end(module.text, end - 1))]
+def _is_import(node: ast.stmt) -> bool:
+    return isinstance(node, ast.Import | ast.ImportFrom)
+
+
+def _is_standard(statement: str) -> bool:
+    return statement.split()[1].partition(".")[0] in sys.stdlib_module_names
+
+
+def _order(statement: str) -> tuple[bool, bool, bool, int, str]:
+    """As isort has it."""
+    keyword, name = statement.split()[:2]
+    dots = len(name) - len(name.lstrip("."))
+    return name != "__future__", dots > 0, keyword == "from", -dots, name.lower()
 
 
 def _start(module: Module, statement: ast.stmt) -> int:

@@ -17,20 +17,49 @@ from cfgkit.syntax.python_code import parse_quietly
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 Located = ast.expr | ast.stmt | ast.keyword | ast.alias | ast.arg | ast.ExceptHandler
 _LONGEST_QUOTE = 80
+_IMPORT = re.compile(
+    r"(?m)(?:^|[;:])[ \t]*((?:from[ \t]+[\w.]+[ \t\\\n]+)?import\b *(?:\([^)]*\)|(?:\\\n|[^\n;])*))"
+)
 
 
 class Module:
-    """Most files never touch a config, so everything but the parse waits until it is asked for."""
+    """Most files never meet a config, so even the parse waits until it is asked for."""
 
     def __init__(self, source: TextFile) -> None:
         self.source, self.path, self.text = source, source.path, source.text
+        self.error: CfgkitError | None = None  # such a file counts as empty
+
+    @cached_property
+    def tree(self) -> ast.Module:
         try:
-            self.tree = parse_quietly(source.python or "")
+            return parse_quietly(self.source.python or "")
         except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
             problem = f"not valid Python ({getattr(error, 'msg', None) or type(error).__name__})"
-            line = source.line_in_file(getattr(error, "lineno", None) or 1)
-            remedy = "correct it, or migrate it by hand"
-            raise CfgkitError(problem, remedy, file=self.path, line=line) from None
+            line = self.source.line_in_file(getattr(error, "lineno", None) or 1)
+            self.error = CfgkitError(problem, "correct it, or migrate it by hand", file=self.path, line=line)
+            return ast.Module([], [])
+
+    @property
+    def is_parsed(self) -> bool:
+        return "tree" in vars(self)
+
+    @cached_property
+    def import_lines(self) -> str:
+        """Found without a parse, so a line in a string may be among them."""
+        return "\n".join(
+            " ".join(re.sub(r"#.*|[\\()]", "", each).split()) for each in _IMPORT.findall(self.text)
+        )
+
+    @cached_property
+    def loads(self) -> list[str]:
+        """The dotted names that its imports may load."""
+        found = []
+        for line in self.import_lines.splitlines():
+            before, _, names = f" {line}".partition(" import")
+            package = before.removeprefix(" from ")
+            start = package if package.endswith(".") or not package else f"{package}."
+            found += [start + name.split()[0] for name in names.split(",") if name.strip()]
+        return found
 
     @cached_property
     def statements(self) -> list[ast.stmt]:
@@ -100,6 +129,8 @@ class Module:
         return ""
 
     def calls_to(self, *names: str) -> list[ast.Call]:
+        if not any(name.partition(".")[0] in self.import_lines for name in names):
+            return []
         spellings = {spelled for name in names for spelled in self._spellings(name) if spelled in self.text}
         if not spellings:
             return []

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from cfgkit.migrate.changes import Patch
-from cfgkit.migrate.python.codebase import assigned_value
+from cfgkit.migrate.python.bindings import assigned_value
 from cfgkit.migrate.python.editing import string_like
 from cfgkit.migrate.python.module import Module, argument, last_name, literal_text
 from cfgkit.migrate.python.program import Program

@@ -7,6 +7,7 @@ from cfgkit.migrate.python.calls import Calls
 from cfgkit.migrate.python.classes import Classes
 from cfgkit.migrate.python.codebase import Codebase
 from cfgkit.migrate.python.constants import Constants
+from cfgkit.migrate.python.graph import Graph
 from cfgkit.migrate.python.module import Module
 
 
@@ -16,4 +17,5 @@ class Program:
         self.codebase = Codebase(modules)
         self.classes = Classes(self.codebase)
         self.calls = Calls(self.codebase, self.classes)
-        self.constants = Constants(root, self.codebase, self.calls)
+        self.graph = Graph(self.codebase, self.classes, self.calls)
+        self.constants = Constants(root, self.codebase, self.graph)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from cfgkit.legacy.scan.document import without_suffix
-from cfgkit.migrate.python.codebase import assigned_value
+from cfgkit.migrate.python.bindings import assigned_value
 from cfgkit.migrate.python.constants import UNKNOWN
 from cfgkit.migrate.python.module import Expression, Module, argument
 from cfgkit.migrate.python.program import Program

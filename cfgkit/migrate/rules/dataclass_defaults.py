@@ -15,6 +15,9 @@ from cfgkit.migrate.python.program import Program
 from cfgkit.migrate.scope import CodeOutput, Scope
 from cfgkit.releases import Release, upgrade_note
 
+_MAKE_CONFIGS = [
+    f"omegaconf.{name}" for name in ("DictConfig", "ListConfig", "OmegaConf.create", "OmegaConf.structured")
+]
 _READS_DEFAULTS = re.compile(
     r"(?s)(__dataclass_fields__|\bfields\().*\.default\b|\.default\b.*(__dataclass_fields__|\bfields\()"
 )
@@ -28,8 +31,10 @@ def apply(scope: Scope) -> Iterator[CodeOutput]:
         _READS_DEFAULTS.search(module.text) for module in program.codebase.mentioning(".default")
     )
     for module in scope.modules("dataclass"):
+        if not _DEFAULT_OBJECT.search(module.text):
+            continue
         classes = (node for node in module.classes if decorator(node, "dataclass"))
-        for field in (field for cls in classes for field in own_fields(cls).values()):
+        for owner, field in ((cls, field) for cls in classes for field in own_fields(cls).values()):
             in_field = isinstance(field.value, ast.Call) and last_name(field.value.func) == "field"
             default = (
                 argument(field.value, "default")
@@ -37,12 +42,20 @@ def apply(scope: Scope) -> Iterator[CodeOutput]:
                 else field.value
             )
             cls = _unhashable_class(program, module, default) if default else None
-            if cls is None or default is None or "ClassVar" in ast.unparse(field.annotation):
+            is_config = isinstance(default, ast.Call) and module.qualified(default.func) in _MAKE_CONFIGS
+            if not (cls or is_config) or default is None or "ClassVar" in ast.unparse(field.annotation):
                 continue
-            if reads_defaults or any(each.id in own_fields(module.parent(field)) for each in _names(default)):  # type: ignore[arg-type]
+            if cls is None:  # configs no longer have a hash either
+                yield from _use_factory(module, default, in_field)
+            elif reads_defaults or any(each.id in own_fields(owner) for each in _names(default)):
                 yield from _make_hashable(cls)
             else:
                 yield from _use_factory(module, default, in_field)
+
+
+_DEFAULT_OBJECT = re.compile(
+    r"(?m)^[ \t]+\w+ *:[^=\n]*(?:\n[^=\n]*)?= *\(?\s*(?!True|False|None|MISSING)[A-Za-z_]"
+)
 
 
 def _names(node: ast.expr) -> list[ast.Name]:

@@ -31,7 +31,7 @@ def apply(scope: Scope) -> Iterator[CodeOutput]:
 def _rewrite(module: Module, call: ast.Call, name: str) -> Iterator[CodeOutput]:
     parent = module.parent(call)
     if not (isinstance(parent, ast.Attribute) and parent.attr == "hydra" and module.is_placed(parent)):
-        if last_name(call.func) != "instance":
+        if last_name(call.func) != "instance" and last_name(parent) not in ("cfg", "set_config", "get"):
             problem = "`HydraConfig()` no longer holds the config"
             yield module.finding(call, problem, "write HydraConfig.get() for HydraConfig().hydra")
         return

@@ -7,8 +7,8 @@ from cfgkit.errors import Finding
 from cfgkit.legacy.rule import rule
 from cfgkit.migrate.instantiation.needs import AS_IN_1_0, Needs
 from cfgkit.migrate.python.arguments import NewArgument
-from cfgkit.migrate.python.flow.syntax import COMPAT_MODULE, instantiate_calls
 from cfgkit.migrate.python.module import Module, argument
+from cfgkit.migrate.python.steps import COMPAT_MODULE, instantiate_calls
 from cfgkit.migrate.scope import CodeOutput, Scope
 from cfgkit.releases import HYDRA_NEWS, Release
 

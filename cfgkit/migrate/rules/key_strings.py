@@ -8,9 +8,9 @@ from cfgkit.legacy.model.overrides import Override, parse_override, respell
 from cfgkit.legacy.rule import rule
 from cfgkit.migrate.configs import Configs
 from cfgkit.migrate.python.apps import COMPOSE
-from cfgkit.migrate.python.flow.syntax import SELECT, UPDATE
 from cfgkit.migrate.python.module import Module, argument, literal_text
 from cfgkit.migrate.python.override_texts import override_texts
+from cfgkit.migrate.python.steps import SELECT, UPDATE
 from cfgkit.migrate.scope import CodeOutput, Scope
 from cfgkit.releases import Release, upgrade_note
 from cfgkit.syntax.interpolations import REFERENCE
@@ -24,13 +24,16 @@ from cfgkit.syntax.interpolations import REFERENCE
 def apply(scope: Scope) -> Iterator[CodeOutput]:
     program = scope.project.program
     composed = {text.node for each in scope.calls_to(*COMPOSE) for text in override_texts(program, *each)}
+    launched = {(each.source, word.start) for each in scope.project.launches for word in each.arguments}
     for configs in (configs for configs in scope.configs if configs.paths):
         for module in scope.modules(*(f".{name}" for name in configs.paths.moved_names)):
             for node in module.index.of_type(ast.Constant):
                 text = literal_text(node)
                 if not text or "." not in text or composed.intersection((node, *module.ancestors(node))):
                     continue
-                if not _is_followed(module, node, scope):
+                start, end = module.span(node)
+                is_launched = any(source is module.source and start <= at < end for source, at in launched)
+                if not (is_launched or _is_followed(module, node, scope)):
                     yield from _report(module, node, text, configs)
 
 
@@ -47,6 +50,8 @@ def _report(module: Module, node: ast.expr, text: str, configs: Configs) -> Iter
         parse_override(f"{text.rstrip('.')}=") and Override("", text.rstrip("."), "")
     )
     candidates = [old] if old else [Override("", each["key"], "") for each in REFERENCE.finditer(text)]
+    if not old and not isinstance(module.parent(node), ast.Expr):  # part of a command, and no docstring
+        candidates += filter(None, map(parse_override, text.split()))
     for each in candidates:
         new, doubt = respell(each, configs.tree, {})
         if new != each:

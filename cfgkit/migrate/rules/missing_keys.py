@@ -9,9 +9,9 @@ from cfgkit.legacy.model.overrides import parse_override
 from cfgkit.legacy.rule import rule
 from cfgkit.migrate.python.apps import COMPOSE, strict_argument
 from cfgkit.migrate.python.flow.chains import KeyChain, chain_from
-from cfgkit.migrate.python.flow.places import ANY, ConfigPlace, Shapes
-from cfgkit.migrate.python.flow.syntax import in_open_dict
+from cfgkit.migrate.python.flow.places import ConfigPlace, Shapes
 from cfgkit.migrate.python.module import Module, argument, is_constant, last_name, literal_text
+from cfgkit.migrate.python.steps import ANY, in_open_dict
 from cfgkit.migrate.scope import CodeOutput, Scope
 from cfgkit.releases import OMEGACONF_NEWS, Release
 from cfgkit.wording import listed

@@ -6,10 +6,9 @@ from collections.abc import Iterator
 from cfgkit.errors import Finding
 from cfgkit.legacy.rule import rule
 from cfgkit.migrate.python.classes import decorator
-from cfgkit.migrate.python.codebase import Variable
-from cfgkit.migrate.python.flow.syntax import UPDATE
-from cfgkit.migrate.python.module import Expression, Function, Module, is_constant, last_name
-from cfgkit.migrate.python.origins import origins
+from cfgkit.migrate.python.flow.places import ConfigPlace
+from cfgkit.migrate.python.module import Expression, Module, is_constant, last_name
+from cfgkit.migrate.python.steps import ANY, UPDATE
 from cfgkit.migrate.scope import CodeOutput, Scope
 from cfgkit.releases import Release, upgrade_note
 
@@ -19,26 +18,46 @@ def apply(scope: Scope) -> Iterator[CodeOutput]:
     for where, places in list(scope.project.reading.flow.held.items()):
         if not scope.covers(places) or all(place.is_plain for place in places):
             continue
-        if isinstance(where, Variable) and isinstance(where.scope, Function):
-            is_parameter = any(isinstance(binding, ast.arg) for binding in where.bindings)
-            if is_parameter and decorator(where.scope, "lru_cache", "cache"):
-                yield _unhashable(where.module, where.scope)
-        elif isinstance(where, Expression):
-            call = where.module.call_taking(where.node)
-            parent = where.module.parent(where.node)
-            is_key = where.node in getattr(parent, "keys", ()) or getattr(parent, "slice", None) is where.node
-            if is_key or isinstance(parent, ast.Set) or (call and last_name(call.func) == "hash"):
-                yield _unhashable(where.module, where.node)
+        if (
+            isinstance(where, Expression)
+            and _is_hashed(*where, scope)
+            and _is_a_section(*where, places, scope)
+        ):
+            yield _unhashable(*where)
     yield from _report_shallow_copies(scope)
     yield from _report_updates_through_references(scope)
     for module, call in scope.calls_to("omegaconf.OmegaConf.create"):
         if call.args and any(
-            is_constant(node, None) for _, node in origins(scope.project.program, module, call.args[0])
+            is_constant(node, None)
+            for _, node in scope.project.program.graph.written_origins(module, call.args[0])
         ):
             problem = "`OmegaConf.create(None)` gave a config, and now gives None"
             yield module.finding(
                 call, problem, "if the value can be None, write OmegaConf.create(value or {})"
             )
+
+
+def _is_hashed(module: Module, node: ast.expr, scope: Scope) -> bool:
+    parent, call = module.parent(node), module.call_taking(node)
+    if call:
+        callees = scope.project.program.calls.callees(module, call.func).definitions
+        is_hash = isinstance(call.func, ast.Name) and call.func.id == "hash"
+        return is_hash or any(decorator(each.node, "lru_cache", "cache") for each in callees)
+    return (
+        node in getattr(parent, "keys", ())
+        or getattr(parent, "slice", None) is node
+        or isinstance(parent, ast.Set)
+    )
+
+
+def _is_a_section(module: Module, node: ast.expr, places: set[ConfigPlace], scope: Scope) -> bool:
+    """A key that is a section in one option and a word in another is hashed as the word."""
+    reading = scope.project.reading
+    values = [value for place in places for value in reading.shapes.values(place)]
+    is_always = all(isinstance(value, dict | list) for value in values) and not any(
+        ANY in p.path for p in places
+    )
+    return is_always and reading.is_as_composed(module, node)
 
 
 def _report_shallow_copies(scope: Scope) -> Iterator[Finding]:
@@ -48,7 +67,9 @@ def _report_shallow_copies(scope: Scope) -> Iterator[Finding]:
             and scope.project.era_of(chain.module).release < Release.V1_1
             and not any(p.is_plain for p in chain.places)
         ):
-            sources = (node for _, node in origins(scope.project.program, chain.module, chain.base))
+            sources = (
+                node for _, node in scope.project.program.graph.written_origins(chain.module, chain.base)
+            )
             if any(isinstance(node, ast.Call) and last_name(node.func) == "copy" for node in sources):
                 problem = (
                     "a copy of a config used to share its sections with the original, and now has its own"

@@ -10,8 +10,8 @@ from cfgkit.migrate.python.flow.exits import Exit
 from cfgkit.migrate.python.flow.places import ConfigPlace, Shapes
 from cfgkit.migrate.python.flow.reading import Reading
 from cfgkit.migrate.python.flow.respelling import arguments_of
-from cfgkit.migrate.python.flow.syntax import copied
 from cfgkit.migrate.python.module import Expression, Module, last_name, literal_text
+from cfgkit.migrate.python.steps import copied
 from cfgkit.migrate.scope import CodeOutput, Scope
 from cfgkit.releases import Release, upgrade_note
 

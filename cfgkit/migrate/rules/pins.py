@@ -4,12 +4,13 @@ from collections.abc import Iterator
 
 from cfgkit.legacy.rule import rule
 from cfgkit.migrate.changes import Patch
+from cfgkit.migrate.pin_goals import goals
 from cfgkit.migrate.scope import CodeOutput, Scope
 from cfgkit.migrate.scripts.pins import raise_pins
-from cfgkit.releases import Release, upgrade_note
+from cfgkit.releases import upgrade_note
 
 
-@rule(changed_in=Release.V1_4, upstream=upgrade_note("1.3_to_1.4/prepare_for_1_4.md"))
+@rule(changed_in=None, upstream=upgrade_note("1.3_to_1.4/prepare_for_1_4.md"))
 def apply(scope: Scope) -> Iterator[CodeOutput]:
-    for source in dict.fromkeys(pin.source for pin in scope.project.pins):
-        yield from (Patch(source, edit) for edit in raise_pins(source, scope.project.target)[0])
+    for source, goal in goals(scope.project, changes_configs=bool(scope.config_changes)):
+        yield from (Patch(source, edit) for edit in raise_pins(source, goal)[0])

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 
 from cfgkit.legacy.rule import rule
 from cfgkit.migrate.python import editing
+from cfgkit.migrate.python.bindings import assigned_value
 from cfgkit.migrate.python.classes import Unnamed
-from cfgkit.migrate.python.codebase import assigned_value
-from cfgkit.migrate.python.flow.syntax import step_of
 from cfgkit.migrate.python.module import Module
+from cfgkit.migrate.python.steps import step_of
 from cfgkit.migrate.scope import CodeOutput, Scope
 from cfgkit.releases import OMEGACONF_NEWS, Release
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from cfgkit.legacy.rule import rule
 from cfgkit.migrate.python.flow.chains import chain_from
-from cfgkit.migrate.python.flow.places import ANY
+from cfgkit.migrate.python.steps import ANY
 from cfgkit.migrate.scope import CodeOutput, Scope
 from cfgkit.releases import Release, upgrade_note
 

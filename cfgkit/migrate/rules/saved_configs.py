@@ -8,13 +8,16 @@ from collections.abc import Iterator
 
 from cfgkit.legacy.rule import rule
 from cfgkit.migrate.configs import Configs
+from cfgkit.migrate.python.codebase import function_around
 from cfgkit.migrate.python.flow.exits import Exit
+from cfgkit.migrate.python.graph import Field
 from cfgkit.migrate.python.module import Function, Module, last_name
 from cfgkit.migrate.scope import CodeOutput, Scope
 from cfgkit.releases import Release, upgrade_note
 
 _LOADS_YAML = ("omegaconf.OmegaConf.load", "yaml.load", "yaml.safe_load", "yaml.full_load")
 _UNPICKLES = ("torch.load", "pickle.load", "dill.load", "joblib.load")
+_PICKLES = ("torch.save", "pickle.dump", "pickle.dumps", "dill.dump", "joblib.dump")
 _CONFIG_KEY = re.compile(r"""["'](cfg|config|hyper_parameters|hparams|args)["']\s*[\])]""")
 
 
@@ -29,11 +32,13 @@ def apply(scope: Scope) -> Iterator[CodeOutput]:
             configs.paths or _has_env(configs) for configs in changed
         ):
             problem = (
-                "a config that was saved before the migration has the old keys, "
-                "and instantiate builds nothing from it"
+                "a config saved before the migration has old keys, from which instantiate builds nothing"
             )
             yield module.finding(call, problem, f"if this may load one, use cfgkit.load(path, {options})")
-    saves = any(how is Exit.SAVED for _, _, how, _ in scope.project.reading.exits())
+        elif name := _reshaped_file_named(module, call, scope):
+            problem = f"this reads `{name}` without Hydra, and the migration moves keys in that file"
+            yield module.finding(call, problem, "check the keys that are read from it")
+    saves = _may_save_a_config(scope)
     calls = [each for each in scope.calls_to(*_UNPICKLES) if saves or _CONFIG_KEY.search(_code_around(*each))]
     for module in (
         scope.modules("load_from_checkpoint") if scope.modules("save_hyperparameters", "hparams") else ()
@@ -46,6 +51,33 @@ def apply(scope: Scope) -> Iterator[CodeOutput]:
             "a checkpoint from before the migration holds its config in the old form, and may not load at all"
         )
         yield module.finding(call, problem, f"open such a file with cfgkit.load_checkpoint(path, {options})")
+
+
+def _reshaped_file_named(module: Module, call: ast.Call, scope: Scope) -> str | None:
+    names = [
+        each.path.name for each in scope.config_changes if {"objects", "meta-keys"}.intersection(each.rules)
+    ]
+    code = _code_around(module, call)
+    return next((name for name in names if re.search(rf"""[/"']{re.escape(name)}["']""", code)), None)
+
+
+def _may_save_a_config(scope: Scope) -> bool:
+    """Also inside a dict or an object, where nothing reads it back."""
+    reading = scope.project.reading
+    exits = [(module, node, how) for module, node, how, _ in reading.exits()]
+    holders = {
+        where.cls for where, places in reading.flow.held.items() if places and isinstance(where, Field)
+    }
+    for module, call in scope.calls_to(*_PICKLES):
+        function = function_around(module, call)
+        if any(how is Exit.STORED and function_around(home, node) == function for home, node, how in exits):
+            return True
+        code = _code_around(module, call)
+        if holders and re.search(r"__dict__|\bvars\(|getattr\(self|\(self[,)]", code.partition("\n")[2]):
+            return True
+        if call.args and scope.project.program.classes.class_of(module, call.args[0]) in holders:
+            return True
+    return any(how is Exit.SAVED for _, _, how in exits)
 
 
 def _has_env(configs: Configs) -> bool:

@@ -26,7 +26,7 @@ def apply(scope: Scope) -> Iterator[CodeOutput]:
         # These settings count only in the primary config itself.
         node = document.mappings.get(("hydra",)) if document else None
         must_stay_primary = node is not None and bool({"searchpath", "mode"} & node.node.data.keys())
-        outputs = [] if must_stay_primary else list(_own_primary(app))
+        outputs = [] if must_stay_primary else list(_own_primary(app, is_first=app.changed_directory))
         if not outputs:
             chdir = str(app.changed_directory).lower()
             problem = (
@@ -39,7 +39,7 @@ def apply(scope: Scope) -> Iterator[CodeOutput]:
         yield from outputs
 
 
-def _own_primary(app: App) -> Iterator[CodeOutput]:
+def _own_primary(app: App, *, is_first: bool) -> Iterator[CodeOutput]:
     module, chdir = app.module, app.changed_directory
     name = argument(app.call, "config_name", 1)
     name = None if name is app.strict else name
@@ -49,7 +49,9 @@ def _own_primary(app: App) -> Iterator[CodeOutput]:
     if (name and (primary is None or "/" in primary)) or re.search(r"""\bchdir["']?\s*[:=]""", module.text):
         return
     new_name = f"{primary or 'config'}_{'in_run_dir' if chdir else 'in_place'}"
-    defaults = f'"defaults": ["{primary}", "_self_"], ' if primary else ""
+    # With `_self_` first, a config's own `chdir` still wins, and a frozen schema is not merged into.
+    order = f'"_self_", "{primary}"' if is_first else f'"{primary}", "_self_"'
+    defaults = f'"defaults": [{order}], ' if primary else ""
     store, importing = editing.imported(module, "hydra.core.config_store", "ConfigStore")
     patch = editing.insert_above(
         module,

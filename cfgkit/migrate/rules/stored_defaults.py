@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from cfgkit.legacy.rule import rule
 from cfgkit.migrate.python import editing
+from cfgkit.migrate.python.bindings import assigned_value
 from cfgkit.migrate.python.classes import own_fields
-from cfgkit.migrate.python.codebase import assigned_value
 from cfgkit.migrate.python.module import Expression, Module, argument, literal_text
 from cfgkit.migrate.scope import CodeOutput, Scope
 from cfgkit.releases import Era, Release, upgrade_note
@@ -20,14 +20,22 @@ from cfgkit.releases import Era, Release, upgrade_note
 def apply(scope: Scope) -> Iterator[CodeOutput]:
     for module in scope.modules("defaults") if scope.project.stores else ():
         era = scope.project.era_of(module)
-        for cls in module.classes:
-            field = own_fields(cls).get("defaults")
-            found = _listing(module, field.value, scope) if field and field.value else None
-            if field and found is None and era.release < Release.V1_1:
+        for field in _defaults_lists(module, scope):
+            found = _listing(module, field, scope)
+            if found is None and era.release < Release.V1_1:
                 problem = "a stored defaults list used to override the class's own fields, and today they win"
                 yield module.finding(field, problem, 'put "_self_" first in it')
             elif found and isinstance(found.node, ast.List) and found.node.elts:
                 yield from _mend(found.module, found.node.elts, era)
+
+
+def _defaults_lists(module: Module, scope: Scope) -> Iterator[ast.expr]:
+    fields = (own_fields(cls).get("defaults") for cls in module.classes)
+    yield from (field.value for field in fields if field and field.value)
+    for store in (each for each in scope.project.stores if each.module is module):
+        if isinstance(node := argument(store.call, "node", 1), ast.Dict):
+            pairs = zip(node.keys, node.values, strict=True)
+            yield from (value for key, value in pairs if literal_text(key) == "defaults")
 
 
 def _listing(module: Module, value: ast.expr, scope: Scope) -> Expression | None:

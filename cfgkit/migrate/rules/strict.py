@@ -9,8 +9,8 @@ from cfgkit.migrate.changes import Patch
 from cfgkit.migrate.python import editing
 from cfgkit.migrate.python.apps import COMPOSE, FOREIGN, MAIN, App, strict_argument
 from cfgkit.migrate.python.arguments import NoArgument
-from cfgkit.migrate.python.flow.syntax import in_open_dict
 from cfgkit.migrate.python.module import Module, is_constant
+from cfgkit.migrate.python.steps import in_open_dict
 from cfgkit.migrate.scope import CodeOutput, Scope
 from cfgkit.releases import Release, upgrade_note
 

@@ -7,14 +7,17 @@ from collections.abc import Iterator
 from cfgkit.errors import Finding
 from cfgkit.legacy.rule import rule
 from cfgkit.migrate.changes import Patch
+from cfgkit.migrate.python.bindings import assigned_value
 from cfgkit.migrate.python.classes import own_fields
-from cfgkit.migrate.python.codebase import Definition, assigned_value
-from cfgkit.migrate.python.flow.syntax import MERGE, UPDATE
-from cfgkit.migrate.python.module import Module, argument, last_name
-from cfgkit.migrate.python.origins import origins
+from cfgkit.migrate.python.codebase import Definition
+from cfgkit.migrate.python.module import Expression, Module, argument, last_name
+from cfgkit.migrate.python.steps import MERGE, UPDATE
 from cfgkit.migrate.scope import CodeOutput, Scope
 from cfgkit.releases import Release, upgrade_note
 
+_MAKES_AN_ARRAY = re.compile(
+    r"(numpy|torch|jax\.numpy)\.(random\.)?(as)?(array|tensor|zeros|ones|empty|full|randn?|stack|arange)"
+)
 _TAKE_DATA = (MERGE, UPDATE, "omegaconf.OmegaConf.create", "omegaconf.DictConfig", "omegaconf.ListConfig")
 
 
@@ -39,25 +42,38 @@ def apply(scope: Scope) -> Iterator[CodeOutput]:
     yield from _report_fields(scope)
 
 
-def _as_lists(module: Module, value: ast.expr, scope: Scope) -> Iterator[Patch]:
+def _as_lists(module: Module, value: ast.expr, scope: Scope) -> Iterator[Patch | Finding]:
     start, end = module.span(value)
     if isinstance(value, ast.Tuple):
-        has_brackets = not value.elts or (
-            module.span(value.elts[0]).start > start and module.text[end - 1] == ")"
-        )
-        if has_brackets and module.is_placed(value):
+        if _has_brackets(module.code(value)) and module.is_placed(value):
             yield from (module.edit(start, start + 1, "["), module.edit(end - 1, end, "]"))
         else:
             yield from module.wrap(value, "[", "]")
-    elif all(_makes_a_tuple(*each, scope) for each in origins(scope.project.program, module, value)):
-        yield from module.wrap(value, "list(", ")")
+    else:
+        origins = list(scope.project.program.graph.origins(module, value))
+        makes = [isinstance(each, Expression) and _makes_a_tuple(*each, scope) for each in origins]
+        if makes and all(makes):
+            yield from module.wrap(value, "list(", ")")
+        elif any(makes) or any(
+            isinstance(each, Expression) and _may_be_a_shape(*each, scope) for each in origins
+        ):
+            problem = "this may be a tuple, which used to become a list in a config, and now stays a tuple"
+            yield module.finding(value, problem, "if it is one, pass list(…)")
     for item in _items(value):
         yield from _as_lists(module, item, scope)
 
 
+def _has_brackets(code: str) -> bool:
+    """`(1), (2)` has none of its own."""
+    try:
+        return code[0] + code[-1] == "()" and bool(ast.parse(f"[{code[1:-1]}]"))
+    except SyntaxError:
+        return False
+
+
 def _report_shared_data(module: Module, value: ast.expr, scope: Scope) -> Iterator[Finding]:
     """A dict that has a name may be used elsewhere too, so it is not edited."""
-    for home, node in origins(scope.project.program, module, value):
+    for home, node in scope.project.program.graph.written_origins(module, value):
         if node is not value and _items(node) and any(_as_lists(home, node, scope)):
             yield _stays_a_tuple(module, value)
 
@@ -76,12 +92,37 @@ def _items(value: ast.expr) -> list[ast.expr]:
     return value.elts if isinstance(value, ast.Tuple | ast.List) else []
 
 
+def _whole(value: ast.expr) -> ast.expr:
+    return value.value if isinstance(value, ast.Subscript) and isinstance(value.slice, ast.Slice) else value
+
+
 def _makes_a_tuple(module: Module, value: ast.expr, scope: Scope) -> bool:
-    if isinstance(value, ast.Subscript) and isinstance(value.slice, ast.Slice):
-        value = value.value
-    if isinstance(value, ast.Attribute) and value.attr == "shape":  # of an array, unless it is a config's key
-        return not scope.project.reading.flow.places(module, value.value) and "cfg" not in module.code(value)
-    return isinstance(value, ast.Tuple) or (isinstance(value, ast.Call) and last_name(value.func) == "tuple")
+    value = _whole(value)
+    if isinstance(value, ast.Attribute) and value.attr == "shape":
+        owners = list(scope.project.program.graph.origins(module, value.value))
+        return bool(owners) and all(
+            isinstance(each, Expression) and _makes_an_array(*each) for each in owners
+        )
+    is_built_in = (
+        isinstance(value, ast.Call)
+        and isinstance(value.func, ast.Name)
+        and not module.index.scope_of(value.func)
+    )
+    return isinstance(value, ast.Tuple) or (
+        is_built_in and last_name(getattr(value, "func", value)) in ("tuple", "divmod")
+    )
+
+
+def _makes_an_array(module: Module, value: ast.expr) -> bool:
+    return isinstance(value, ast.Call) and bool(_MAKES_AN_ARRAY.fullmatch(module.qualified(value.func)))
+
+
+def _may_be_a_shape(module: Module, value: ast.expr, scope: Scope) -> bool:
+    """The name alone prompts a finding, and never an edit."""
+    value = _whole(value)
+    if not (isinstance(value, ast.Attribute) and value.attr == "shape"):
+        return False
+    return not scope.project.reading.flow.places(module, value.value) and "cfg" not in module.code(value)
 
 
 def _report_fields(scope: Scope) -> Iterator[Finding]:

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from cfgkit.legacy.rule import rule
 from cfgkit.migrate.python.arguments import NewArgument
-from cfgkit.migrate.python.flow.syntax import UPDATE
 from cfgkit.migrate.python.module import argument
+from cfgkit.migrate.python.steps import UPDATE
 from cfgkit.migrate.scope import CodeOutput, Scope
 from cfgkit.releases import OMEGACONF_NEWS, Release
 

@@ -1,4 +1,4 @@
-"""A `version_base` that Hydra 1.4 rejects becomes `"1.3"`, or is removed where that changes nothing."""
+"""A `version_base` that Hydra 1.4 rejects becomes `"1.3"`. With `--to 1.4-only`, it is removed."""
 
 import ast
 from collections.abc import Iterator
@@ -6,24 +6,32 @@ from collections.abc import Iterator
 from cfgkit.legacy.rule import rule
 from cfgkit.migrate.project import Project
 from cfgkit.migrate.python import editing
-from cfgkit.migrate.python.apps import FOREIGN, App
+from cfgkit.migrate.python.apps import FOREIGN, MAIN, App
 from cfgkit.migrate.python.arguments import NewArgument, NoArgument
+from cfgkit.migrate.python.calls import default_of
 from cfgkit.migrate.python.constants import UNKNOWN
-from cfgkit.migrate.python.module import Expression, literal_text
+from cfgkit.migrate.python.module import Expression, Function, literal_text
 from cfgkit.migrate.scope import CodeOutput, Scope
+from cfgkit.migrate.whitelists import whitelist_doubts
 from cfgkit.migrate.working_directory import needs_own_primary, sets_chdir
 from cfgkit.releases import Release, Target, upgrade_note
 
 
-@rule(changed_in=Release.V1_4, upstream=upgrade_note("1.3_to_1.4/prepare_for_1_4.md"))
+@rule(changed_in=None, upstream=upgrade_note("1.3_to_1.4/prepare_for_1_4.md"))
 def apply(scope: Scope) -> Iterator[CodeOutput]:
     project = scope.project
     for app in (app for app in scope.apps if not app.uses_hydra_options):
         sharing = [other for other in project.apps if _shares_its_options(app, other)]
-        leaves_it_out = project.target is Target.V1_4_ONLY or (
-            project.target is Target.V1_4 and all(_is_the_same_without(each, project) for each in sharing)
-        )
         written = app.options.get("version_base")
+        if app.era.release >= Release.V1_4 and not written:
+            continue
+        # Hydra 1.3, which pip still picks, warns at each start of an app that passes none.
+        # An app that gets no whitelist keeps it too, as nothing else would show that it is migrated.
+        leaves_it_out = _leaves_1_3(sharing, project) or (
+            project.target is Target.V1_4
+            and not written
+            and all(_is_the_same_without(each, project) for each in sharing)
+        )
         if written is None and not app.options.is_complete:
             problem = "cfgkit cannot read all options of this call, and has taken version_base as left out"
             yield app.module.finding(
@@ -43,9 +51,43 @@ def apply(scope: Scope) -> Iterator[CodeOutput]:
                 yield from _raise(app, written)
         elif written:
             yield from _raise(app, written)
+    yield from _elsewhere(scope)
     for module, call in scope.calls_to("hydra.version.setbase"):
         if call.args and literal_text(call.args[0]) in ("1.1", "1.2"):
             yield module.finding(call, "Hydra 1.4 rejects this version_base", 'write "1.3"')
+
+
+def _leaves_1_3(apps: list[App], project: Project) -> bool:
+    return project.target is Target.V1_4_ONLY and not any(
+        app.kind == MAIN and "execution_whitelist" not in app.options and any(whitelist_doubts(app, project))
+        for app in apps
+    )
+
+
+def _elsewhere(scope: Scope) -> Iterator[CodeOutput]:
+    """Each value that is written for that name: a default, an assignment, or another library's."""
+    program, of_apps = scope.project.program, {app.options.get("version_base") for app in scope.project.apps}
+    for module in scope.modules("version_base"):
+        values = [each.value for each in module.index.of_type(ast.keyword) if each.arg == "version_base"]
+        functions = (each for each in module.statements if isinstance(each, Function))
+        values += filter(None, (default_of(each, "version_base") for each in functions))
+        for where in (Expression(module, node) for node in values):
+            for value, literal in program.constants.of(where):
+                is_seen = where in of_apps or any(
+                    app.values.get("version_base") == (value, literal) for app in scope.apps
+                )
+                is_default = not isinstance(module.parent(where.node), ast.keyword)
+                if scope.project.target is Target.V1_4_ONLY and where in of_apps:
+                    continue
+                if literal and (value == "1.2" or (value == "1.1" and (is_seen or is_default))):
+                    yield literal.module.replace(literal.node, editing.string_like(*literal, "1.3"))
+                elif value == "1.1":
+                    problem = (
+                        "Hydra 1.4 rejects this version_base, and cfgkit cannot see the app that it starts"
+                    )
+                    yield module.finding(
+                        where.node, problem, 'write "1.3", and set hydra.job.chdir=true for its jobs'
+                    )
 
 
 def _shares_its_options(app: App, other: App) -> bool:

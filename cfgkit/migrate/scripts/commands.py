@@ -9,7 +9,7 @@ from cfgkit.migrate.files.notebook import Language, Notebook
 from cfgkit.migrate.files.text_file import TextFile
 from cfgkit.migrate.scripts.documents import markdown_snippets, python_snippets, rst_snippets
 from cfgkit.migrate.scripts.launch_yaml import Script, argument_list, yaml_scripts
-from cfgkit.migrate.scripts.splitting import split_commands
+from cfgkit.migrate.scripts.splitting import split_commands, with_arrays
 from cfgkit.migrate.scripts.words import Host, Snippet, Word, snippet_at
 from cfgkit.syntax import yaml_nodes
 from cfgkit.syntax.edits import Span
@@ -32,6 +32,9 @@ def scripts_in(source: TextFile) -> Iterator[Script]:
         scripts = yaml_scripts(source.text)
     elif source.kind is Kind.DOCKER:
         scripts = _docker_scripts(source.text)
+    elif source.kind is Kind.SHELL:
+        commands = split_commands(snippet_at(source.text, Span(0, len(source.text))), is_script=True)
+        scripts = iter([with_arrays(source.text, list(commands))])
     elif source.notebook:
         scripts = _notebook_scripts(source.notebook)
     else:
@@ -40,8 +43,11 @@ def scripts_in(source: TextFile) -> Iterator[Script]:
 
 
 def _snippets(kind: Kind, text: str) -> Iterator[Snippet]:
-    if kind is Kind.SHELL:
-        yield snippet_at(text, Span(0, len(text)))
+    if kind is Kind.WINDOWS:
+        whole = snippet_at(text, Span(0, len(text)), Host.WINDOWS).blanking(
+            r"(?im)[`^][ \t]*\n|^[ \t]*(?:rem\b|::).*|^[ \t]*@"
+        )
+        yield whole._replace(text=whole.text.replace("\\", "/"))
     elif kind is Kind.MAKE:
         yield from (
             snippet_at(text, Span(*line.span("code")), Host.MAKE) for line in _MAKE_LINE.finditer(text)

@@ -1,16 +1,19 @@
 """The command lines that start a Hydra app, with the config folders that they name."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from cfgkit.migrate.files.kinds import Kind
 from cfgkit.migrate.files.text_file import TextFile
+from cfgkit.migrate.python.program import Program
 from cfgkit.migrate.scripts.commands import scripts_in
 from cfgkit.migrate.scripts.flags import CONFIG_DIR, CONFIG_NAME, CONFIG_PATH, flag_value
+from cfgkit.migrate.scripts.launch_yaml import Script
 from cfgkit.migrate.scripts.paths import PathReader
 from cfgkit.migrate.scripts.programs import Programs
+from cfgkit.migrate.scripts.python_commands import python_scripts
 from cfgkit.migrate.scripts.splitting import holds_a_command
 from cfgkit.migrate.scripts.words import Word
 
@@ -33,10 +36,19 @@ class Launch(NamedTuple):
     config_dirs: tuple[Path, ...]
 
 
-def find_launches(sources: Sequence[TextFile], root: Path, programs: Collection[Path]) -> list[Launch]:
+def find_launches(
+    sources: Sequence[TextFile], root: Path, programs: Collection[Path], code: Program | None = None
+) -> list[Launch]:
     known = Programs(sources, programs)
     worth_reading = (source for source in sources if _may_launch(source, known))
-    return [launch for source in worth_reading for launch in _launches_in(source, root, known)]
+    launches = [
+        launch for source in worth_reading for launch in _launches_in(source, scripts_in(source), root, known)
+    ]
+    for module in code.codebase.modules if code else ():
+        if code and known.may_be_started_in(module.text):
+            started = _launches_in(module.source, python_scripts(module, code), root, known)
+            launches += [launch for launch in started if launch.program]
+    return launches
 
 
 def _may_launch(source: TextFile, programs: Programs) -> bool:
@@ -50,9 +62,11 @@ def _may_launch(source: TextFile, programs: Programs) -> bool:
     )
 
 
-def _launches_in(source: TextFile, root: Path, programs: Programs) -> Iterator[Launch]:
+def _launches_in(
+    source: TextFile, scripts: Iterable[Script], root: Path, programs: Programs
+) -> Iterator[Launch]:
     paths = PathReader(source, root)
-    for script in scripts_in(source):
+    for script in scripts:
         paths.working_folder = None
         subshell_end, folder_outside = None, None
         for words in script:

@@ -9,11 +9,12 @@ from pathlib import Path
 
 from cfgkit.migrate.files.kinds import Kind
 from cfgkit.migrate.files.text_file import TextFile
+from cfgkit.migrate.scripts.splitting import split_commands
+from cfgkit.migrate.scripts.words import snippet_at
+from cfgkit.syntax.edits import Span
 
-_SHELL_ASSIGNMENT = re.compile(
-    r"(?m)^[ \t]*(?:(?:export|local|readonly|ENV|ARG) +)?(\w+)="
-    r"""((?:"[^"\n]*"|'[^'\n]*'|\$\(.*\)|[^\s;])*)"""
-)
+_SHELL_ASSIGNMENT = re.compile(r"(\w+)=(.*)", re.DOTALL)
+_DECLARES = ("export", "local", "readonly", "ENV", "ARG")
 _MAKE_ASSIGNMENT = re.compile(r"(?m)^(?:export +)?(\w+) *[:?]*= *([^#\n]*)")
 _VARIABLE = re.compile(r"\$(?:(\w+)|\{(\w+)\}|\((\w+)\))")
 _DEFAULT = re.compile(r"\$\{\w+:?[-=]([^{}]*)\}")
@@ -31,8 +32,15 @@ class PathReader:
     @cached_property
     def _variables(self) -> dict[str, str]:
         """Those that are set only once."""
-        pattern = _MAKE_ASSIGNMENT if self._source.kind is Kind.MAKE else _SHELL_ASSIGNMENT
-        assignments = set(pattern.findall(self._source.text))
+        text = self._source.text
+        if self._source.kind is Kind.MAKE:
+            assignments = set(_MAKE_ASSIGNMENT.findall(text))
+        else:
+            commands = split_commands(snippet_at(text, Span(0, len(text))))
+            words = (word for each in commands for word in each[each[0].value in _DECLARES :][:1])
+            assignments = {
+                found.groups() for word in words if (found := _SHELL_ASSIGNMENT.fullmatch(word.value))
+            }
         counts = Counter(name for name, _ in assignments)
         return {name: re.sub("['\"]", "", value).strip() for name, value in assignments if counts[name] == 1}
 

@@ -3,10 +3,12 @@
 import re
 from collections.abc import Iterator
 from enum import Enum, auto
-from typing import NamedTuple
+from functools import cache
+from typing import Any, NamedTuple
 
 from packaging.utils import canonicalize_name
 
+from cfgkit._compat.toml import tomllib
 from cfgkit.migrate.files.kinds import Kind
 from cfgkit.migrate.files.text_file import TextFile
 from cfgkit.migrate.scripts.commands import commands_in
@@ -24,10 +26,8 @@ _REQUIREMENT = rf"{_NAME}(?: *\[[^\]\n]*\])?(?: *\(?(?=[<>=!~]))?{_VERSIONS}"
 _AFTER_REQUIREMENT = r"(?=\)?[ \t]*(?:$|[;#\\'\"]|--))"
 _REQUIREMENT_LINE = re.compile(rf"(?im)^[ \t]*(?:- +['\"]?|\w+ *= *)?{_REQUIREMENT}{_AFTER_REQUIREMENT}")
 _REQUIREMENT_STRING = re.compile(rf"(?im)['\"]{_REQUIREMENT}{_AFTER_REQUIREMENT}")
-_TABLE_ENTRY = re.compile(
-    rf"""(?im)^[ \t]*["']?(?:{_NAME}|python)["']? *= *"""
-    r"""(?:\{.*?\bversion *= *)?["'](?P<versions>[^"'\n]*)["']"""
-)
+_TOML_STRING = re.compile(r"""(?<=[=\[,\s])(["'])([^"'\n]*)\1""")
+_CONDA_EXPORT = re.compile(rf"(?im)^{_NAME}(?P<versions>=\d[\w.]*)(?P<build>=\w+)?$")
 _CONDA_LINE = re.compile(
     rf"(?im)^[ \t]*- +['\"]?(?:[\w/-]+::)?(?:{_NAME}|python(?![\w.-]))(?: *(?=[<>=!~\d]))?"
     r"(?P<versions>(?:[<>=!~]* *\d[\w.*]*[,|]?)*)(?P<build>[= ]\w+)?(?=['\"]?[ \t]*(?:#|$))"
@@ -75,9 +75,16 @@ class Mention(NamedTuple):
     word: Word | None = None  # in a `pip install` line
 
 
+def declares_requirements(source: TextFile) -> bool:
+    """An install line in a script or a document is often older than these."""
+    return source.kind in (Kind.REQUIREMENTS, Kind.LOCK, Kind.DOCKER) or source.path.name == "setup.py"
+
+
+@cache
 def mentions_in(source: TextFile) -> list[Mention]:
-    if source.kind not in (Kind.REQUIREMENTS, Kind.LOCK, Kind.DOCKER) and source.path.name != "setup.py":
-        return []
+    if not declares_requirements(source):
+        has_a_line = "install" in source.text and re.search(rf"(?i){_NAME}", source.text)
+        return list(_installed_by_commands(source)) if has_a_line and source.kind is not Kind.PYTHON else []
     found = [*_by_format(source), *_addresses(source)]
     live = (each for each in found if not _is_commented_out(source.text, each.span.start))
     return sorted({each.span: each for each in live}.values(), key=lambda each: each.span)
@@ -96,7 +103,12 @@ def _by_format(source: TextFile) -> Iterator[Mention]:
         yield from _installed_by_commands(source)
     elif suffix in YAML_SUFFIXES:
         yield from _in_conda_file(text)
+    elif suffix == ".toml" or source.path.name == "Pipfile":
+        yield from _in_toml(source)
     elif suffix in (".txt", ".in", ".cfg"):
+        yield from (
+            _mention(each, Syntax.CONDA, Obstacle.CONDA_BUILD) for each in _CONDA_EXPORT.finditer(text)
+        )
         for match in _REQUIREMENT_LINE.finditer(text):
             if re.match(r"(?:\\\n|[^\n])*--hash", text[match.end() :]):
                 yield _mention(match, Syntax.PIP, Obstacle.HASHES)
@@ -106,8 +118,6 @@ def _by_format(source: TextFile) -> Iterator[Mention]:
         for match in _REQUIREMENT_STRING.finditer(text):
             if match["versions"] or _is_in_list_of_requirements(text, match):
                 yield _mention(match, Syntax.PIP)
-        if suffix != ".py":
-            yield from _in_tables(text)
     yield from (_mention(each, Syntax.PIP) for each in _PYTHON_REQUIRES.finditer(text) if each["versions"])
 
 
@@ -138,12 +148,43 @@ def _is_in_setup_cfg_requirements(text: str, match: re.Match[str]) -> bool:
     return "require" in _last_before(r"(?m)^(\w+) *=", text, match.end())
 
 
-def _in_tables(text: str) -> Iterator[Mention]:
-    for match in _TABLE_ENTRY.finditer(text):
-        table = _last_before(r"(?m)^ *\[(.*)\]", text, match.start())
-        if table.endswith(("dependencies", "packages")):
-            is_conda = "pixi" in table and "pypi" not in table
-            yield _mention(match, Syntax.CONDA if is_conda else Syntax.POETRY)
+def _in_toml(source: TextFile) -> Iterator[Mention]:
+    """The parser gives no positions. So each string gets its own for a value, and is found again by that."""
+    text = source.text
+    try:
+        real = dict(_strings_in(tomllib.loads(text)))
+    except tomllib.TOMLDecodeError:
+        return
+    for match in _TOML_STRING.finditer(text):
+        if not re.match(rf"(?i){_NAME}|[<>=~^*\d]", match[2]):
+            continue
+        try:
+            marked = tomllib.loads(text[: match.start(2)] + "marked" + text[match.end(2) :])
+        except tomllib.TOMLDecodeError:
+            continue
+        path = next((path for path, value in _strings_in(marked) if path in real and real[path] != value), ())
+        is_pixi = source.path.name == "pixi.toml" or "pixi" in path
+        keys = path[:-1] if path[-1:] == ("version",) else path
+        if not any(re.search(r"(?i)dependenc|packages|require", str(key)) for key in keys[:-1]):
+            continue
+        if isinstance(keys[-1], int) and (
+            found := re.compile(_REQUIREMENT, re.IGNORECASE).match(text, match.start(2))
+        ):
+            yield _mention(found, Syntax.PIP)
+        elif re.fullmatch(
+            rf"(?i){_NAME}|python", name := str(next(k for k in keys[::-1] if isinstance(k, str)))
+        ):
+            syntax = Syntax.CONDA if is_pixi and "pypi-dependencies" not in keys else Syntax.POETRY
+            written = f"{name} {match[2]}" if match[2][:1].isdigit() else name + match[2]
+            yield Mention(canonicalize_name(name), written, match[2], Span(*match.span(2)), syntax)
+
+
+def _strings_in(data: Any, path: tuple[str | int, ...] = ()) -> Iterator[tuple[tuple[str | int, ...], str]]:
+    if isinstance(data, dict | list):
+        for key, value in data.items() if isinstance(data, dict) else enumerate(data):
+            yield from _strings_in(value, (*path, key))
+    elif isinstance(data, str):
+        yield path, data
 
 
 def _in_conda_file(text: str) -> Iterator[Mention]:
@@ -158,7 +199,9 @@ def _in_conda_file(text: str) -> Iterator[Mention]:
 def _installed_by_commands(source: TextFile) -> Iterator[Mention]:
     for words in commands_in(source):
         values = [word.value.rpartition("/")[2] for word in words]
-        if "install" in values and any(re.fullmatch(r"pip[\d.]*", value) for value in values):
+        if {"install", "add"} & set(values) and any(
+            re.fullmatch(r"pip[\d.]*|uv|poetry", value) for value in values
+        ):
             for word in words:
                 if match := re.fullmatch(_REQUIREMENT, word.value, re.IGNORECASE):
                     yield _mention(match, Syntax.PIP)._replace(span=Span(word.start, word.end), word=word)

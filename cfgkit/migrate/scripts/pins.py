@@ -1,12 +1,13 @@
 """What a project's pins say about its Hydra release, and how they must rise for the new one."""
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from packaging.version import Version
 
 from cfgkit.migrate.files.text_file import TextFile
-from cfgkit.migrate.scripts.pin_syntax import Mention, Obstacle, Syntax, mentions_in
+from cfgkit.migrate.scripts.pin_syntax import Mention, Obstacle, Syntax, declares_requirements, mentions_in
 from cfgkit.migrate.scripts.shell import respell
 from cfgkit.migrate.scripts.version_ranges import VersionRange, read_range
 from cfgkit.releases import Release, Target
@@ -29,6 +30,15 @@ _RELEASES = {
         "2.4": {Release.V1_4},
     },
 }
+_FLOORS = {HYDRA: "1.3", OMEGACONF: "2.2"}
+_PLUGIN_STEPS = {
+    f"hydra-{name}": f"From Python 3.11 on, install hydra-{name}>=1.4.0rc3, as 1.2.0 crashes.{more}"
+    for name, more in {
+        "ax-sweeper": " Its 1.4 needs Python 3.11.",
+        "nevergrad-sweeper": "",
+        "rq-launcher": "",
+    }.items()
+}
 _PATCHES = range(10)
 
 
@@ -39,6 +49,7 @@ class Pin(NamedTuple):
     written: str
     releases: frozenset[Release]  # empty where the pin says nothing about Hydra's release
     is_exact: bool
+    is_declared: bool = True  # not in an install line of a script or a document
 
 
 class Need(NamedTuple):
@@ -56,14 +67,35 @@ def find_pins(source: TextFile) -> list[Pin]:
         if versions and not mention.package.startswith("antlr"):
             releases = _releases(mention.package, versions) if any(versions.alternatives) else frozenset()
             line = source.line_at(mention.span.start)
-            pins.append(Pin(source, line, mention.package, mention.written, releases, versions.is_exact))
+            pins.append(
+                Pin(
+                    source,
+                    line,
+                    mention.package,
+                    mention.written,
+                    releases,
+                    versions.is_exact,
+                    declares_requirements(source),
+                )
+            )
     return pins
 
 
 def _releases(package: str, versions: VersionRange) -> frozenset[Release]:
+    if (build := _development_build(versions)) is not None and package in _RELEASES:
+        # These builds still behave as the release before.
+        return frozenset(
+            {Release.V1_3 if package == HYDRA and build <= 6 else Release.V1_4} if package == HYDRA else ()
+        )
     by_line = _RELEASES.get(package, {})
     lines = _allowed_lines(versions, tuple(by_line))
     return frozenset(release for line in lines for release in by_line[line])
+
+
+def _development_build(versions: VersionRange) -> int | None:
+    """The number of a pinned development build of Hydra 1.4 or OmegaConf 2.4."""
+    pinned = versions.allowed([])[0] if versions.is_exact else None
+    return pinned.dev if pinned and pinned.release[:2] in ((1, 4), (2, 4)) else None
 
 
 def _allowed_lines(versions: VersionRange, lines: tuple[str, ...]) -> set[str]:
@@ -92,14 +124,51 @@ def _need(package: str, target: Target) -> Need | None:
     return Need(("1.2", "1.3", "1.4") if to_1_3 or package in _RUN_ON_BOTH else ("1.4",), new)
 
 
-def raise_pins(source: TextFile, target: Target) -> tuple[list[Edit], list[str]]:
+class Goal(NamedTuple):
+    """What the migrated project needs of one file's pins."""
+
+    target: Target
+    needs_1_3: bool = False  # it no longer runs on anything older
+    uses_hydra: bool = True  # the package that the file describes
+
+
+def lowest_python(pins: Iterable[Pin]) -> Version | None:
+    """The oldest Python that all of the project's pins allow, if they say."""
+    lines = [f"3.{minor}" for minor in range(6, 20)]
+    floors = []
+    for mention in (each for source in {pin.source for pin in pins} for each in mentions_in(source)):
+        versions = read_range(mention.versions, mention.syntax) if mention.package == PYTHON else None
+        floors += (
+            [min(map(Version, allowed))]
+            if versions and (allowed := _allowed_lines(versions, tuple(lines)))
+            else []
+        )
+    return max(floors, default=None)
+
+
+def raise_pins(source: TextFile, goal: Goal) -> tuple[list[Edit], list[str]]:
     """The edits for the plain pins that do not allow the target, and next steps for the others."""
+    target = goal.target
     edits: list[Edit] = []
     steps: list[str] = []
     locked: list[Mention] = []
     for mention in mentions_in(source):
         need, versions = _need(mention.package, target), read_range(mention.versions, mention.syntax)
         place = f"{source.path}:{source.line_at(mention.span.start)}"
+        if mention.package == PYTHON and not goal.uses_hydra:
+            continue
+        if (
+            (floor := _FLOORS.get(mention.package))
+            and need
+            and versions
+            and goal.needs_1_3
+            and _meets(versions, need)
+        ):
+            written = re.search(r">=? *([\d.]+)", mention.versions)
+            if written and Version(written[1].rstrip(".")) < Version(floor):
+                need = Need((), mention.versions.replace(written[0], f">={floor}"))
+        if (step := _PLUGIN_STEPS.get(mention.package)) and target is not Target.V1_3:
+            steps.append(f"{place}: {step}")
         is_optuna = mention.package == _OPTUNA and mention.obstacle is not Obstacle.LOCKED
         if (
             is_optuna
@@ -107,7 +176,9 @@ def raise_pins(source: TextFile, target: Target) -> tuple[list[Edit], list[str]]
             and versions
             and _allowed_lines(versions, ("1.1", "1.2", "1.3"))
         ):
-            steps.append(f"{place}: With Hydra 1.4, install {_OPTUNA}>=1.4.0rc3. Older releases crash there.")
+            steps.append(
+                f"{place}: With Hydra 1.4, install {_OPTUNA}>=1.4.0rc3 and optuna>=3. Older ones crash."
+            )
         if need is None or (versions and mention.obstacle is not Obstacle.ADDRESS and _meets(versions, need)):
             continue
         new = _new_python(mention, versions, need) if mention.package == PYTHON else need.new
@@ -129,7 +200,7 @@ def raise_pins(source: TextFile, target: Target) -> tuple[list[Edit], list[str]]
 
 
 def _meets(versions: VersionRange, need: Need) -> bool:
-    if not _allowed_lines(versions, need.lines):
+    if not _allowed_lines(versions, need.lines) or _development_build(versions) is not None:
         return False
     older = ["0.11.3", "1.0.7", "1.1.2", "1.2.0", "1.3.0", "1.3.2", "3.6", "3.7", "3.8", "3.9"]
     return not (need.refuses_below and any(v < Version(need.refuses_below) for v in versions.allowed(older)))

@@ -12,7 +12,8 @@ from cfgkit.migrate.scripts.wrappers import called_modules
 
 # Commands that run the program that follows their own options.
 _STARTER = re.compile(
-    r"""(.*/)?( i?python[\d.]*(\.exe)? | torchrun | accelerate | deepspeed | horovodrun | fabric | srun
+    r"""(.*/)?( i?python[\d.]*(\.exe)? | py | call | %\w*PY\w*%
+              | torchrun | accelerate | deepspeed | horovodrun | fabric | srun
               | mpirun | mpiexec | uv | poetry | pdm | pipenv | pixi | hatch | run | coverage | xvfb-run
               | nohup | time | timeout | env | exec | sudo | nice | taskset | numactl | sbatch | bsub )
       | \$[({]?(\w*PY\w*|\w*py\w*|\w*RUN\w*|\w*LAUNCH\w*)[)}]?""",
@@ -49,6 +50,11 @@ class Programs:
 
     def may_be_named_in(self, text: str) -> bool:
         return any(name in text for name in self._names)
+
+    def may_be_started_in(self, code: str) -> bool:
+        """Spares most Python files their parse."""
+        by_module = re.search(r"""-m["']?,?\s""", code) is not None and self.may_be_named_in(code)
+        return by_module or any(name in code for name in self._file_names)
 
     def started_by(self, words: list[Word], paths: PathReader) -> tuple[Path, int] | None:
         """The app, and the index of the word that names it."""

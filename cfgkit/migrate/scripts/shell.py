@@ -1,6 +1,7 @@
 """Change a word of a command line, quoted as the shell and the file around it need."""
 
 import json
+import os
 import re
 import shlex
 from difflib import SequenceMatcher
@@ -8,7 +9,7 @@ from itertools import accumulate
 
 from cfgkit.migrate.files.text_file import TextFile
 from cfgkit.migrate.scripts.splitting import Letter, letters_of
-from cfgkit.migrate.scripts.words import SWEPT, Form, Host, Word, escape_for, snippet_at
+from cfgkit.migrate.scripts.words import COMPUTED, SWEPT, Form, Host, Word, escape_for, snippet_at
 from cfgkit.syntax.edits import Edit, Span
 
 _SPECIAL = re.compile(r"[^\w@%+=:,./-]")
@@ -20,6 +21,8 @@ _EXPANDED_BY_HOST = {
     Host.MAKE: re.compile(rf"\$\$|(?P<variable>{_VARIABLE})"),
     Host.IPYTHON: re.compile(r"(?P<variable>\{[^{}]*\}|\$\w+)"),
     Host.PYTHON: re.compile(r"(?P<variable>\{[^{}]*\})"),
+    Host.PYTHON_STRING: re.compile(r"(?P<variable>\{[^{}]*\}|%[-.\d]*[a-z])"),
+    Host.WINDOWS: re.compile(r"(?P<variable>%+\w+%?|\$\w+)"),
     Host.OUTER_SHELL: re.compile(rf"(?P<variable>{_VARIABLE})"),
 }
 
@@ -32,6 +35,13 @@ def respell(source: TextFile, word: Word, new: str) -> list[Edit] | None:
         if not new.endswith(SWEPT):
             return None
         return [Edit(word.start, word.end, _scalar(new.removesuffix(SWEPT), source.text[word.start]))]
+    if word.form is Form.PYTHON_ITEM:
+        kept = len(os.path.commonprefix([word.value[::-1], new[::-1]]))  # noqa: RUF071
+        before, after = word.value[: len(word.value) - kept], new[: len(new) - kept]
+        is_written = (
+            source.text.startswith(before, word.start) and escape_for(Host.PYTHON_STRING, after) is not None
+        )
+        return [Edit(word.start, word.start + len(before), after)] if is_written else None
     if word.form is not Form.SHELL_WORD:
         return [Edit(word.start, word.end, _scalar(new, source.text[word.start]))]
     letters = _letters(source.text, word)
@@ -49,7 +59,7 @@ def respell(source: TextFile, word: Word, new: str) -> list[Edit] | None:
 def is_literal(source: TextFile, word: Word) -> bool:
     """Whether the program gets this very value: it has no variable, placeholder or pattern."""
     if word.form is not Form.SHELL_WORD:
-        return word.form is not Form.SWEEP_KEY
+        return word.form is not Form.SWEEP_KEY and COMPUTED not in word.value
     letters = _letters(source.text, word)
     return not any(each.is_expanded or (not each.quote and each.text in "{*") for each in letters)
 

@@ -18,6 +18,8 @@ class Host(Enum):
     DOUBLE_QUOTED = auto()  # in YAML or JSON
     INLINE_CODE = auto()
     PYTHON = auto()  # a docstring or a comment
+    PYTHON_STRING = auto()
+    WINDOWS = auto()
     IPYTHON = auto()  # a `!` line
     OUTER_SHELL = auto()  # as in bash -c "..."
 
@@ -28,10 +30,12 @@ class Form(Enum):
     FLOW_ITEM = auto()
     BLOCK_ITEM = auto()
     SCALAR = auto()
+    PYTHON_ITEM = auto()  # the inside of a string in an argument list
     SWEEP_KEY = auto()  # its value is the key and SWEPT
 
 
 SWEPT = "=<value>"
+COMPUTED = "$computed"  # a part that Python works out; spelled as a variable, which all readers know
 
 
 class Word(NamedTuple):
@@ -81,6 +85,8 @@ def escape_for(host: Host, shell_text: str) -> str | None:
         Host.YAML_PLAIN: r":(\s|$)|\s#|[,\[\]{}]",
         Host.INLINE_CODE: r"[`|]",
         Host.PYTHON: r"[\\{}]|'''|\"\"\"",
+        Host.PYTHON_STRING: r"""[\\{}'"%]""",
+        Host.WINDOWS: r"[^\w.+/=@-]",
         Host.IPYTHON: r"[${}]",
         Host.OUTER_SHELL: r"""["'$`\\]""",
     }

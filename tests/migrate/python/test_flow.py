@@ -64,6 +64,8 @@ def test_followed(project, above, body, other):
         ("def f(n, c): cHERE", "f(1, cfg), functools.partial(f, 1)", ""),
         ("", "c = cfg\nc = load().copy()\ncHERE", ""),
         ("", "c = cfg\nfor c in things: pass\ncHERE", ""),
+        ("class T:\n  def __init__(self, c): self.c = c\n  def f(self): self.cHERE", "t = T(cfg)\nsetattr(t, 'c', load())", ""),
+        ("@register\n@functools.wraps(g)\ndef f(c): cHERE", "f(cfg)", ""),
         ("", "c = cfg\nwith open(x) as c: pass\ncHERE", ""),
     ],
 )  # fmt: skip

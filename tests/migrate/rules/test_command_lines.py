@@ -79,3 +79,23 @@ def test_overrides_flag(project, capsys):
     )
     code, _, errors = command(capsys, project.root / "conf", "--overrides", "agent.params=1")
     assert code == 1 and "each of them" in errors
+
+
+@pytest.mark.parametrize(
+    ("name", "script"),
+    [
+        ("go.py", "import os\nos.system('python app.py KEY=2')\n"),
+        ("go.py", "import subprocess, sys\nsubprocess.run([sys.executable, 'app.py', 'KEY=2'])\n"),
+        ("go.sh", 'ARGS=(\n  KEY=2\n)\npython app.py "${ARGS[@]}"\n'),
+        ("go.bat", "python app.py ^\r\n  KEY=2\r\n"),
+        ("go.ps1", "python app.py `\n  KEY=2\n"),
+    ],
+)
+def test_commands_outside_plain_shell(project, name, script):
+    assert (
+        migrate(
+            project.write({**CONFIG, "app.py": APP, name: script.replace("KEY", "agent.params.lr").encode()})
+        )
+        == []
+    )
+    assert project.read(name) == script.replace("KEY", "agent.lr")

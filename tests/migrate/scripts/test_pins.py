@@ -1,6 +1,6 @@
 import pytest
 
-from cfgkit.migrate.scripts.pins import find_pins, raise_pins
+from cfgkit.migrate.scripts.pins import Goal, find_pins, raise_pins
 from cfgkit.releases import Target
 from tests.migrate.scripts.tools import source
 
@@ -77,9 +77,9 @@ def test_near_misses_are_no_pins():
 )
 def test_raising(name, target, text, old, new):
     file = source(name, text.replace("@", old))
-    raised = file.edited(raise_pins(file, Target(target))[0])
+    raised = file.edited(raise_pins(file, Goal(Target(target)))[0])
     assert raised.decode() == text.replace("@", new)
-    assert raise_pins(source(name, raised), Target(target))[0] == []
+    assert raise_pins(source(name, raised), Goal(Target(target)))[0] == []
 
 
 @pytest.mark.parametrize(
@@ -95,5 +95,5 @@ def test_raising(name, target, text, old, new):
     ],
 )
 def test_next_steps(name, text, step):
-    edits, (told,) = raise_pins(source(name, text), Target.V1_4_ONLY)
+    edits, (told,) = raise_pins(source(name, text), Goal(Target.V1_4_ONLY))
     assert edits == [] and told.startswith(f"{name}:{step}") and "secret" not in told

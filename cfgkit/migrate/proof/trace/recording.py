@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
-from cfgkit.migrate.proof.trace.values import MappingValue, Value, decode
+from cfgkit.migrate.proof.trace.values import Value, decode
 from cfgkit.syntax.yaml_nodes import KeyPath
 
 # A file's name in the project, and a line. The name is empty for code in no file, such as `python -c`.
@@ -42,17 +42,10 @@ class TracedRun:
         self.hydras: set[str] = set()
         self.script = ""  # the last one that imported Hydra
         self.originals: list[str] = []  # files that ran from the real project
-        self._completed: set[tuple[CodeLine, KeyPath]] = set()
         with open(log, "rb") as stream:
             for line in stream:
                 if line.endswith(b"\n"):  # else the process was killed while it wrote
                     self._add(json.loads(line))
-        self.uses = [use for use in self.uses if not self._is_half_a_call(use)]
-
-    def _is_half_a_call(self, use: ConfigUse) -> bool:
-        """A partial that a helper went on to call. That call is in the log too, with all its arguments."""
-        is_partial = isinstance(use.value, MappingValue) and "_partial_" in dict(use.value.pairs)
-        return is_partial and (use.place, use.path) in self._completed
 
     @property
     def was_cut_short(self) -> bool:
@@ -74,8 +67,6 @@ class TracedRun:
                 self.crowded.add(place)
             case "raised":
                 self.raising_calls.append(place)
-            case "completed":
-                self._completed.add((place, (record["target"],)))
             case "job":
                 self.jobs.append(JobStart(place, record["cwd"], record["folder"]))
             case "ending":

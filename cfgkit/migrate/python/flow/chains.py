@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from cfgkit.migrate.python.flow.following import Flow
 from cfgkit.migrate.python.flow.places import ConfigPlace
-from cfgkit.migrate.python.flow.syntax import step_of
 from cfgkit.migrate.python.module import Expression, Module, last_name
+from cfgkit.migrate.python.steps import step_of
 from cfgkit.syntax.yaml_nodes import KeyPath
 
 

@@ -6,12 +6,11 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from cfgkit import limits
 from cfgkit.legacy.model.sites import CLASS_KEYS, PARAMS, Site
 from cfgkit.migrate.configs import Configs
+from cfgkit.migrate.python.steps import ANY
 from cfgkit.syntax.yaml_nodes import KeyPath
-
-ANY = "*"  # a key that the code computes
-_LONGEST_PATH, _MOST_PATHS = 12, 1000
 
 
 class ConfigPlace(NamedTuple):
@@ -52,7 +51,7 @@ class Shapes:
                 (*path, name)
                 for path in paths
                 for name in ((self._names_in(place.folder, path) or [ANY]) if key == ANY else [key])
-            ][:_MOST_PATHS]
+            ]
         return paths
 
     def _names_in(self, folder: Path, path: KeyPath) -> list[str]:
@@ -101,7 +100,7 @@ class Shapes:
         return [value for path in self.spell_out(place) if path for value in sites.values(path, {})]
 
     def _is_container(self, place: ConfigPlace) -> bool:
-        if len(place.path) > _LONGEST_PATH:
+        if len(place.path) > limits.NESTING:  # only a reference to a parent leads so deep
             return False
         if not place.path or self.nodes(place):
             return True

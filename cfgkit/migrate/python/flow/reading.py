@@ -12,9 +12,10 @@ from cfgkit.migrate.python.flow.certainty import Certainty
 from cfgkit.migrate.python.flow.chains import KeyChain, chain_from, config_chains
 from cfgkit.migrate.python.flow.exits import Exit
 from cfgkit.migrate.python.flow.following import Flow
-from cfgkit.migrate.python.flow.places import ANY, ConfigPlace, Shapes
+from cfgkit.migrate.python.flow.places import ConfigPlace, Shapes
 from cfgkit.migrate.python.module import Module
 from cfgkit.migrate.python.program import Program
+from cfgkit.migrate.python.steps import ANY
 from cfgkit.syntax.yaml_nodes import KeyPath
 
 # For a file and a range of its lines: the whole key paths that the old program read there.
@@ -26,6 +27,7 @@ class Reading:
         self.shapes = Shapes(configs)
         self.flow = Flow(program, apps, self.shapes)
         self.is_certain = Certainty(self.flow).is_certain
+        self.is_as_composed = Certainty(self.flow, as_composed=True).is_certain
         self.keys_read: KeysRead | None = None
 
     @cached_property

@@ -8,8 +8,9 @@ from cfgkit.legacy.model.sites import META, PARAMS, TARGET, Site
 from cfgkit.migrate.changes import Patch
 from cfgkit.migrate.python import editing
 from cfgkit.migrate.python.flow.chains import KeyChain
-from cfgkit.migrate.python.flow.places import ANY, ConfigPlace, Shapes
+from cfgkit.migrate.python.flow.places import ConfigPlace, Shapes
 from cfgkit.migrate.python.module import argument, last_name
+from cfgkit.migrate.python.steps import ANY
 
 # For each step of a chain, its new key, or None where the step goes. The whole is None where
 # the chain has no one spelling.
@@ -74,7 +75,8 @@ def _patches(chain: KeyChain, new: tuple[str | None, ...]) -> list[Patch] | None
             return None
     if new[-1] is None:  # the whole of `params`
         parent = module.parent(chain.end)
-        if not (isinstance(parent, ast.keyword) and parent.arg is None):
+        is_copied = isinstance(parent, ast.Call) and ast.unparse(parent.func) == "dict"
+        if not (is_copied or (isinstance(parent, ast.keyword) and parent.arg is None)):
             return None
         patches += module.wrap(
             chain.end, "{k: v for k, v in ", f'.items() if k not in ("{TARGET}", "_recursive_")}}'

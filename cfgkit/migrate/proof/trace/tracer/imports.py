@@ -34,9 +34,12 @@ class _Finder:
         for finder in sys.meta_path[sys.meta_path.index(self) + 1 :]:
             spec = finder.find_spec(name, path, target) if hasattr(finder, "find_spec") else None
             if spec is not None:
-                if name in self._hooks:
-                    _call_after_import(spec.loader, self._hooks[name])
-                return _redirected(spec)
+                spec = _redirected(spec)
+                # The migration's own module may be in any package.
+                hook = self._hooks.get("hydra_compat" if name.endswith(".hydra_compat") else name)
+                if hook and spec and spec.loader:
+                    _call_after_import(spec.loader, hook)
+                return spec
         return None
 
 

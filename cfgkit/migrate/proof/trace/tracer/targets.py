@@ -32,42 +32,28 @@ def _name_of(target: Any) -> str:
     return name if package in ("", "__main__", "__mp_main__") else f"{package.lstrip('_')}.{name}"
 
 
-def _watching_completion(call: Callable[..., Any]) -> Callable[..., Any]:
-    """A helper may ask Hydra for a partial, and call it at once. The two steps are then one call."""
+def _watch_helper(module: Any) -> None:
+    """`hydra_compat` asks Hydra only to find a target, and makes the call itself."""
+    if frames.project_file(module.__file__) not in SETTINGS["added"]:
+        return
+    call = module._call
 
-    def complete(*args: Any, **kwargs: Any) -> Any:
-        partial, caller = args[0], sys._getframe(1)
-        site = frames.site_of(caller) if frames.owner_of(caller)[0] == frames.HELPER else None
-        if site is None:
-            return call(*args, **kwargs)
-        log.write("completed", place=site[:2], target=_name_of(partial.func))
-        every = {**partial.keywords, **kwargs}
-        return _call(lambda: call(*args, **kwargs), partial.func, (*partial.args, *args[1:]), every)
+    def logged(target: Any, args: Any, kwargs: dict[str, Any], is_partial: bool) -> Any:
+        if is_partial and sys._getframe(3).f_code.co_name == "instantiate_1_0":
+            return call(target, args, kwargs, is_partial)  # its second step has all the arguments
+        every = {**target.keywords, **kwargs, **({"_partial_": True} if is_partial else {})}
+        return _call(
+            lambda: call(target, args, kwargs, is_partial), target.func, (*target.args, *args), every
+        )
 
-    return complete
-
-
-class _WatchedPartial(functools.partial):  # type: ignore[type-arg]
-    """Takes the place of Python's own class, which cannot be patched."""
-
-    __call__ = _watching_completion(functools.partial.__call__)
-
-    def __reduce__(self) -> Any:
-        return functools.partial(self.func, *self.args, **self.keywords).__reduce__()
+    module._call = logged
 
 
-_WatchedPartial.__name__ = "partial"
-_watched_classes: set[type] = {_WatchedPartial}
-
-
-def _watched(partial: Any) -> Any:
-    kind: Any = type(partial)
-    if kind is functools.partial:
-        return _WatchedPartial(partial.func, *partial.args, **partial.keywords)
-    if kind not in _watched_classes:  # later releases have a class of their own
-        _watched_classes.add(kind)
-        kind.__call__ = _watching_completion(kind.__call__)
-    return partial
+def _is_lookup_of_helper() -> bool:
+    frame: Any = sys._getframe(2)
+    while frames.owner_of(frame)[0] == frames.HYDRA:
+        frame = frame.f_back
+    return frames.owner_of(frame)[0] == frames.HELPER
 
 
 def _stand_in(target: Any) -> Callable[..., Any]:
@@ -108,6 +94,8 @@ def _watch_1_1_and_later(module: Any) -> None:
 
     @functools.wraps(call_target)
     def logged(*given: Any, **named: Any) -> Any:
+        if _is_lookup_of_helper():
+            return call_target(*given, **named)
         if takes_them_packed:
             bound = {**dict(zip(call_target.__code__.co_varnames, given)), **named}  # noqa: B905
             target, args, kwargs = bound["_target_"], bound["args"], dict(bound["kwargs"])
@@ -120,9 +108,7 @@ def _watch_1_1_and_later(module: Any) -> None:
             configured = nodes.content(configured)
         if not args and isinstance(configured, (list, tuple)):
             args = configured
-        result = _call(lambda: call_target(*given, **named), target, args, kwargs)
-        is_partial = "_partial_" in kwargs and isinstance(result, functools.partial)
-        return _watched(result) if is_partial and SETTINGS["added"] else result
+        return _call(lambda: call_target(*given, **named), target, args, kwargs)
 
     module._call_target = logged
 
@@ -131,4 +117,5 @@ HOOKS: dict[str, Callable[[Any], None]] = {
     "hydra.utils": _watch_0_11,
     "hydra._internal.utils": _watch_1_0,
     "hydra._internal.instantiate._instantiate2": _watch_1_1_and_later,
+    "hydra_compat": _watch_helper,
 }

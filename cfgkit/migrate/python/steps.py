@@ -4,9 +4,9 @@ import ast
 from collections.abc import Iterator
 
 from cfgkit.migrate.python.codebase import Codebase
-from cfgkit.migrate.python.flow.places import ANY
 from cfgkit.migrate.python.module import Module, argument, last_name, literal_text
 
+ANY = "*"  # a key that the code computes
 COMPAT_MODULE = "hydra_compat"
 INSTANTIATE = ("hydra.utils.instantiate", "hydra.utils.call")
 SELECT, UPDATE, MERGE = (f"omegaconf.OmegaConf.{name}" for name in ("select", "update", "merge"))
@@ -29,7 +29,7 @@ def instantiate_calls(codebase: Codebase) -> Iterator[tuple[Module, ast.Call]]:
         if module.path.stem != COMPAT_MODULE and (
             ".instantiate(" in module.text
             or "utils.call" in module.text
-            or any(each.packages & names for each in module.all_imports)
+            or any(names.intersection(each.split(".")) for each in module.loads)
         ):
             yield from (
                 (module, call) for call in module.index.calls if is_instantiate(codebase, module, call)
@@ -56,6 +56,15 @@ def step_of(node: ast.AST, module: Module) -> tuple[ast.expr, tuple[str, ...]] |
     if dotted and not dotted.startswith(".") and module.qualified(node.func) in (SELECT, UPDATE):
         return node.args[0], tuple(dotted.split("."))
     return None
+
+
+def fallbacks(step: ast.expr, base: ast.expr) -> list[ast.expr]:
+    """The default of `get`, `getattr` and `select`."""
+    if not isinstance(step, ast.Call):
+        return []
+    given = step.args[step.args.index(base) + 2 :] if base in step.args else step.args[1:]
+    is_write = last_name(step.func) in ("setattr", "update")
+    return [] if is_write else [*given, *(each.value for each in step.keywords if each.arg == "default")]
 
 
 def _key(node: ast.expr) -> str:
@@ -90,23 +99,6 @@ def gives_plain_data(module: Module, call: ast.Call) -> bool | None:
     """None where the call keeps the kind of its argument."""
     name = module.qualified(call.func)
     return True if name in _TO_PLAIN else False if name in (*_TO_CONFIG, *_MERGES) else None
-
-
-def looped_over(module: Module, target: ast.AST) -> ast.expr | None:
-    """What a loop takes its `target` from: the `x` of `x`, `x.values()`, `x.items()` or `enumerate(x)`."""
-    loop, position = module.parent(target), None
-    if isinstance(loop, ast.Tuple):
-        position = [each is target for each in loop.elts].index(True)
-        loop = module.parent(loop)
-    if not isinstance(loop, ast.For | ast.comprehension):
-        return None
-    items = loop.iter
-    if isinstance(items, ast.Call) and (last_name(items.func), position) == ("enumerate", 1) and items.args:
-        return items.args[0]
-    method = items.func if isinstance(items, ast.Call) else None
-    if isinstance(method, ast.Attribute) and (method.attr, position) in (("values", None), ("items", 1)):
-        return method.value
-    return items if position is None else None
 
 
 def in_open_dict(module: Module, node: ast.expr) -> bool:

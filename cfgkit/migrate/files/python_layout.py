@@ -1,0 +1,129 @@
+"""What edits to Python must not leave behind: an unused import, or a misaligned or overlong line."""
+
+import ast
+import io
+import re
+import tokenize
+from collections.abc import Callable, Iterator
+from difflib import SequenceMatcher
+from typing import NamedTuple
+
+from cfgkit.syntax.python_code import parse_quietly
+
+
+class _Bracket(NamedTuple):
+    start: tuple[int, int]  # line from 1, and column
+    end: tuple[int, int]
+    commas: list[tuple[int, int]]
+
+
+def tidied(old: str, new: str, longest: int | None, is_exported: Callable[[str], bool]) -> str:
+    """`longest` is the project's limit on lines, if it has one."""
+    text = _realigned(old, new)
+    text = _with_short_lines(old, text, longest) if longest else text
+    return _without_imports(text, {name for name in _unused(text) - _unused(old) if not is_exported(name)})
+
+
+def _tokens(text: str) -> list[tokenize.TokenInfo]:
+    return list(tokenize.generate_tokens(io.StringIO(text).readline))
+
+
+def _brackets(tokens: list[tokenize.TokenInfo]) -> Iterator[_Bracket]:
+    opened: list[_Bracket] = []
+    in_text = 0  # from Python 3.12 on, an f-string has tokens inside it
+    for token in tokens:
+        in_text += {"FSTRING_START": 1, "FSTRING_END": -1}.get(tokenize.tok_name[token.type], 0)
+        if token.type != tokenize.OP or in_text:
+            continue
+        if token.string in "([{":
+            opened.append(_Bracket(token.start, token.start, []))
+        elif token.string in ")]}":
+            yield opened.pop()._replace(end=token.start)
+        elif token.string == "," and opened:
+            opened[-1].commas.append(token.end)
+
+
+def _realigned(old: str, new: str) -> str:
+    """A line that stood under the first argument of a call stays there."""
+    before, lines = old.split("\n"), new.split("\n")
+    tokens = _tokens(new)
+    starts = {token.start[0] for token in tokens if not token.line[: token.start[1]].strip()}
+    brackets = [each for each in _brackets(tokens) if each.end[0] > each.start[0]]
+    for action, first, last, start, end in SequenceMatcher(None, before, lines, autojunk=False).get_opcodes():
+        for number in range(start + 1, end + 1) if action == "replace" else ():
+            for bracket in (each for each in brackets if each.start[0] == number):
+                rest, below = lines[number - 1][bracket.start[1] :], lines[number]
+                margin = len(below) - len(below.lstrip(" "))
+                was_aligned = any(each[margin - 1 : margin + 1] == rest[:2] for each in before[first:last])
+                if len(rest.strip()) > 1 and margin and was_aligned:
+                    shift = bracket.start[1] + 1 - margin
+                    for later in starts.intersection(range(number + 1, bracket.end[0] + 1)):
+                        if lines[later - 1].startswith(" " * (margin - 1)):
+                            lines[later - 1] = " " * shift + lines[later - 1][max(-shift, 0) :]
+                    break
+    return "\n".join(lines)
+
+
+def _with_short_lines(old: str, new: str, longest: int) -> str:
+    if any(len(line) > longest and "noqa" not in line and " " in line.strip() for line in old.split("\n")):
+        return new  # the limit is not kept in this file
+    lines, known, brackets = new.split("\n"), set(old.split("\n")), list(_brackets(_tokens(new)))
+    for number, line in enumerate(lines, 1):
+        own = [each for each in brackets if each.start[0] == each.end[0] == number]
+        if len(line) <= longest or line in known or not own:
+            continue
+        widest = max(own, key=lambda each: each.end[1] - each.start[1])
+        margin, (start, end) = re.sub(r"\S.*", "", line), (widest.start[1] + 1, widest.end[1])
+        inner = [line[start:end]]
+        if len(margin) + 4 + end - start > longest and widest.commas:
+            cuts = [start, *(column for _, column in widest.commas), end]
+            inner = [
+                f"{part.strip().rstrip(',')},"
+                for part in map(line.__getitem__, map(slice, cuts, cuts[1:]))
+                if part.strip()
+            ]
+        lines[number - 1] = "\n".join(
+            [line[:start], *(f"{margin}    {part}" for part in inner), margin + line[end:]]
+        )
+    return "\n".join(lines)
+
+
+def _imports(tree: ast.AST) -> list[ast.Import | ast.ImportFrom]:
+    return [node for node in ast.walk(tree) if isinstance(node, ast.Import | ast.ImportFrom)]
+
+
+def _bound(alias: ast.alias) -> str:
+    return alias.asname or alias.name.partition(".")[0]
+
+
+def _unused(text: str) -> set[str]:
+    """A name in a string may be an annotation, or stand in `__all__`."""
+    nodes = list(ast.walk(tree := parse_quietly(text)))
+    used = {node.id for node in nodes if isinstance(node, ast.Name)}
+    texts = (node.value for node in nodes if isinstance(node, ast.Constant) and isinstance(node.value, str))
+    used.update(each.partition(".")[0] for each in texts)
+    return {_bound(alias) for node in _imports(tree) for alias in node.names} - used
+
+
+def _without_imports(text: str, names: set[str]) -> str:
+    lines, tree = text.split("\n"), parse_quietly(text) if names else ast.Module([], [])
+    bodies = (getattr(node, field, None) for node in ast.walk(tree) for field in ("body", "orelse"))
+    blocks = {each: body for body in bodies if isinstance(body, list) for each in body}
+    for node in sorted(_imports(tree), key=lambda each: -each.lineno):
+        first, last = node.lineno - 1, node.end_lineno or node.lineno
+        gone = [alias for alias in node.names if _bound(alias) in names]
+        if not gone or ";" in lines[first] or lines[first][: node.col_offset].strip():
+            continue
+        if len(gone) < len(node.names):
+            code = "\n".join(lines[first:last])
+            head, word, listed = code.partition("import ")
+            for alias in gone:
+                name = re.escape(alias.name) + (f" as {alias.asname}" if alias.asname else "")
+                listed = re.sub(
+                    rf"\n *{name},(?=\n)|(?<![\w.]){name}, *|, *{name}(?![\w.])", "", listed, count=1
+                )
+            lines[first:last] = (head + word + listed).split("\n")
+        elif len(blocks.get(node, ())) > 1:
+            is_alone = (first == 0 or not lines[first - 1].strip()) and not lines[last].strip()
+            del lines[first : last + is_alone]
+    return "\n".join(lines)
