@@ -102,17 +102,20 @@ class Folders:
             self.scans[folder] = Scan(folder, also=nested, track=track)
 
     def _search_path(self, folder: Path) -> Iterator[Path]:
-        for entry in (*search_path_entries(self.scans[folder]), *self._plugged_in):
-            scheme, _, path = entry.rpartition("://")
-            if scheme == "pkg":
-                found = package_folder(self._root, folder, path)
-            else:
-                relative = re.sub(r"^.*\}/?", "", path)  # what follows `${oc.env:PROJECT_ROOT}` and the like
-                bases = [self._root, *(app.module.path.parent for app in self.users(folder))]
-                options = (Path(os.path.normpath(base / relative)) for base in bases if relative)
-                found = next((option for option in options if option.is_dir()), None)
-            if found and found != folder and found.is_relative_to(self._root):
-                yield found
+        entries = (*search_path_entries(self.scans[folder]), *self._plugged_in)
+        return filter(None, (self.on_search_path(folder, entry) for entry in entries))
+
+    def on_search_path(self, folder: Path, entry: str) -> Path | None:
+        """The project's other folder that an entry such as `pkg://app.conf` names."""
+        scheme, _, path = entry.rpartition("://")
+        if scheme == "pkg":
+            found = package_folder(self._root, folder, path)
+        else:
+            relative = re.sub(r"^.*\}/?", "", path)  # what follows `${oc.env:PROJECT_ROOT}` and the like
+            bases = [self._root, *(app.module.path.parent for app in self.users(folder))]
+            options = (Path(os.path.normpath(base / relative)) for base in bases if relative)
+            found = next((option for option in options if option.is_dir()), None)
+        return found if found and found != folder and found.is_relative_to(self._root) else None
 
     def _is_a_group(self, folder: Path) -> bool:
         """Whether it is a group of another folder, and only `compose` reads it as a folder of its own."""

@@ -1,8 +1,7 @@
 """A project's plan, with the evidence for it and what remains open."""
 
-import sys
-import tempfile
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -11,13 +10,14 @@ from cfgkit.legacy.scan.folder import Track
 from cfgkit.migrate.open_findings import OpenFindings
 from cfgkit.migrate.plan import Plan
 from cfgkit.migrate.project import Project
-from cfgkit.migrate.proof.compose.bench import Bench
-from cfgkit.migrate.proof.compose.trial import Trial
-from cfgkit.migrate.proof.compose.verify import Verification
-from cfgkit.migrate.proof.old_pythons import old_python, old_pythons
+from cfgkit.migrate.proof.trace.options import RunOptions
 from cfgkit.migrate.write_checks import write_obstacles
 
 if TYPE_CHECKING:
+    from cfgkit.migrate.proof.compose.bench import Bench
+    from cfgkit.migrate.proof.compose.trial import Trial
+    from cfgkit.migrate.proof.compose.verify import Verification
+    from cfgkit.migrate.proof.interpreters import Interpreters
     from cfgkit.migrate.proof.trace.session import RunProof
 
 
@@ -26,9 +26,9 @@ class Checks(NamedTuple):
 
     is_quick: bool = False  # no trial composition, and no TODO comments in the changes
     old_python: str | None = None
+    is_strict: bool = True  # a proof that cannot be had is an error
     verify_with: Sequence[Sequence[str]] = ()
-    run_python: str = sys.executable
-    run_limit: float | None = None
+    run: RunOptions = RunOptions()
 
 
 class Migration:
@@ -37,64 +37,94 @@ class Migration:
         project: Project,
         checks: Checks,
         progress: Callable[[str], Track] = lambda _: iter,
-        before_running: Callable[[list[Path]], None] = lambda _: None,
+        announce: Callable[[str], None] = lambda _: None,
     ) -> None:
-        """`before_running` is told the folders that the runs will share with the project."""
-        self.project = project
+        self.project, self._checks = project, checks
         self.trial: Trial | None = None
         self.verification: Verification | None = None
         self.run: RunProof | None = None
+        self.no_proof = ""  # why the proof could not be had
         self.unverified: list[Path] = []  # config folders of another release than the old interpreter's
         self.findings_run = 0  # open findings whose line the old run reached
         self._was_run: Callable[[Path, int], bool] = lambda *_: False
+        self._announce = announce
         if project.commands:
-            self._plan_and_run(checks, progress, before_running)
+            self._plan_and_run(progress)
         else:
             self.plan = Plan(project, progress("Converting"))
-        found, differences = self._compose(checks, progress("Composing"))
+        found, differences = self._compose(progress("Composing"))
+        # A rule that reports a line has said it better than the proof can.
+        told = {(each.file, each.line) for each in self.plan.findings}
+        found = [each for each in found if (each.file, each.line) not in told]
+        if self.run:
+            found, differences = found + self.run.findings, differences + self.run.differences
         remaining = OpenFindings(project, [*self.plan.findings, *found])
         self.findings = remaining.findings
         self.findings_run = sum(self._was_run(Path(each.file), each.line) for each in self.findings)
         self.changes = self.plan.changes if checks.is_quick else remaining.noted_in(self.plan.changes)
         # With any of these, nothing is written.
-        self.differences = [*differences, *(self.run.differences if self.run else ())]
+        self.differences = [each for each in dict.fromkeys(differences) if not remaining.is_dismissed(each)]
+        self.accepted = len(set(differences)) - len(self.differences)
         self.obstacles = [*self.plan.obstacles, *write_obstacles(project.root, self.plan.changes)]
 
-    def _plan_and_run(
-        self, checks: Checks, progress: Callable[[str], Track], before_running: Callable[[list[Path]], None]
-    ) -> None:
+    @cached_property
+    def _interpreters(self) -> "Interpreters":
+        from cfgkit.migrate.proof.interpreters import Interpreters
+
+        assert self._checks.old_python
+        return Interpreters(self.project, self._checks.old_python, self._announce)
+
+    def _plan_and_run(self, progress: Callable[[str], Track]) -> None:
         from cfgkit.migrate.proof.trace.session import RunSession
 
         project = self.project
-        assert checks.old_python is not None
-        python = old_python(project, checks.old_python, min(era.release for era in project.all_eras))
+        python = self._interpreters.old(min(era.release for era in project.all_eras))
         commands = [source.text for source in project.commands]
-        with RunSession(project.root, commands, python, checks.run_python, checks.run_limit) as session:
-            before_running(session.linked)
+        with RunSession(project.root, commands, python, self._checks.run) as session:
+            self._announce("Running the project's code on a copy, before and after the migration.")
             seen = session.run_old()
             project.reading.keys_read, self._was_run = seen.keys_read, seen.ran
             self.plan = Plan(project, progress("Converting"))
             self.run = session.run_new(self.plan.changes, self.plan.commands)
 
-    def _compose(self, checks: Checks, track: Track) -> tuple[list[Finding], list[Finding]]:
-        project = self.project
+    def _compose(self, track: Track) -> tuple[list[Finding], list[Finding]]:
+        checks = self._checks
         if checks.is_quick and not checks.old_python:
             return [], []
-        with tempfile.TemporaryDirectory(prefix="cfgkit-") as scratch:
-            bench = Bench(Path(scratch), self.plan, track)
-            if not checks.old_python:
-                self.trial = Trial(project, bench)
-                return self.trial.findings, self.trial.differences
-            pythons = old_pythons(project, checks.old_python)
-            self.unverified = [
-                folder for folder, configs in project.configs.items() if configs not in pythons
-            ]
-            self.verification = Verification(project, bench, pythons, checks.verify_with)
-        if not (self.verification.compared or self.run):
-            reason = self.verification.first_error or "no primary config file of that Hydra release was found"
-            remedy = (
-                "check the interpreter and its Hydra plugins, "
-                "or give a command line that works with --verify-with"
+        # Imported late, so that `--check` starts quickly.
+        from cfgkit.migrate.proof.compose.bench import Bench
+        from cfgkit.migrate.proof.compose.trial import Trial
+
+        with Bench(self.plan, track) as bench:
+            try:
+                if checks.old_python:
+                    self.verification = self._verify(bench)
+                    return self.verification.findings, self.verification.differences
+            except CfgkitError as error:
+                if checks.is_strict:
+                    raise
+                self.no_proof = error.problem
+            self.trial = Trial(self.project, bench)
+            return self.trial.findings, self.trial.differences
+
+    def _verify(self, bench: "Bench") -> "Verification":
+        from cfgkit.migrate.proof.compose.verify import Verification
+
+        project, checks = self.project, self._checks
+        proof = None
+        if any(
+            each.primary for configs in project.configs.values() for each in configs.tree.documents.values()
+        ):
+            olds = self._interpreters.old_for_each_folder()
+            self.unverified = [folder for folder, configs in project.configs.items() if configs not in olds]
+            proof = Verification(
+                project, bench, olds, self._interpreters.new(checks.run.python), checks.verify_with
             )
-            raise CfgkitError(f"--verify compared nothing, so it proves nothing ({reason})", remedy)
-        return self.verification.findings, self.verification.differences
+        if proof and (proof.compared or self.run):
+            return proof
+        if self.run:
+            return Verification(project, bench, {}, [], [])
+        errors = [f"`{case}`: {error}" for case, error in proof.old_errors.items()] if proof else []
+        reason = errors[0] if errors else "no primary config file of that Hydra release was found"
+        remedy = "check the interpreter and its plugins, or give --verify-with a command line that works"
+        raise CfgkitError(f"the proof compared nothing ({reason})", remedy)

@@ -14,7 +14,7 @@ from cfgkit.migrate.python.flow.reading import Reading
 from cfgkit.migrate.python.module import argument, expression_in
 from cfgkit.migrate.python.program import Program
 from cfgkit.migrate.python.steps import instantiate_calls
-from cfgkit.releases import Release
+from cfgkit.releases import Trait
 from cfgkit.syntax.yaml_nodes import KeyPath
 
 REGISTER_OLD, REGISTER_NEW = (f"omegaconf.OmegaConf.register_{kind}resolver" for kind in ("", "new_"))
@@ -27,7 +27,7 @@ def learn_from_code(
     findings: list[Finding] = []
     settings = {}
     for folder, configs in drafts.items():
-        if configs.tree.release >= Release.V1_1:
+        if configs.tree.release.has(Trait.RECURSIVE_INSTANTIATE):
             continue
         old = configs.tree.settings
         kept, objects = _kept_and_built(program, reading, configs)

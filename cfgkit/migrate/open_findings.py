@@ -26,11 +26,15 @@ class OpenFindings:
         for finding in dict.fromkeys(found):
             path = Path(finding.file)
             is_stored = any(_is_the_same(todo, finding) for todo in stored.get(path, ()))
-            if not (is_stored or is_dismissed(path, self._contents.get(path, b""), finding.line)):
+            if not (is_stored or self.is_dismissed(finding)):
                 self._new[path].append(finding)
         self.findings = [
             each for by_file in (self._new, stored) for found in by_file.values() for each in found
         ]
+
+    def is_dismissed(self, finding: Finding) -> bool:
+        path = Path(finding.file)
+        return is_dismissed(path, self._contents.get(path, b""), finding.line)
 
     def noted_in(self, changes: Sequence[FileChange]) -> list[FileChange]:
         """The changes, with a comment at each new finding."""

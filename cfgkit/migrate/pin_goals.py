@@ -7,7 +7,7 @@ from packaging.version import Version
 from cfgkit.migrate.files.text_file import TextFile
 from cfgkit.migrate.project import Project
 from cfgkit.migrate.scripts.pins import PYTHON, Goal, lowest_python
-from cfgkit.releases import Release, Target
+from cfgkit.releases import NEWEST, Target
 
 _TOO_NEW_FOR_1_3 = Version("3.14")
 
@@ -27,8 +27,8 @@ def only_1_4_starts(project: Project) -> bool:
 
 
 def goals(project: Project, *, changes_configs: bool) -> Iterator[tuple[TextFile, Goal]]:
-    is_on_1_4 = only_1_4_starts(project) or all(era.release >= Release.V1_4 for era in project.all_eras)
-    target = Target.V1_4_ONLY if is_on_1_4 else project.target
+    is_on_1_4 = only_1_4_starts(project) or all(era.release >= NEWEST for era in project.all_eras)
+    target = Target(f"{NEWEST}-only") if is_on_1_4 else project.target
     bases = (app.values.get("version_base") for app in project.apps)
     needs_1_3 = changes_configs or any(base is None or base.value not in (None, "1.3") for base in bases)
     users = [

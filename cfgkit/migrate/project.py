@@ -29,12 +29,12 @@ from cfgkit.migrate.scripts.launches import Launch, find_launches
 from cfgkit.migrate.scripts.pins import find_pins
 from cfgkit.migrate.sources import Sources
 from cfgkit.migrate.strays import stray_configs
-from cfgkit.releases import Era, Release, Target
+from cfgkit.releases import Era, Target, Trait
 
 
 class MigrateOptions(NamedTuple):
     settings: Settings = Settings("")  # an empty dialect is detected
-    target: Target = Target.V1_3
+    target: Target = Target()
     configs: tuple[Path, ...] = ()
     commands: tuple[str, ...] = ()  # those of --run
 
@@ -87,7 +87,7 @@ class Project:
     def _decide_configs(self, given: Settings) -> None:
         """The files alone give a draft. Following that through the code shows which nodes are objects."""
         self.findings: list[Finding] = [*self.sources.unreadable, *self.folders.findings()]
-        if any(era.behaviour < Release.V1_2 for era in self.all_eras):
+        if any(not era.behaviour.has(Trait.VERSION_BASE) for era in self.all_eras):
             self.findings += stray_configs(self.root, self.folders.scans)
         drafts = {folder: self._configs(folder, given) for folder in self.folders.scans}
         draft_reading = Reading(self.program, self.apps, drafts)

@@ -11,7 +11,7 @@ from cfgkit.migrate.python.apps import App
 from cfgkit.migrate.python.constants import chosen_config
 from cfgkit.migrate.python.program import Program
 from cfgkit.migrate.python.stores import SCHEMA, Store
-from cfgkit.releases import Release
+from cfgkit.releases import Trait
 
 
 class SchemaMatch(NamedTuple):
@@ -25,7 +25,7 @@ class SchemaMatch(NamedTuple):
 def find_matches(
     program: Program, apps: Sequence[App], folders: Folders, stores: Sequence[Store]
 ) -> Iterator[SchemaMatch]:
-    apps = [app for app in apps if app.era.release < Release.V1_4]
+    apps = [app for app in apps if not app.era.release.has(Trait.NO_SCHEMA_MATCHING)]
     by_path = defaultdict(list)
     for store in stores:
         for path in store.paths:

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterator
 
 from cfgkit.errors import Finding
+from cfgkit.hydras_plugins import PLUGINS
 from cfgkit.legacy.blocked import NEVER_ALLOWED
 from cfgkit.legacy.model.objects import is_import_path
 from cfgkit.legacy.model.sites import TARGET
@@ -95,9 +96,6 @@ def _targets(app: App, project: Project) -> Iterator[str]:
 def _of_hydras_groups(choice: str) -> Iterator[str]:
     if re.search(r"hydra/(launcher|sweeper)=(?!basic)", choice):
         yield "hydra_plugins.*"
-    if "hydra/sweeper=optuna" in choice:
-        yield "optuna.*"
-    if re.search(r"hydra/\w+_logging=colorlog", choice):
-        yield "colorlog.*"
+    yield from (name for plugin in PLUGINS if plugin.is_chosen_in(choice) for name in plugin.builds)
     if re.search(r"hydra/(output=cfgkit|callbacks=.*(datasets|versions))", choice):
         yield "cfgkit.*"

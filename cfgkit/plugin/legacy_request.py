@@ -12,7 +12,7 @@ from cfgkit.legacy.live.app_mode import omits_version_base
 from cfgkit.legacy.settings import MARKER, VARIABLE, Settings, read_settings
 from cfgkit.releases import Release
 
-_WITH_MODES = (Release.V1_2.dialect, Release.V1_3.dialect)
+_WITH_MODES = [release.dialect for release in Release if release.has_modes]
 
 
 class Request(NamedTuple):

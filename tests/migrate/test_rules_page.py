@@ -63,13 +63,13 @@ def test_each_code_rule_has_a_test_file():
 def test_diff(project, rule):
     file, before, after = example(rule)
     project.write({**AROUND, file: before.encode()})
-    release = Release.V1_0 if rule.name in ON_1_0 else Release((rule.changed_in or Release.V1_4) - 1)
+    release = Release.V1_0 if rule.name in ON_1_0 else list(Release)[(rule.changed_in or Release.V1_4) - 1]
     project.write({"conf/.cfgkit.yaml": f"from: {release.dialect}\n"})
     settings = Settings(release.dialect, skip=skipped_rules([rule.name, "objects"], []))
     plan = Plan(
         Project(
             project.root,
-            MigrateOptions(settings, Target.V1_4_ONLY if rule.name == "whitelist" else Target.V1_3),
+            MigrateOptions(settings, Target("1.4-only" if rule.name == "whitelist" else "1.3")),
         )
     )
     changed = {change.path: change for change in plan.changes}

@@ -3,9 +3,9 @@
 import argparse
 import atexit
 import gc
+import os
 import shlex
 import sys
-from collections.abc import Iterable
 from contextlib import nullcontext
 from pathlib import Path
 
@@ -14,17 +14,16 @@ from cfgkit.cli.migrate.report import Report
 from cfgkit.errors import CfgkitError, printable
 from cfgkit.garbage import collector_paused
 from cfgkit.legacy import dialects
-from cfgkit.legacy.scan.folder import Track
 from cfgkit.legacy.settings import CommandLine, Settings
 from cfgkit.migrate import writing
 from cfgkit.migrate.migration import Checks, Migration
 from cfgkit.migrate.project import MigrateOptions, Project
+from cfgkit.migrate.proof.trace.options import RunOptions
 from cfgkit.migrate.rule_choice import skipped_rules
 from cfgkit.migrate.scripts.arguments import translate
 from cfgkit.migrate.write_checks import exclusive
+from cfgkit.progress import announce, progress
 from cfgkit.releases import Target
-
-_LONG_WORK = 20
 
 
 def run(args: argparse.Namespace) -> int:
@@ -36,8 +35,7 @@ def run(args: argparse.Namespace) -> int:
         return 0
     if args.dialect in dialects.OTHER_FORMATS:
         return _other_format(args)
-    if (args.run or args.verify_with) and not args.verify:
-        raise CfgkitError("--run and --verify-with need the old Hydra", "add --verify OLD_PYTHON")
+    _check_proof_options(args)
     root = args.path.resolve()
     atexit.register(gc.freeze)  # or Python would search the whole project for garbage as it exits
     with collector_paused(), exclusive(root) if args.write and root.is_dir() else nullcontext():
@@ -48,6 +46,24 @@ def run(args: argparse.Namespace) -> int:
         return _migrate(args, root)
 
 
+def _check_proof_options(args: argparse.Namespace) -> None:
+    if args.no_verify and (args.verify or args.verify_with or args.run):
+        raise CfgkitError("--no-verify leaves the proof out", "drop it, or the options that ask for one")
+    if args.run and not args.verify:
+        raise CfgkitError("--run needs the project's old environment", "add --verify OLD_PYTHON")
+    if (args.run_compare or args.run_allow_write) and not args.run:
+        raise CfgkitError("--run-compare and --run-allow-write belong to a run", "add --run COMMAND")
+
+
+def _checks(args: argparse.Namespace, extra: list[list[str]]) -> Checks:
+    is_asked = bool(args.verify or extra)
+    is_proven = is_asked or (args.write and not args.no_verify)
+    typed = Path(os.path.normpath(Path(os.environ.get("PWD", ""), args.path)))  # a shell keeps links in it
+    spellings = [typed] if typed.is_absolute() and typed.resolve() == args.path.resolve() else []
+    run = RunOptions(args.run_python, args.run_limit, args.run_allow_write, args.run_compare, spellings)
+    return Checks(args.check, (args.verify or "auto") if is_proven else None, is_asked, extra, run)
+
+
 def _migrate(args: argparse.Namespace, root: Path) -> int:
     extra = [_words(line, "--verify-with") for line in args.verify_with]
     settings = Settings(
@@ -55,11 +71,10 @@ def _migrate(args: argparse.Namespace, root: Path) -> int:
     )
     settings = settings._replace(command_lines=tuple(CommandLine(None, tuple(words)) for words in extra))
     options = MigrateOptions(settings, Target(args.to), tuple(args.configs), tuple(args.run))
-    project = Project(args.path, options, _progress("Reading"))
+    project = Project(args.path, options, progress("Reading"))
     if args.overrides is not None:
         return _print_overrides(project, _words(args.overrides, "--overrides"))
-    checks = Checks(args.check, args.verify, extra, args.run_python, args.run_limit)
-    migration = Migration(project, checks, _progress, _announce_run)
+    migration = Migration(project, _checks(args, extra), progress, announce)
     is_stopped = bool(migration.obstacles or migration.differences)
     if args.write and not is_stopped:
         writing.write(root, migration.changes)
@@ -67,24 +82,6 @@ def _migrate(args: argparse.Namespace, root: Path) -> int:
     if args.write and is_stopped:
         return 2
     return int(bool(migration.findings or is_stopped or (migration.changes and not args.write)))
-
-
-def _progress(activity: str) -> Track:
-    def tracked(items: list[str]) -> Iterable[str]:
-        if len(items) < _LONG_WORK or not sys.stderr.isatty():
-            return items
-        from rich.console import Console
-        from rich.progress import track
-
-        return track(items, activity, console=Console(stderr=True), transient=True)
-
-    return tracked
-
-
-def _announce_run(linked: list[Path]) -> None:
-    print("Running the project's code on a copy, before and after the migration.", file=sys.stderr)
-    for path in linked:
-        print(printable(f"  Too large to copy, so whatever it writes there is real: {path}"), file=sys.stderr)
 
 
 def _words(line: str, flag: str) -> list[str]:

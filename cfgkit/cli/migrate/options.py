@@ -2,12 +2,12 @@
 
 import argparse
 import math
+import re
 import sys
 from pathlib import Path
 
-from cfgkit._compat.differences import HYDRA_1_4
 from cfgkit.legacy import dialects
-from cfgkit.releases import Target
+from cfgkit.releases import TARGETS, Target
 
 
 def _names(text: str) -> list[str]:
@@ -18,6 +18,19 @@ def _seconds(text: str) -> float:
     if not 0 < float(text) < math.inf:
         raise argparse.ArgumentTypeError("give a number of seconds above 0")
     return float(text)
+
+
+def _pattern(text: str) -> re.Pattern[str]:
+    try:
+        return re.compile(text)
+    except re.error as error:
+        raise argparse.ArgumentTypeError(f"not a regular expression ({error})") from None
+
+
+def _real_path(text: str) -> Path:
+    if not Path(text).exists():
+        raise argparse.ArgumentTypeError(f"{text} does not exist; make it first")
+    return Path(text).resolve()
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -42,12 +55,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     add(
         "--to",
-        choices=[target.value for target in Target],
-        default=(Target.V1_4 if HYDRA_1_4 else Target.V1_3).value,
-        help=(
-            "1.3 and 1.4 give code that runs on both; "
-            "1.4-only leaves 1.3 behind (default: the installed Hydra)"
-        ),
+        choices=TARGETS,
+        default=Target().name,
+        help=("1.3 and 1.4 give code that runs on both; 1.4-only leaves 1.3 behind (default: %(default)s)"),
     )
     add(
         "--configs",
@@ -60,7 +70,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--format", choices=("text", "json"), default="text")
 
     mode = parser.add_mutually_exclusive_group().add_argument
-    mode("--write", action="store_true", help="apply the changes")
+    mode("--write", action="store_true", help="prove the changes, and apply them")
     mode("--check", action="store_true", help="name the files that would change, without a diff")
     mode("--overrides", metavar="TEXT", help="print the new spelling of an old command line's overrides")
     mode("--list-rules", action="store_true", help="list the rules")
@@ -70,8 +80,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add(
         "--verify",
         metavar="OLD_PYTHON",
-        help="compare the configs with the old Hydra in this interpreter; `auto` installs one",
+        help="insist on the proof, with the old Hydra in this interpreter; `auto` installs one",
     )
+    add("--no-verify", action="store_true", help="write without comparing the configs with the old Hydra")
     add(
         "--verify-with",
         metavar="OVERRIDES",
@@ -86,6 +97,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
         default=[],
         help="run this shell command on a copy, before and after, and compare what it reads from its config. "
         "This runs the project's code. It needs --verify, and may be repeated",
+    )
+    add("--run-compare", metavar="REGEX", type=_pattern, help="compare the printed lines that match, too")
+    add(
+        "--run-allow-write",
+        metavar="PATH",
+        action="append",
+        type=_real_path,
+        default=[],
+        help="let the run change real files there; may be repeated",
     )
     add("--run-limit", metavar="SECONDS", type=_seconds, help="end each run after this long")
     add(

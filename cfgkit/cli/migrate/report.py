@@ -81,22 +81,22 @@ class Report:
         verified = proof and {
             "compared": proof.compared,
             "identical": proof.identical,
+            "accepted": migration.accepted,
             "never_composed": len(proof.old_errors),
             "unreadable": proof.unreadable_keys.total(),
-            "old_errors": [
-                {"command": str(case), "error": error} for case, error in proof.old_errors.items()
-            ],
+            "old_errors": [{"command": case, "error": error} for case, error in proof.old_errors.items()],
             "unreadable_keys": list(proof.unreadable_keys),
         }
         run = migration.run and {
             **asdict(migration.run),
             "differences": len(migration.run.differences),
+            "findings": len(migration.run.findings),
             "findings_run": migration.findings_run,
         }
         return {
             "from": min(era.release for era in project.all_eras).dialect,
             "apps": [self._app(app) for app in project.apps],
-            "to": project.target.value,
+            "to": project.target.name,
             "reasons": list(
                 dict.fromkeys(r for verdict in project.eras.verdicts.values() for r in verdict.reasons)
             ),
@@ -112,6 +112,7 @@ class Report:
             "findings": list(map(_group_as_data, self._groups)),
             "passed_over": list(map(self._shown, migration.plan.passed_over)),
             "verified": verified,
+            "not_proven": migration.no_proof or None,
             "run": run,
             "checked": list(self._summary.checked()),
             "not_checked": list(self._summary.not_checked()),

@@ -2,21 +2,29 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from cfgkit.cli.migrate.places import Places
+from cfgkit.errors import printable
 from cfgkit.legacy.settings import MARKER
 from cfgkit.migrate.instantiation.support import FILE as SUPPORT_FILE
 from cfgkit.migrate.migration import Migration
+from cfgkit.migrate.new_warnings import new_warnings
 from cfgkit.migrate.pin_goals import goals, only_1_4_starts
-from cfgkit.migrate.proof.compose.verify import Verification
+from cfgkit.migrate.proof.cache import fresh_log_folder
 from cfgkit.migrate.python.apps import App
 from cfgkit.migrate.python.constants import is_chosen_config
 from cfgkit.migrate.scripts.pins import raise_pins
-from cfgkit.releases import Release, Target
+from cfgkit.releases import Trait
 from cfgkit.wording import counted, listed, shortened
 
-_MOST_REASONS, _LONGEST_ERROR = 3, 100
+if TYPE_CHECKING:
+    from cfgkit.migrate.proof.compose.verify import Verification
+
+_MOST_REASONS, _LONGEST_ERROR, _LONGEST_REASON = 3, 100, 400
 
 
 class Summary:
@@ -33,7 +41,23 @@ class Summary:
         ):
             if indented := [f"  {item}" for item in items]:
                 yield from (heading, *indented)
-        yield self._verdict(counted(findings, "finding"), wanted_to_write, written)
+        verdict = self._verdict(counted(findings, "finding"), wanted_to_write, written)
+        if reason := self._migration.no_proof:
+            verdict += f" Nothing was proven: {shortened(reason, _LONGEST_REASON)}"
+        yield verdict
+
+    @cached_property
+    def _list_of_errors(self) -> Path | None:
+        """A file with all that did not compose before, where the summary cannot show them all."""
+        errors = self._migration.verification.old_errors if self._migration.verification else {}
+        if len(errors) <= _MOST_REASONS:
+            return None
+        with suppress(OSError):
+            file = fresh_log_folder(self._project.root, "compose") / "not-composed.txt"
+            lines = (printable(f"{case}\n  {error}\n") for case, error in errors.items())
+            file.write_text("".join(lines), "utf-8")
+            return file
+        return None
 
     def _releases(self) -> Iterator[str]:
         eras, by_release = self._project.eras, defaultdict(list)
@@ -67,6 +91,8 @@ class Summary:
         if proof := migration.verification:
             typed = f", {proof.typed} of them from command lines" if proof.typed else ""
             yield f"By composing: {proof.identical} of {proof.compared} compositions identical{typed}."
+        if migration.accepted:
+            yield f"Accepted with `# cfgkit: ignore`: {counted(migration.accepted, 'difference')}."
         if run := migration.run:
             compared = (
                 f"{counted(run.reads_compared, 'config read')} and "
@@ -74,6 +100,8 @@ class Summary:
             )
             until = ", up to the time limit" if run.was_cut_short else ""
             yield f"By running: {compared} compared{until}, {counted(len(run.differences), 'difference')}."
+            if run.lines_compared:
+                yield f"Of what it printed: {counted(run.lines_compared, 'line')} compared."
             findings = f"{migration.findings_run} of {counted(len(migration.findings), 'open finding')}"
             yield (
                 f"The run reached {run.edited_lines_run} of "
@@ -83,18 +111,21 @@ class Summary:
     def not_checked(self) -> Iterator[str]:
         migration, project = self._migration, self._project
         if proof := migration.verification:
-            yield from _proved_nothing(proof)
+            yield from _proved_nothing(proof, self._list_of_errors)
             if migration.unverified:
                 yield (
                     "Configs of another Hydra release: "
                     f"{listed(list(map(self._shown, migration.unverified)))}"
                 )
             if project.stores:
-                yield "The values in the ConfigStore, as composing does not run your code."
+                yield "What only running the code would put into the ConfigStore."
+            if proof.with_stand_ins:
+                yield f"In {counted(proof.with_stand_ins, 'composition')}, empty configs stood in for that."
         elif migration.trial is None:
-            yield "Whether the configs compose, which --check leaves out. --verify compares every value."
+            yield "Whether the configs compose, which --check leaves out. --write compares every value."
         else:
-            yield "Whether the values are the same as on the old Hydra: use --verify auto."
+            remedy = "" if migration.no_proof else ", which --write proves, as does --verify auto"
+            yield f"Whether the values are the same as on the old Hydra{remedy}."
             if failed := [self._shown(Path(case.primary.shown_as)) for case in migration.trial.uncomposed]:
                 yield f"Files that do not compose on their own: {listed(failed)}"
         if migration.run:
@@ -111,17 +142,19 @@ class Summary:
 
     def next_steps(self) -> Iterator[str]:
         project, trial = self._project, self._migration.trial
+        if (run := self._migration.run) and (run.differences or run.findings):
+            yield f"What the runs printed is in {run.logs}"
         if trial and trial.missing_plugins:
             packages = " ".join(sorted(trial.missing_plugins))
             yield f"The configs need plugins that are not installed here: pip install {packages}"
         wanted = list(goals(project, changes_configs=bool(self._migration.plan.config_changes)))
-        allows_both = any(goal.target is Target.V1_4 for _, goal in wanted)
+        allows_both = any(goal.target.is_both for _, goal in wanted)
         if allows_both and any("pins" in each.rules for each in self._migration.changes):
             yield (
                 "The new pins allow Hydra 1.3 too. "
                 "While 1.4 is a pre-release, ask for 'hydra-core>=1.4.0rc3'."
             )
-        if only_1_4_starts(project) and project.target is not Target.V1_4_ONLY:
+        if only_1_4_starts(project) and not project.target.is_only:
             yield "Hydra 1.3 crashes on this project's Python, so the pins ask for 1.4."
         for source, goal in wanted:
             for step in raise_pins(source, goal)[1]:
@@ -139,11 +172,9 @@ class Summary:
         if self._migration.plan.changes:
             markers = [folder / MARKER for folder in project.configs if (folder / MARKER).exists()]
             yield from (f"Once this is written, delete {self._shown(marker)}." for marker in markers)
-            if project.target is not Target.V1_4_ONLY:
-                yield (
-                    "Hydra 1.4 may warn about version_base and instantiate. "
-                    "--to 1.4-only silences that, but the project then no longer runs on 1.3."
-                )
+        yield from (
+            new_warnings(project, self._shown) if self._migration.plan.changes or project.stores else ()
+        )
 
     def _verdict(self, findings: str, wanted_to_write: bool, written: bool) -> str:
         migration, project = self._migration, self._project
@@ -165,19 +196,22 @@ class Summary:
         if migration.findings:
             return f"Nothing to change, {findings}."
         is_known = all(verdict.is_known for verdict in project.eras.verdicts.values())
-        if is_known and not project.skip and all(era.release >= Release.V1_2 for era in project.all_eras):
+        if (
+            is_known
+            and not project.skip
+            and all(era.release.has(Trait.VERSION_BASE) for era in project.all_eras)
+        ):
             return "Already modern: nothing to change."
         return "Nothing to change."
 
 
-def _proved_nothing(proof: Verification) -> Iterator[str]:
+def _proved_nothing(proof: "Verification", whole_list: Path | None) -> Iterator[str]:
     if proof.old_errors:
         yield f"{counted(len(proof.old_errors), 'composition')} that failed on the old Hydra too, such as:"
-        by_error = defaultdict(list)
-        for case, error in proof.old_errors.items():
-            by_error[error].append(case)
-        for error in sorted(by_error, key=lambda each: -len(by_error[each]))[:_MOST_REASONS]:
-            yield f"  `{by_error[error][0]}`: {shortened(error, _LONGEST_ERROR)}"
+        for case, error in list(proof.old_errors.items())[:_MOST_REASONS]:
+            yield f"  `{shortened(case, _LONGEST_ERROR)}`: {shortened(error, _LONGEST_ERROR)}"
+        if whole_list:
+            yield f"  All are in {whole_list}"
     if keys := proof.unreadable_keys:
         commonest = listed([key for key, _ in keys.most_common()])
         yield f"{counted(keys.total(), 'value')} that could not be read on the old Hydra either: {commonest}"

@@ -11,7 +11,7 @@ from cfgkit._compat.omegaconf_nodes import TYPED_NODES
 from cfgkit.errors import CfgkitError
 from cfgkit.formats.checkpoints import layouts
 from cfgkit.formats.checkpoints.stand_ins import StandIn, attributes, class_name, is_stand_in_class
-from cfgkit.releases import Release
+from cfgkit.releases import Trait
 from cfgkit.syntax.yaml_nodes import KeyPath
 
 PLAIN_VALUES = (str, int, float, bytes, Path, Enum, type(None))
@@ -31,7 +31,7 @@ class SavedTree:
         self.root, self._find_enum, self.swaps = root, find_enum, swaps
         self._in_config = layouts.is_config(root)
         # Only since OmegaConf 2.1 does a typed node convert what its interpolation gives.
-        self._converts_results = self._in_config and layouts.release_of(root) >= Release.V1_1
+        self._converts_results = self._in_config and layouts.release_of(root).has(Trait.TYPED_RESOLVERS)
         self._nodes = self._characters = 0
         self.data = self._read(root, (), allows_objects=not self._in_config)
 

@@ -12,14 +12,15 @@ from cfgkit._compat.differences import HYDRA_1_4
 from cfgkit.errors import Finding
 from cfgkit.legacy.model.tree import Tree
 from cfgkit.legacy.scan.document import Document
-from cfgkit.releases import Release
+from cfgkit.releases import Trait
 
 _LIBRARIES = (os.path.dirname(os.__file__) + os.sep, str(Path(__file__).parents[1]) + os.sep)
 
 
 def unmatched_schema(document: Document, tree: Tree) -> Iterator[Finding]:
     """Hydra 1.3 still merges a file into the schema of the same name."""
-    if not HYDRA_1_4 or tree.release in (Release.V0_11, Release.V1_4) or document.name.startswith("hydra/"):
+    matched_schemas = tree.release.has(Trait.CONFIG_STORE) and not tree.release.has(Trait.NO_SCHEMA_MATCHING)
+    if not HYDRA_1_4 or not matched_schemas or document.name.startswith("hydra/"):
         return
     if ConfigStore.instance().get_type(f"{document.config_path}.yaml") == ObjectType.CONFIG:
         problem = "Hydra 1.4 no longer applies the stored schema of the same name to this file"

@@ -28,7 +28,7 @@ from cfgkit.legacy.scan.search_paths import search_path_entries, surroundings
 from cfgkit.legacy.scan.selections import joined
 from cfgkit.legacy.settings import Settings
 from cfgkit.legacy.stand_ins import stand_in_text
-from cfgkit.releases import Release
+from cfgkit.releases import Trait
 from cfgkit.syntax.files import YAML_SUFFIXES
 from cfgkit.syntax.interpolations import escape
 from cfgkit.wording import first_line
@@ -89,7 +89,11 @@ class HydraFolder:
         if f"{stem}.yaml" in self._stand_ins:
             return f"{stem}.yaml"
         # Since 1.2's behaviour, a `.yml` file is no config.
-        suffixes = YAML_SUFFIXES if self._settings.era.behaviour < Release.V1_2 else YAML_SUFFIXES[:1]
+        suffixes = (
+            YAML_SUFFIXES
+            if not self._settings.era.behaviour.has(Trait.ONLY_YAML_SUFFIX)
+            else YAML_SUFFIXES[:1]
+        )
         found = (each for each in (name, *(stem + suffix for suffix in suffixes)) if each.endswith(suffixes))
         return next((each for each in found if os.path.isfile(os.path.join(self._root, each))), None)
 

@@ -4,7 +4,7 @@ from collections import Counter
 from typing import TYPE_CHECKING
 
 from cfgkit.legacy.scan.document import Default, Document
-from cfgkit.releases import Release
+from cfgkit.releases import Trait
 
 if TYPE_CHECKING:
     from cfgkit.legacy.model.tree import Tree
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 def live_defaults(document: Document, tree: "Tree") -> list[Default]:
     """The items that the old release read."""
-    if not document.defaults or (tree.release < Release.V1_1 and document.has_new_list):
+    if not document.defaults or (not tree.release.has(Trait.NESTED_DEFAULTS) and document.has_new_list):
         return []
     return [] if tree.layout.ignores_defaults(document) else document.defaults
 
@@ -20,11 +20,13 @@ def live_defaults(document: Document, tree: "Tree") -> list[Default]:
 def repeated_defaults(document: Document, tree: "Tree") -> list[Default]:
     """The items that must become config names, since today a group can be listed once."""
     listed = [d for d in live_defaults(document, tree) if d.group and not d.selects_hydras_own]
-    if not listed or tree.release >= Release.V1_1:
+    if not listed or tree.release.has(Trait.NESTED_DEFAULTS):
         return []
     counts = Counter((default.group, default.package) for default in listed)
     repeated = [default for default in listed if counts[default.group, default.package] > 1]
-    if tree.release == Release.V0_11:  # its command line replaced the last, which can stay a group
+    if not tree.release.has(
+        Trait.STRICT_CONFIGS
+    ):  # its command line replaced the last, which can stay a group
         last = {default.group: default for default in repeated}
         return [default for default in repeated if default is not last[default.group]]
     return repeated

@@ -8,7 +8,7 @@ from typing import Any
 from cfgkit.legacy.model.sites import CLASS_KEYS, META, PARAMS, TARGET, Site, Sites, alone
 from cfgkit.legacy.scan.layers import Slot
 from cfgkit.legacy.settings import Settings
-from cfgkit.releases import RELEASE_OF_DIALECT, Release
+from cfgkit.releases import RELEASE_OF_DIALECT, Trait
 from cfgkit.syntax.interpolations import MISSING, alias_target, split_key
 from cfgkit.syntax.yaml_nodes import KeyPath
 
@@ -37,6 +37,7 @@ class Decisions:
 
     def __init__(self, sites: Sites, settings: Settings) -> None:
         self.sites, self.release = sites, RELEASE_OF_DIALECT.get(settings.dialect)
+        self._only_params = self.release is not None and not self.release.has(Trait.FLAT_ARGUMENTS)
         patterns = [(split_key(key), False) for key in settings.keep]
         patterns += [(split_key(key), True) for key in settings.objects]
         self._patterns = sorted(patterns, key=lambda pattern: (-len(pattern[0]), pattern[1]))
@@ -121,7 +122,7 @@ class Decisions:
 
     def _class_of(self, site: Site, forced: bool) -> tuple[str | None, bool | None]:
         """The class key, and whether it names a class. None: that depends on other files."""
-        order = (TARGET, "class", "cls", "target") if self.release == Release.V0_11 else CLASS_KEYS
+        order = (TARGET, "class", "cls", "target") if self._only_params else CLASS_KEYS
         verdicts = [(key, self._names_a_class(site, key)) for key in order if key in site.data]
         key, verdict = max(verdicts, key=lambda each: (bool(each[1]), each[1] is None), default=(None, None))
         return key, verdict or (forced and isinstance(site.data.get(key), str)) or verdict
@@ -175,7 +176,7 @@ class Decisions:
         ):
             return
         site.is_object, site.class_key, site.flatten = True, key, PARAMS in site.data
-        arguments_were_flat = self.release != Release.V0_11 or TARGET in class_keys or not class_keys
+        arguments_were_flat = not self._only_params or TARGET in class_keys or not class_keys
         if (has_params or not arguments_were_flat) and site.path not in _HYDRA_PLUGINS:
             site.meta = tuple(
                 name for name in site.data if name not in (key, PARAMS) and name not in MODERN_KEYS

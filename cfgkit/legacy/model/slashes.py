@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from cfgkit.legacy.model.defaults import single_defaults
 from cfgkit.legacy.scan.document import Default, Document, without_suffix
 from cfgkit.legacy.scan.selections import Use, joined
-from cfgkit.releases import Release
+from cfgkit.releases import Trait
 
 if TYPE_CHECKING:
     from cfgkit.legacy.model.tree import Tree
@@ -43,7 +43,7 @@ class SlashOptions:
         # The files that an interpolated item can select with a slash, and the items that do.
         self.computed: dict[Document, list[Use]] = {}
         self._for_computed: dict[tuple[str, str], list[StandInOption]] = {}
-        if "slash-options" in tree.settings.skip or tree.release >= Release.V1_4:
+        if "slash-options" in tree.settings.skip or tree.release.has(Trait.SLASH_MAKES_A_GROUP):
             return
         uses = [
             Use(document, default, self._layout.folder_of(document, default))

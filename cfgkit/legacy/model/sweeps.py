@@ -23,11 +23,10 @@ def changed_range(value: str) -> Doubt | None:
     match = _RANGE.search(value)
     if match is None:
         return None
-    named = dict(re.findall(r"(\w+)\s*=\s*([^,\s]+)", match[1]))
-    plain = [text.strip() for text in match[1].split(",") if "=" not in text]
-    texts = {"step": "1", **dict(zip(("start", "stop", "step"), plain, strict=False)), **named}
-    if "stop" not in texts:
-        texts = {**texts, "start": "0", "stop": texts.get("start", "")}
+    texts = _bounds(match[1])
+    if re.search(r"\bint\(", value) and any(re.search(r"\.\d*[1-9]|[eE]-", each) for each in texts.values()):
+        problem = f"`int` rounded the bounds and step of `{match[0]}`, and now rounds each value"
+        return Doubt(problem, "list the values, to get the same jobs on every release")
     try:
         old, new = (_values(texts, read) for read in (lambda text: Decimal(float(text)), Decimal))
     except (KeyError, ValueError, InvalidOperation):
@@ -43,6 +42,43 @@ def changed_range(value: str) -> Doubt | None:
         was, now = next((a, b) for a, b in zip(old, new, strict=True) if a != b)
         problem = f"`{match[0]}` gave {was}, where Hydra 1.4 gives {now}"
     return Doubt(problem, "list the values, to get the same jobs on every release")
+
+
+def _bounds(arguments: str) -> dict[str, str]:
+    named = dict(re.findall(r"(\w+)\s*=\s*([^,\s]+)", arguments))
+    plain = [text.strip() for text in arguments.split(",") if "=" not in text]
+    texts = {"step": "1", **dict(zip(("start", "stop", "step"), plain, strict=False)), **named}
+    return texts if "stop" in texts else {**texts, "start": "0", "stop": texts.get("start", "")}
+
+
+def drawn_up_to(low: str, high: str, step: str) -> str:
+    """Both of Optuna's sweepers draw `high` from this. The new one leaves out the end of a range."""
+    first, last, stride = Decimal(low), Decimal(high), Decimal(step)
+    if not all(re.fullmatch(r"[-+]?\d+", each) for each in (low, high, step)):
+        return (
+            f"range({low}, {last + stride / 2 if (last - first) % stride == 0 else high}, step={float(step)})"
+        )
+    if stride == 1:
+        return f"int(interval({low}, {high}))"
+    return f"range({low}, {last + 1 if (last - first) % stride == 0 else high}, step={step})"
+
+
+def for_optuna(value: str) -> str | None:
+    """The new spelling of a range whose end Optuna used to draw."""
+    match = _RANGE.fullmatch(value.strip())
+    texts = _bounds(match[1]) if match else {}
+    try:
+        start, stop, step = (Decimal(texts[name]) for name in ("start", "stop", "step"))
+        return None if (stop - start) % step else drawn_up_to(texts["start"], texts["stop"], texts["step"])
+    except (KeyError, InvalidOperation):
+        return None
+
+
+def sweepers(tree: Tree) -> set[str]:
+    """Those that a defaults list or one of the project's command lines chooses."""
+    listed = (name for use in tree.layout.group_uses.get("hydra/sweeper", ()) for name in use.default.options)
+    typed = (each.partition("=") for line in tree.settings.command_lines for each in line.arguments)
+    return {*listed, *(name for group, _, name in typed if group == "hydra/sweeper")}
 
 
 def _is_sorted_wrongly(texts: dict[str, str], reverse: bool) -> bool:

@@ -13,7 +13,7 @@ from cfgkit.legacy.scan.layout import Layout
 from cfgkit.legacy.scan.other_tools import belongs_to_another_tool
 from cfgkit.legacy.scan.search_paths import Surroundings
 from cfgkit.legacy.settings import Settings
-from cfgkit.releases import Release
+from cfgkit.releases import Trait
 
 
 class Tree:
@@ -36,7 +36,9 @@ class Tree:
         self.all_documents = [*self.documents.values(), *beside]
         configs = [document for document in self.all_documents if not self.is_foreign(document)]
         layers = [layer for d in configs for layer in d.layers if layer.package or not d.holds_a_list]
-        self.converts_objects = self.release < Release.V1_1 and "objects" not in settings.skip
+        self.converts_objects = (
+            not self.release.has(Trait.RECURSIVE_INSTANTIATE) and "objects" not in settings.skip
+        )
         if self.converts_objects:
             self.model = Model.decide(layers, settings._replace(dialect="") if guessed else settings)
         else:
@@ -45,7 +47,9 @@ class Tree:
     def _can_load(self, document: Document) -> bool:
         """A list can only be loaded into a package. Before 1.1, that took a header."""
         if document.holds_a_list:
-            return bool(document.header) or (self.release >= Release.V1_1 and bool(document.folder))
+            return bool(document.header) or (
+                self.release.has(Trait.NESTED_DEFAULTS) and bool(document.folder)
+            )
         return document.root is None or isinstance(document.root.data, dict)
 
     @cached_property

@@ -6,7 +6,7 @@ from cfgkit.legacy.model.primaries import changed_directory
 from cfgkit.legacy.model.tree import Tree
 from cfgkit.legacy.rule import Output, rule
 from cfgkit.legacy.scan.document import Document
-from cfgkit.releases import Release, upgrade_note
+from cfgkit.releases import Release, Trait, upgrade_note
 from cfgkit.syntax.edits import Edit
 
 
@@ -15,5 +15,9 @@ def apply(document: Document, tree: Tree) -> Iterator[Output]:
     entry = document.entry_at("hydra", "job", "chdir")
     if entry and entry.value.data is None:
         node = entry.value
-        value = "true" if tree.behaviour < Release.V1_2 and changed_directory(document, tree) else "false"
+        value = (
+            "true"
+            if not tree.behaviour.has(Trait.JOBS_STAY) and changed_directory(document, tree)
+            else "false"
+        )
         yield Edit(node.start, node.end, f" {value}" if node.start == node.end else value)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from cfgkit.legacy.model.tree import Tree
 from cfgkit.legacy.rule import Output, rule
 from cfgkit.legacy.scan.document import Document
-from cfgkit.releases import HYDRA_NEWS, Release
+from cfgkit.releases import HYDRA_NEWS, Release, Trait
 from cfgkit.syntax import yaml_edits
 
 
@@ -16,7 +16,7 @@ def apply(document: Document, tree: Tree) -> Iterator[Output]:
         return
     if entry.value.data is None:
         yield from yaml_edits.disable_entry(document.text, document.root, entry)
-    elif not isinstance(entry.value.data, list) or (document.package and tree.release == Release.V1_0):
+    elif not isinstance(entry.value.data, list) or (document.package and tree.release.has(Trait.PACKAGES)):
         problem = "`defaults` was an ordinary key here, and today it is the defaults list"
         yield document.finding(entry.key, problem, "rename the key, or delete it if nothing reads it")
         yield from yaml_edits.disable_entry(document.text, document.root, entry)

@@ -6,12 +6,12 @@ from itertools import takewhile
 from cfgkit.legacy.model.tree import Tree
 from cfgkit.legacy.rule import Change, Output, rule
 from cfgkit.legacy.scan.document import Document
-from cfgkit.releases import Release, upgrade_note
+from cfgkit.releases import Release, Trait, upgrade_note
 
 
 @rule(changed_in=Release.V1_4, upstream=upgrade_note("1.3_to_1.4/breaking_changes.md"), only_with="defaults")
 def apply(document: Document, tree: Tree) -> Iterator[Output]:
-    if tree.release < Release.V1_1:
+    if not tree.release.has(Trait.NESTED_DEFAULTS):
         return  # there were no keywords
     for default in document.defaults:
         # Hydra stopped reading at the first word that it did not know.

@@ -8,7 +8,7 @@ from cfgkit.legacy.model.tree import Tree
 from cfgkit.legacy.rule import Change, Output, rule
 from cfgkit.legacy.scan.document import Document
 from cfgkit.legacy.scan.selections import joined
-from cfgkit.releases import HYDRA_NEWS, Release
+from cfgkit.releases import HYDRA_NEWS, Release, Trait
 from cfgkit.syntax import yaml_values
 from cfgkit.syntax.edits import Edit
 
@@ -16,7 +16,7 @@ from cfgkit.syntax.edits import Edit
 @rule(changed_in=Release.V1_2, upstream=HYDRA_NEWS, kept_by_version_base=True, only_with="defaults")
 def apply(document: Document, tree: Tree) -> Iterator[Output]:
     # 1.1 showed the suffix in hydra.runtime.choices, and `.yaml` still works.
-    suffix = r"\.yml" if tree.release >= Release.V1_1 else r"\.ya?ml"
+    suffix = r"\.yml" if tree.release.has(Trait.NESTED_DEFAULTS) else r"\.ya?ml"
     for default in live_defaults(document, tree):
         for node in default.value.children if isinstance(default.value.data, list) else [default.value]:
             match = re.search(suffix + r"(?=@|$)", node.data) if isinstance(node.data, str) else None

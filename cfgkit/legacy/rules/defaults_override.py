@@ -6,7 +6,7 @@ from cfgkit.legacy.model.defaults import live_defaults
 from cfgkit.legacy.model.tree import Tree
 from cfgkit.legacy.rule import MOVED_ITEMS, Change, Output, rule
 from cfgkit.legacy.scan.document import Document
-from cfgkit.releases import Release, upgrade_note
+from cfgkit.releases import Release, Trait, upgrade_note
 from cfgkit.syntax import yaml_edits
 from cfgkit.syntax.edits import Edit, Piece, Span
 
@@ -19,7 +19,7 @@ from cfgkit.syntax.edits import Edit, Piece, Span
 )
 def apply(document: Document, tree: Tree) -> Iterator[Output]:
     defaults, text = live_defaults(document, tree), document.text
-    if not document.defaults_entry or (tree.release >= Release.V1_1 and document.folder):
+    if not document.defaults_entry or (tree.release.has(Trait.NESTED_DEFAULTS) and document.folder):
         return
     listing = document.defaults_entry.value
     own = [default for default in defaults if default.selects_hydras_own]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from cfgkit.legacy.model.tree import Tree
 from cfgkit.legacy.rule import Output, rule
 from cfgkit.legacy.scan.document import Document
-from cfgkit.releases import HYDRA_NEWS, Release
+from cfgkit.releases import HYDRA_NEWS, Release, Trait
 from cfgkit.syntax import yaml_edits
 from cfgkit.syntax.yaml_nodes import walk
 
@@ -21,7 +21,7 @@ def apply(document: Document, tree: Tree) -> Iterator[Output]:
             problem = (
                 f"`{entry.name}` is set again on line {last[entry.name].key.line}, and OmegaConf refuses that"
             )
-            if tree.release > Release.V0_11 or any(visit.node.anchor for visit in walk(entry.value)):
+            if tree.release.has(Trait.UNIQUE_KEYS) or any(visit.node.anchor for visit in walk(entry.value)):
                 yield document.finding(entry.key, problem, "delete one of the two", (*path, entry.name))
             else:
                 yield from yaml_edits.disable_entry(document.text, mapping, entry)

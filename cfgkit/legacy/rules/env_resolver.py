@@ -10,7 +10,7 @@ from cfgkit.legacy import old_arguments
 from cfgkit.legacy.model.tree import Tree
 from cfgkit.legacy.rule import Change, Output, rule
 from cfgkit.legacy.scan.document import Document
-from cfgkit.releases import OMEGACONF_NEWS, Release
+from cfgkit.releases import OMEGACONF_NEWS, Release, Trait
 
 _CALL = re.compile(r"(?<!\\)\$\{\s*(env):(?:([^${},]*)(?:,([^${}]*))?\})?")
 # The last word says what a variable holds: DATA_DIR is a path, and DATA_FRACTION is not.
@@ -36,7 +36,7 @@ def apply(document: Document, tree: Tree) -> Iterator[Output]:
                 yield Change(node, *call.span(), f"${{oc.decode:${{oc.env:{name},{number}}}}}")
                 continue
             yield Change(node, *call.span(1), "oc.env")
-            if default is not None and tree.release < Release.V1_1:
+            if default is not None and not tree.release.has(Trait.TYPED_RESOLVERS):
                 yield from old_arguments.quote(node, call.start(3), default)
             if is_whole and (shows_a_number or _may_be_a_number(name, (default or "").strip())):
                 name = name or "NAME"

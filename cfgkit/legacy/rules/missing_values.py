@@ -12,6 +12,10 @@ from cfgkit.syntax.interpolations import MISSING
 @rule(changed_in=Release.V1_1, upstream=OMEGACONF_NEWS, only_with="???")
 def apply(document: Document, tree: Tree) -> Iterator[Output]:
     layer, sites = document.layers[0], tree.model.sites
+    for section in ("run", "sweep"):
+        if (entry := document.entry_at("hydra", section, "dir")) and entry.value.data == MISSING:
+            problem = "this `???` meant a folder named `None`, and now means Hydra's default directory"
+            yield document.finding(entry.key, problem, "pass the directory, or write one here")
     if layer.slot.primary or layer not in sites.by_layer:
         return
     for path, site in sites.by_layer[layer].items():

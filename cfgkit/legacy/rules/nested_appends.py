@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from cfgkit.legacy.model.tree import Tree
 from cfgkit.legacy.rule import Output, rule
 from cfgkit.legacy.scan.document import Document, without_suffix
-from cfgkit.releases import HYDRA_NEWS, Release
+from cfgkit.releases import HYDRA_NEWS, Release, Trait
 
 
 @rule(changed_in=Release.V1_4, upstream=HYDRA_NEWS)
@@ -18,7 +18,7 @@ def apply(document: Document, tree: Tree) -> Iterator[Output]:
         for choice in layout.typed
         if choice.appends and without_suffix(choice.line.primary or "") == document.config_path
     ]
-    if tree.release < Release.V1_1:
+    if not tree.release.has(Trait.NESTED_DEFAULTS):
         if typed:
             problem = f"Hydra 1.3 looks for `+{typed[0]}=…` in `{folder}/`, and no longer at the root"
             yield document.file_finding(problem, "run it on Hydra 1.4, or move this file to the root")

@@ -6,7 +6,7 @@ from cfgkit.legacy.model.tree import Tree
 from cfgkit.legacy.rule import Output, rule
 from cfgkit.legacy.scan.document import Default, Document
 from cfgkit.legacy.scan.selections import Use
-from cfgkit.releases import HYDRA_NEWS, Release
+from cfgkit.releases import HYDRA_NEWS, Release, Trait
 from cfgkit.syntax import yaml_edits
 from cfgkit.syntax.edits import Edit
 from cfgkit.syntax.yaml_nodes import KeyPath, Node
@@ -14,7 +14,7 @@ from cfgkit.syntax.yaml_nodes import KeyPath, Node
 
 @rule(changed_in=Release.V1_4, upstream=HYDRA_NEWS, only_with="defaults")
 def apply(document: Document, tree: Tree) -> Iterator[Output]:
-    if tree.release < Release.V1_1 or not document.defaults_entry:
+    if not tree.release.has(Trait.NESTED_DEFAULTS) or not document.defaults_entry:
         return  # there was no `override`
     first: dict[tuple[str, KeyPath], Use] = {}
     for default in document.defaults:
@@ -29,7 +29,7 @@ def apply(document: Document, tree: Tree) -> Iterator[Output]:
 
 
 def _overrides(use: Use, tree: Tree) -> bool:
-    without_keyword = tree.behaviour < Release.V1_2 and not use.document.folder
+    without_keyword = not tree.behaviour.has(Trait.OVERRIDE_FOR_HYDRAS_GROUPS) and not use.document.folder
     return "override" in use.default.keywords or (without_keyword and use.default.selects_hydras_own)
 
 

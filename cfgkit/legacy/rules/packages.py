@@ -7,7 +7,7 @@ from cfgkit.legacy.model.defaults import live_defaults
 from cfgkit.legacy.model.tree import Tree
 from cfgkit.legacy.rule import Output, rule
 from cfgkit.legacy.scan.document import HEADER_NOTE, Default, Document
-from cfgkit.releases import Release, upgrade_note
+from cfgkit.releases import Release, Trait, upgrade_note
 from cfgkit.syntax.edits import Edit, line_start
 
 
@@ -26,11 +26,11 @@ def apply(document: Document, tree: Tree) -> Iterator[Output]:
 def _header(document: Document, tree: Tree) -> Iterator[Output]:
     header = document.header
     if header is None:
-        if tree.release < Release.V1_1 and document.folder and not document.has_header_note:
+        if not tree.release.has(Trait.NESTED_DEFAULTS) and document.folder and not document.has_header_note:
             yield headers.add_header(document, ())
         return
     package, line = tree.layout.header_package(document), line_start(document.text, header.start(1))
-    if tree.release == Release.V0_11:
+    if not tree.release.has(Trait.PACKAGES):
         if header[1] != "_global_":
             yield Edit(*header.span(1), "_global_")
             problem = f"Hydra 0.11 took `@package {header[1]}` for a comment, so it becomes `_global_`"
@@ -44,11 +44,13 @@ def _header(document: Document, tree: Tree) -> Iterator[Output]:
     elif header[1] == "_group_" and headers.is_primary_of_its_folder(document, tree):
         yield Edit(line, header.end(), HEADER_NOTE + "\n")
     elif (
-        "_group_" in header[1] or "_name_" in header[1] or ("/" in header[1] and tree.release < Release.V1_1)
+        "_group_" in header[1]
+        or "_name_" in header[1]
+        or ("/" in header[1] and not tree.release.has(Trait.NESTED_DEFAULTS))
     ):
         yield Edit(*header.span(1), headers.spell_package(package))
         if (
-            tree.release >= Release.V1_1
+            tree.release.has(Trait.NESTED_DEFAULTS)
             and len(found := tree.layout.keyword_packages(document, header[1])) > 1
         ):
             meant = " or ".join(f"`{headers.spell_package(each)}`" for each in found)

@@ -7,7 +7,7 @@ from cfgkit.legacy.model.slashes import goes_up
 from cfgkit.legacy.model.tree import Tree
 from cfgkit.legacy.rule import Change, Output, rule
 from cfgkit.legacy.scan.document import Default, Document, without_suffix
-from cfgkit.releases import Release, upgrade_note
+from cfgkit.releases import Release, Trait, upgrade_note
 
 
 @rule(changed_in=Release.V1_4, upstream=upgrade_note("1.3_to_1.4/breaking_changes.md"), only_with="defaults")
@@ -34,14 +34,18 @@ def apply(document: Document, tree: Tree) -> Iterator[Output]:
 
 def _make_absolute(document: Document, tree: Tree, default: Default, folder: str) -> Iterator[Output]:
     targets = [tree.layout.find(path) for path in tree.layout.paths_of(document, default)]
-    have_headers = all(target and tree.layout.header_package(target) is not None for target in targets)
-    if default.package is None and not have_headers:
+    headers = {bool(target and tree.layout.header_package(target) is not None) for target in targets}
+    start, written = default.path_start, default.group or default.path.rpartition("/")[0]
+    if default.package is None and headers == {False} and tree.release.has(Trait.NESTED_DEFAULTS):
+        # The dots were part of the package too, which gave keys with empty names.
+        end = len(default.key.data)
+        yield Change(default.key, end, end, f"@{written.replace('/', '.')}")
+    elif default.package is None and False in headers:
         problem = "Hydra 1.4 refuses `..`, which also put this config's values under keys with empty names"
         remedy = "start the path with `/`, add the `@package` that you mean, and adapt the code that reads it"
         yield document.finding(default.item, problem, remedy)
         return
-    start, written = default.path_start, default.group or default.path.rpartition("/")[0]
     # Before 1.1 a list counted from the root, and `defaults-absolute` adds the `/`.
-    has_slash = tree.release < Release.V1_1 and document.folder and default.is_relative
+    has_slash = not tree.release.has(Trait.NESTED_DEFAULTS) and document.folder and default.is_relative
     new = folder if has_slash else f"/{folder}"
     yield Change(default.key, start, start + len(written), new if folder else "")

@@ -2,28 +2,29 @@
 
 from collections.abc import Iterator
 
+from cfgkit.hydras_plugins import plugin_with
 from cfgkit.legacy.model.sites import TARGET
 from cfgkit.legacy.model.tree import Tree
 from cfgkit.legacy.rule import Change, Output, rule
 from cfgkit.legacy.scan.document import Document
-from cfgkit.releases import Release, upgrade_note
-
-# Hydra and its plugins store a schema under each of these names.
-_STORED = {
-    "hydra/launcher": ("basic", "joblib", "ray", "ray_aws", "rq", "submitit_local", "submitit_slurm"),
-    "hydra/sweeper": ("ax", "basic", "nevergrad", "optuna"),
-}
+from cfgkit.releases import Release, Trait, upgrade_note
 
 
 @rule(changed_in=Release.V1_4, upstream=upgrade_note("1.3_to_1.4/breaking_changes.md"), only_with="hydra")
 def apply(document: Document, tree: Tree) -> Iterator[Output]:
-    if document.stem in _STORED.get(document.folder, ()) and tree.release >= Release.V1_0:
+    # Hydra and its plugins store a schema under each of these names.
+    is_stored = document.stem == "basic" or plugin_with(document.config_path)
+    if (
+        document.folder in ("hydra/launcher", "hydra/sweeper")
+        and is_stored
+        and tree.release.has(Trait.CONFIG_STORE)
+    ):
         problem = f"Hydra 1.4 no longer merges this file into the plugin's own `{document.stem}` settings"
         remedy = f"give the file another name, select that, and start it with `defaults: [{document.stem}]`"
         yield document.file_finding(problem, remedy)
     yield from _joblib(document)
     yield from _optuna(document)
-    if tree.release >= Release.V1_1:
+    if tree.release.has(Trait.RECURSIVE_INSTANTIATE):
         yield from _nested_objects(document)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from cfgkit.legacy.model.tree import Tree
 from cfgkit.legacy.rule import Output, rule
 from cfgkit.legacy.scan.document import Document
-from cfgkit.releases import Release, upgrade_note
+from cfgkit.releases import Release, Trait, upgrade_note
 from cfgkit.syntax.yaml_nodes import KeyPath
 
 
@@ -17,7 +17,7 @@ from cfgkit.syntax.yaml_nodes import KeyPath
 def apply(document: Document, tree: Tree) -> Iterator[Output]:
     if tree.model.paths:
         example = "`params` goes from their keys"
-    elif tree.release == Release.V0_11:
+    elif not tree.release.has(Trait.STRICT_CONFIGS):
         example = "a new key takes a `+`"
     else:
         return

@@ -6,7 +6,7 @@ from cfgkit.legacy.model.defaults import live_defaults
 from cfgkit.legacy.model.tree import Tree
 from cfgkit.legacy.rule import SCHEMA_ITEM, Output, rule
 from cfgkit.legacy.scan.document import Document
-from cfgkit.releases import Release, upgrade_note
+from cfgkit.releases import Release, Trait, upgrade_note
 from cfgkit.syntax import yaml_edits
 from cfgkit.syntax.edits import Edit, line_end, line_start
 from cfgkit.syntax.yaml_nodes import SEQUENCE, Node
@@ -26,17 +26,19 @@ def _list_schema(document: Document, tree: Tree, name: str) -> Iterator[Output]:
     if any(default.group is None and default.config_name == name for default in document.defaults):
         return
     item = f"/{document.folder}/{name}" if document.folder else name
-    if document.folder or tree.release < Release.V1_1:
+    if document.folder or not tree.release.has(Trait.NESTED_DEFAULTS):
         item += "@_here_"
     entry, defaults = document.defaults_entry, live_defaults(document, tree)
     # Before 1.1, `defaults-ignored` comments out a list that did not count.
-    is_switched_off = tree.release < Release.V1_1 and entry and entry.value.data != [] and not defaults
+    is_switched_off = (
+        not tree.release.has(Trait.NESTED_DEFAULTS) and entry and entry.value.data != [] and not defaults
+    )
     if document.holds_a_list or (entry and entry.value.kind is not SEQUENCE and not is_switched_off):
         problem = "Hydra 1.4 no longer applies the stored schema of the same name to this file"
         yield document.file_finding(problem, f"give it a defaults list with `{item}` before `_self_`")
     elif entry is None or is_switched_off:
         yield _new_list(document, [item, _SELF])
-    elif tree.release < Release.V1_1:
+    elif not tree.release.has(Trait.NESTED_DEFAULTS):
         gets_self = "defaults-self" not in tree.settings.skip and not all(
             d.selects_hydras_own for d in defaults
         )

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from cfgkit.legacy.model import sweeps
 from cfgkit.legacy.model.sites import alone
 from cfgkit.legacy.model.tree import Tree
 from cfgkit.legacy.rule import Change, Output, rule
@@ -37,15 +38,15 @@ def apply(document: Document, tree: Tree) -> Iterator[Output]:
         if len(visit.node.entries) == 1:
             yield from yaml_edits.keep_a_mapping(document.text, visit.entry)
         return
-    sweeps = [_sweep(entry.value.data) for entry in space.value.entries]
+    spelled = [_sweep(entry.value.data) for entry in space.value.entries]
     has_anchor = any(each.node.anchor for each in walk(space.value))
-    if params or has_anchor or not sweeps or None in sweeps:
+    if params or has_anchor or not spelled or None in spelled:
         problem = "the Optuna sweeper of Hydra 1.4 has no `search_space`"
         remedy = "move each entry to `params`, as in `lr: interval(0.01, 0.1)` or `size: choice(32, 64)`"
         yield document.finding(space.key, problem, remedy, (*_SWEEPER, space.name))
         return
     yield Change(space.key, 0, len(space.name), "params")
-    for entry, sweep in zip(space.value.entries, filter(None, sweeps), strict=True):
+    for entry, sweep in zip(space.value.entries, filter(None, spelled), strict=True):
         yield _replace(document.text, entry, yaml_values.quoted(sweep) if space.value.flow else sweep)
         old = split_key(entry.name)
         new = tree.model.paths.follow(old, alone(document.layers[0]))[0].path
@@ -80,13 +81,13 @@ def _sweep(spec: Any) -> str | None:
         return (
             f"tag(log, int(interval({first}, {last})))"
             if is_log
-            else f"range({first}, {last}, step={stride})"
+            else sweeps.drawn_up_to(str(first), str(last), str(stride))
         )
     if spec.get("type") != "float":
         return None
     if is_log:
         return f"tag(log, interval({low}, {high}))"
-    return f"range({low}, {high}, step={float(step)})" if step else f"interval({low}, {high})"
+    return sweeps.drawn_up_to(str(low), str(high), str(float(step))) if step else f"interval({low}, {high})"
 
 
 def _choice(value: Any) -> str | None:

@@ -9,7 +9,7 @@ from cfgkit.legacy.scan.document import Document, without_suffix
 from cfgkit.legacy.scan.layers import Layer, Slot
 from cfgkit.legacy.scan.selections import Selections, Use
 from cfgkit.legacy.settings import Settings
-from cfgkit.releases import Release
+from cfgkit.releases import Trait
 from cfgkit.syntax.yaml_nodes import KeyPath
 
 _GLOBAL = "_global_"
@@ -33,12 +33,12 @@ class Layout(Selections):
         """`beside` are the files of the other folders on the search path."""
         everything = [*documents, *beside]
         super().__init__(everything, settings, only_found)
-        self._had_keywords = settings.era.behaviour < Release.V1_2
+        self._had_keywords = not settings.era.behaviour.has(Trait.PLAIN_PACKAGES)
         named = (*settings.primary, *(line.primary for line in settings.command_lines if line.primary))
         self.named_primaries = {without_suffix(name) for name in named}
         self.by_path = {d.config_path: d for d in sorted(documents, key=lambda d: d.name.endswith(".yaml"))}
         with_lists = [document for document in everything if document.defaults]
-        if self.release >= Release.V1_1:
+        if self.release.has(Trait.NESTED_DEFAULTS):
             self.record_all(with_lists)
         else:
             self.record_all([document for document in with_lists if not document.folder])
@@ -54,7 +54,7 @@ class Layout(Selections):
 
     def ignores_defaults(self, document: Document) -> bool:
         """Before 1.1, only the primary config's list counted."""
-        if self.release >= Release.V1_1 or document.config_path in self.named_primaries:
+        if self.release.has(Trait.NESTED_DEFAULTS) or document.config_path in self.named_primaries:
             return False
         return self.is_selected(document) or not document.primary
 
@@ -64,7 +64,11 @@ class Layout(Selections):
         if document.config_path in self.named_primaries:
             return True
         if document.folder:
-            has_old_list = self.release < Release.V1_1 and document.defaults and not document.has_new_list
+            has_old_list = (
+                not self.release.has(Trait.NESTED_DEFAULTS)
+                and document.defaults
+                and not document.has_new_list
+            )
             return bool(has_old_list) and not self.is_selected(document) and not self.header_package(document)
         if self.named_primaries and self.is_selected(document):
             return False
@@ -73,9 +77,9 @@ class Layout(Selections):
     def header_package(self, document: Document) -> KeyPath | None:
         """The package that the file set for itself. None where it took the one that it was selected into."""
         written = document.header[1] if document.header else None
-        if self.release == Release.V0_11:
+        if not self.release.has(Trait.PACKAGES):
             return ()
-        if self.release == Release.V1_0:
+        if not self.release.has(Trait.NESTED_DEFAULTS):
             written = written or ("_group_" if document.has_header_note else _GLOBAL)
             return self.with_keywords(written, document.folder, document.stem)
         if written is None or (self._had_keywords and written == "_group_"):
@@ -94,7 +98,7 @@ class Layout(Selections):
 
     def with_keywords(self, package: str, group: str, name: str) -> KeyPath:
         """The package, with `_group_` and `_name_` filled in where the old release did that."""
-        if self.release < Release.V1_1:
+        if not self.release.has(Trait.NESTED_DEFAULTS):
             package = package.replace("/", ".")
         package = package.replace("_group_", group.replace("/", "."))
         return split_package(package.replace("_name_", name) if self._had_keywords else package)
@@ -145,7 +149,7 @@ class Layout(Selections):
         if package is None:
             package = use.default.written_folder.replace("/", ".")
         own = self.with_keywords(package.replace("_here_", ""), use.group, name)
-        if self.release < Release.V1_1 or _GLOBAL in package or "_group_" in package:
+        if not self.release.has(Trait.NESTED_DEFAULTS) or _GLOBAL in package or "_group_" in package:
             return [own]
         return [base + own for base in self.packages(use.document)]
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from cfgkit.legacy.scan.document import Default, Document, without_suffix
 from cfgkit.legacy.scan.typed import typed_choices
 from cfgkit.legacy.settings import Settings
-from cfgkit.releases import Release
+from cfgkit.releases import Trait
 
 
 class Use(NamedTuple):
@@ -86,7 +86,9 @@ class Selections:
 
     def base_of(self, document: Document) -> str:
         """Where the file's relative items count from. Before 1.1, every item counted from the root."""
-        return "" if self.release < Release.V1_1 else self._bases.get(document, document.folder)
+        return (
+            "" if not self.release.has(Trait.NESTED_DEFAULTS) else self._bases.get(document, document.folder)
+        )
 
     def _likely_base(self, document: Document) -> str:
         """For `db: sql/c` that is `db`, and for the config name `db/sql/c` it is `db/sql`."""

@@ -11,7 +11,7 @@ from cfgkit.legacy.model.sites import Sites, alone
 from cfgkit.legacy.scan.layers import Layer
 from cfgkit.legacy.settings import Settings
 from cfgkit.legacy.single.single_file import Place, convert_values, is_same_in_every_release
-from cfgkit.releases import RELEASE_OF_DIALECT, Release
+from cfgkit.releases import RELEASE_OF_DIALECT, Trait
 from cfgkit.syntax.interpolations import rewrite_references, split_key
 from cfgkit.syntax.yaml_nodes import KeyPath
 
@@ -28,7 +28,7 @@ class ConvertedData(NamedTuple):
 
 def hydras_objects(layer: Layer, settings: Settings) -> Model:
     """Decide which mappings are old-style objects. Since Hydra 1.1, none are."""
-    if settings.dialect and RELEASE_OF_DIALECT[settings.dialect] >= Release.V1_1:
+    if settings.dialect and RELEASE_OF_DIALECT[settings.dialect].has(Trait.RECURSIVE_INSTANTIATE):
         return Model(Sites([layer]))
     return Model.decide([layer], settings)
 

@@ -12,9 +12,9 @@ from cfgkit.legacy.scan.document import Document
 from cfgkit.legacy.scan.other_tools import belongs_to_another_tool
 from cfgkit.migrate.python.apps import FOREIGN, MAIN, App
 from cfgkit.migrate.scripts.pins import Pin
-from cfgkit.releases import Release
+from cfgkit.releases import NEWEST, Release
 
-V0_11, V1_0, V1_1, V1_2, V1_3, V1_4 = Release
+V0_11, V1_0, V1_1, V1_2, V1_3, V1_4, *_ = Release
 
 
 class Weight(Enum):
@@ -35,11 +35,13 @@ class Clue(NamedTuple):
 
     def __str__(self) -> str:
         first, last = min(self.releases), max(self.releases)
-        span = f"{first}" if first == last else f"{first} or later" if last == V1_4 else f"{first} to {last}"
+        span = (
+            f"{first}" if first == last else f"{first} or later" if last == NEWEST else f"{first} to {last}"
+        )
         return f"{self.where}: {self.what} (Hydra {span})"
 
 
-def between(first: Release, last: Release = V1_4) -> frozenset[Release]:
+def between(first: Release, last: Release = NEWEST) -> frozenset[Release]:
     return frozenset(release for release in Release if first <= release <= last)
 
 
@@ -58,7 +60,7 @@ def from_code(app: App, root: Path) -> Iterator[Clue]:
     elif {"config_name", "config_module", "config_dir"} & app.options.keys():
         yield clue(f"{'config_name' if app.runs_jobs else app.location_name} is passed", between(V1_0))
     if base := app.values.get("version_base"):
-        last = V1_3 if base.value in ("1.1", "1.2") else V1_4
+        last = V1_3 if base.value in ("1.1", "1.2") else NEWEST
         yield clue("version_base is passed", between(V1_3 if base.value == "1.3" else V1_2, last))
     if "execution_whitelist" in app.options:
         yield clue("execution_whitelist is passed", between(V1_4))

@@ -12,7 +12,7 @@ from cfgkit.migrate.detection.weighing import Verdict, allowed_by_code, weigh
 from cfgkit.migrate.folders import Folders
 from cfgkit.migrate.python.apps import App
 from cfgkit.migrate.scripts.pins import Pin
-from cfgkit.releases import RELEASE_OF_DIALECT, Era, Release
+from cfgkit.releases import RELEASE_OF_DIALECT, Era, Release, Trait
 
 _MOST_NAMED = 5
 
@@ -46,7 +46,9 @@ class Eras:
             self._agree_with_neighbours(app)
         self._refuse_doubts()
         for app in apps:
-            app.era = Era(self._release(app), self._release(app) < Release.V1_4 and _is_in_1_1_mode(app))
+            app.era = Era(
+                self._release(app), not self._release(app).has(Trait.ONE_MODE) and _is_in_1_1_mode(app)
+            )
 
     def _release(self, subject: App | Path) -> Release:
         release = self.verdicts[subject].release

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from cfgkit.migrate.detection.clues import Clue, Weight, between
-from cfgkit.releases import Release
+from cfgkit.releases import Release, Trait, last_without, since
 
 _ANY, _SINCE_1_1, _BEFORE_1_1 = (
-    between(Release.V0_11),
-    between(Release.V1_1),
-    between(Release.V0_11, Release.V1_0),
+    frozenset(Release),
+    between(since(Trait.NESTED_DEFAULTS)),
+    between(min(Release), last_without(Trait.NESTED_DEFAULTS)),
 )
+_WITH_ONE_MODE = between(since(Trait.ONE_MODE))
 
 
 class Verdict(NamedTuple):
@@ -55,7 +56,7 @@ def weigh(clues: Sequence[Clue], *, has_defaults: bool) -> Verdict:
     narrow(Weight.CHDIR, _agreed(clues, Weight.CHDIR))
     pins = [clue.releases for clue in clues if clue.weight is Weight.PIN]
     narrow(Weight.PIN, _ANY.intersection(*pins) or frozenset().union(*pins))
-    is_known = _is_settled(possible) and not {Release.V1_1, Release.V1_4} <= possible
+    is_known = _is_settled(possible) and not (min(_SINCE_1_1) in possible and possible & _WITH_ONE_MODE)
     was_settled = _is_settled(possible)
     if not narrow(Weight.NEW_SYNTAX, _agreed(clues, Weight.NEW_SYNTAX)) and by_code & _SINCE_1_1:
         return ask(is_mixed=True)
@@ -71,11 +72,11 @@ def weigh(clues: Sequence[Clue], *, has_defaults: bool) -> Verdict:
             narrow(weight, _agreed(fitting, weight))
     reasons = list(dict.fromkeys(map(str, used)))
     if possible == _BEFORE_1_1:
-        return Verdict(Release.V1_0, reasons, is_known=False)
+        return Verdict(max(possible), reasons, is_known=False)
     if not _is_settled(possible) and has_defaults:
         return ask(is_mixed=False)
     # With nothing that only 1.4 allows, the app is taken to have run before it.
-    return Verdict(max(possible - {Release.V1_4} or possible), reasons, is_known or len(possible) == 1)
+    return Verdict(max(possible - _WITH_ONE_MODE or possible), reasons, is_known or len(possible) == 1)
 
 
 def _is_hint_at_1_1(clue: Clue) -> bool:

@@ -11,7 +11,7 @@ from cfgkit.migrate.project import Project
 from cfgkit.migrate.python.flow.places import ConfigPlace
 from cfgkit.migrate.python.module import Module, argument, literal_text
 from cfgkit.migrate.python.steps import COMPAT_MODULE
-from cfgkit.releases import Release
+from cfgkit.releases import Release, Trait
 
 AS_IN_1_0 = "instantiate_1_0"
 
@@ -36,9 +36,10 @@ class Needs:
             module, call
         ):
             return None
+        release = self.release(module, call)
         has_arguments = call.args[1:] or call.keywords or self.passes_an_object(module, call)
-        is_1_0 = self.release(module, call) == Release.V1_0 and has_arguments
-        return AS_IN_1_0 if is_1_0 and not argument(call, "_recursive_") else "instantiate"
+        is_1_0 = release.has(Trait.FLAT_ARGUMENTS) and not release.has(Trait.RECURSIVE_INSTANTIATE)
+        return AS_IN_1_0 if is_1_0 and has_arguments and not argument(call, "_recursive_") else "instantiate"
 
     @cached_property
     def _has_objects_in_code(self) -> bool:

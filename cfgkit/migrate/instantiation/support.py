@@ -14,7 +14,7 @@ from cfgkit.migrate.python.index import Import
 from cfgkit.migrate.python.module import Module
 from cfgkit.migrate.python.steps import COMPAT_MODULE
 from cfgkit.migrate.scope import CodeOutput
-from cfgkit.releases import Release
+from cfgkit.releases import Trait
 
 FILE = f"{COMPAT_MODULE}.py"
 _EITHER_WAY = f"if __package__:\n    from . import {COMPAT_MODULE}\nelse:\n    import {COMPAT_MODULE}"
@@ -41,7 +41,7 @@ def use_support_module(
         first = next(iter(served))
         if not (folder / FILE).exists():
             text = resources.files("cfgkit._compat").joinpath(FILE).read_bytes()
-            if project.era_of(first).release == Release.V0_11:
+            if not project.era_of(first).release.has(Trait.FLAT_ARGUMENTS):
                 text = text.replace(b"WRAPS_ERRORS = True  # a", b"WRAPS_ERRORS = False  # if True, a")
             yield FileChange(folder / FILE, folder / FILE, None, text, ())
             yield from _report_listed_modules(project, folder)

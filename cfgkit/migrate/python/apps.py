@@ -8,13 +8,13 @@ from cfgkit.legacy.scan.document import without_suffix
 from cfgkit.migrate.python.constants import Constant, Options, is_chosen_config
 from cfgkit.migrate.python.module import Function, Module, argument, expression_in, last_name
 from cfgkit.migrate.python.program import Program
-from cfgkit.releases import Era, Release
+from cfgkit.releases import OLDEST_TARGET, Era, Trait
 from cfgkit.syntax.files import YAML_SUFFIXES
 
 MAIN = "main"
 FOREIGN = "foreign"  # a decorator with Hydra's options, in which no call of `hydra.main` can be seen
 COMPOSE = ("hydra.compose", "hydra.experimental.compose", "hydra.compose.compose")
-_UNTIL_DETECTED = Era(Release.V1_3)
+_UNTIL_DETECTED = Era(OLDEST_TARGET)
 
 
 @dataclass(eq=False)
@@ -39,7 +39,7 @@ class App:
     @property
     def changed_directory(self) -> bool:
         """Whether its jobs ran in their output directory, unless a config said otherwise."""
-        return self.runs_jobs and self.era.behaviour < Release.V1_2
+        return self.runs_jobs and not self.era.behaviour.has(Trait.JOBS_STAY)
 
     @property
     def location_name(self) -> str | None:

@@ -12,7 +12,7 @@ from cfgkit.migrate.python.apps import COMPOSE, MAIN, App
 from cfgkit.migrate.python.arguments import NewArgument
 from cfgkit.migrate.python.module import Expression, Module, argument, literal_text
 from cfgkit.migrate.scope import CodeOutput, Scope
-from cfgkit.releases import Release, upgrade_note
+from cfgkit.releases import Release, Trait, upgrade_note
 
 
 @rule(
@@ -44,7 +44,7 @@ def _location(app: App) -> Iterator[CodeOutput]:
             yield module.edit(start, start, f"config_path={editing.string_like(module, name.value, '.')}, ")
         else:
             yield NewArgument(module, call, 'config_path="."')
-    elif app.location is None and app.era.release < Release.V1_1 and app.folder:
+    elif app.location is None and not app.era.release.has(Trait.NESTED_DEFAULTS) and app.folder:
         module, node = app.values[app.location_name].literal or app.options[app.location_name]
         yield module.replace(node, '"."')
     elif app.config_file:

@@ -11,7 +11,7 @@ from cfgkit.migrate.python.codebase import function_around
 from cfgkit.migrate.python.module import Function, Module, last_name
 from cfgkit.migrate.python.steps import COMPAT_MODULE, INSTANTIATE, instantiate_calls
 from cfgkit.migrate.scope import CodeOutput, Scope
-from cfgkit.releases import Release, upgrade_note
+from cfgkit.releases import Release, Trait, upgrade_note
 
 # An `except` with only these names needs no finding at the call. The last two are parts of a dotted name.
 _UNAFFECTED = {
@@ -31,11 +31,13 @@ def apply(scope: Scope) -> Iterator[CodeOutput]:
     replaced: dict[Module, dict[ast.expr, str]] = {}
     for module, call in instantiate_calls(project.program.codebase):
         release = needs.release(module, call)
-        if release == Release.V1_4 or COMPAT_MODULE in project.program.codebase.full_name(module, call.func):
+        if release.has(Trait.LAZY_INSTANTIATE) or COMPAT_MODULE in project.program.codebase.full_name(
+            module, call.func
+        ):
             continue
         if function := needs.replacement(module, call):
             replaced.setdefault(module, {})[call.func] = function
-        elif release > Release.V0_11 and (around := function_around(module, call)):
+        elif release.has(Trait.FLAT_ARGUMENTS) and (around := function_around(module, call)):
             for caller in project.program.calls.callers(around):
                 yield from _report_handlers(caller.module, caller.call) if caller.call else ()
     for module in scope.modules("instantiate"):

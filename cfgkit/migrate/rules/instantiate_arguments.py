@@ -10,7 +10,7 @@ from cfgkit.migrate.python.arguments import NewArgument
 from cfgkit.migrate.python.module import Module, argument
 from cfgkit.migrate.python.steps import COMPAT_MODULE, instantiate_calls
 from cfgkit.migrate.scope import CodeOutput, Scope
-from cfgkit.releases import HYDRA_NEWS, Release
+from cfgkit.releases import HYDRA_NEWS, Release, Trait
 
 
 @rule(changed_in=Release.V1_1, upstream=HYDRA_NEWS, part_of="objects")
@@ -18,12 +18,12 @@ def apply(scope: Scope) -> Iterator[CodeOutput]:
     needs = Needs(scope.project)
     for module, call in instantiate_calls(scope.project.program.codebase):
         release = needs.release(module, call)
-        if release >= Release.V1_1 or COMPAT_MODULE in module.qualified(call.func):
+        if release.has(Trait.RECURSIVE_INSTANTIATE) or COMPAT_MODULE in module.qualified(call.func):
             continue
         is_replaced = "instantiate" not in scope.project.skip and needs.replacement(module, call) == AS_IN_1_0
         if needs.passes_an_object(module, call) and not argument(call, "_recursive_") and not is_replaced:
             yield NewArgument(module, call, "_recursive_=False")
-        if release == Release.V0_11:
+        if not release.has(Trait.FLAT_ARGUMENTS):
             yield from _report_stored_keywords(module, call, needs, scope)
 
 

@@ -1,4 +1,4 @@
-"""Reports a config that is hashed, an edit through a copy or a reference, and `OmegaConf.create(None)`."""
+"""Reports a use of a config that OmegaConf has changed, such as its hash or an edit through a reference."""
 
 import ast
 from collections.abc import Iterator
@@ -10,7 +10,7 @@ from cfgkit.migrate.python.flow.places import ConfigPlace
 from cfgkit.migrate.python.module import Expression, Module, is_constant, last_name
 from cfgkit.migrate.python.steps import ANY, UPDATE
 from cfgkit.migrate.scope import CodeOutput, Scope
-from cfgkit.releases import Release, upgrade_note
+from cfgkit.releases import Release, Trait, upgrade_note
 
 
 @rule(changed_in=Release.V1_4, upstream=upgrade_note("1.3_to_1.4/breaking_changes.md"))
@@ -24,6 +24,13 @@ def apply(scope: Scope) -> Iterator[CodeOutput]:
             and _is_a_section(*where, places, scope)
         ):
             yield _unhashable(*where)
+        if isinstance(where, Expression):
+            yield from _report_indexing(*where, scope)
+    for module, call in scope.calls_to("omegaconf.OmegaConf.get_type"):
+        test = module.parent(call)
+        if isinstance(test, ast.Compare) and is_constant(test.comparators[0], None):
+            problem = "`OmegaConf.get_type` gave None for a null section, and now gives NoneType"
+            yield module.finding(call, problem, "compare the value itself with None")
     yield from _report_shallow_copies(scope)
     yield from _report_updates_through_references(scope)
     for module, call in scope.calls_to("omegaconf.OmegaConf.create"):
@@ -35,6 +42,22 @@ def apply(scope: Scope) -> Iterator[CodeOutput]:
             yield module.finding(
                 call, problem, "if the value can be None, write OmegaConf.create(value or {})"
             )
+
+
+def _report_indexing(module: Module, node: ast.expr, scope: Scope) -> Iterator[Finding]:
+    user = module.parent(node)
+    bounds = user.slice if isinstance(user, ast.Subscript) else None
+    if (
+        isinstance(bounds, ast.Slice)
+        and isinstance(bounds.step, ast.UnaryOp)
+        and (bounds.lower or bounds.upper)
+    ):
+        problem = "a backward slice of a config's list gave other items than Python's, and now gives the same"
+        yield module.finding(node, problem, "check which items you need")
+    call = module.call_of(user) if last_name(user) == "items" else None
+    was_a_list = not scope.project.era_of(module).release.has(Trait.ITEM_VIEWS)
+    if call and was_a_list and getattr(module.parent(call), "slice", call) is not call:
+        yield module.finding(call, "`items()` of a config was a list, and is now a view", "wrap it in list()")
 
 
 def _is_hashed(module: Module, node: ast.expr, scope: Scope) -> bool:
@@ -64,7 +87,7 @@ def _report_shallow_copies(scope: Scope) -> Iterator[Finding]:
     for chain in (chain for chain in scope.chains() if chain.is_write and len(chain.keys) > 1):
         if (
             "copy(" in chain.module.text
-            and scope.project.era_of(chain.module).release < Release.V1_1
+            and not scope.project.era_of(chain.module).release.has(Trait.INDEPENDENT_NODES)
             and not any(p.is_plain for p in chain.places)
         ):
             sources = (

@@ -1,4 +1,4 @@
-"""Reports a custom launcher or sweeper, and a callback that now also sees `sys.exit`."""
+"""Reports a custom launcher or sweeper, and a callback that now also runs after a failure."""
 
 import re
 from collections.abc import Iterator
@@ -24,11 +24,16 @@ def apply(scope: Scope) -> Iterator[CodeOutput]:
                     "nested `_target_`s in its config are no longer built"
                 )
                 yield module.finding(cls, problem, remedy)
-            hook = next(
-                (each for each in cls.body if isinstance(each, Function) and each.name == "on_job_end"), None
-            )
-            if bases and hook and any(_EXITS.search(each.text) for each in scope.project.sources.modules):
-                problem = "on_job_end now also runs after sys.exit and Ctrl-C, with the status FAILED"
-                yield module.finding(
-                    hook, problem, "check that this is right for a job that exits on purpose"
-                )
+            for hook in (each for each in cls.body if isinstance(each, Function) and bases):
+                if hook.name == "on_multirun_end":
+                    problem = "on_multirun_end now also runs after a sweep that failed"
+                    yield module.finding(hook, problem, "check that it does not take the sweep for a success")
+                elif hook.name in ("on_job_end", "on_run_end") and _may_exit(scope):
+                    problem = f"{hook.name} now also runs after sys.exit and Ctrl-C, with the status FAILED"
+                    yield module.finding(
+                        hook, problem, "check that this is right for a job that exits on purpose"
+                    )
+
+
+def _may_exit(scope: Scope) -> bool:
+    return any(_EXITS.search(each.text) for each in scope.project.sources.modules)

@@ -9,14 +9,14 @@ from cfgkit.migrate.objects_in_code import REGISTER_NEW, REGISTER_OLD
 from cfgkit.migrate.python.arguments import NewArgument
 from cfgkit.migrate.python.module import Function, Module, argument, last_name
 from cfgkit.migrate.scope import CodeOutput, Scope
-from cfgkit.releases import OMEGACONF_NEWS, Release, Target
+from cfgkit.releases import OMEGACONF_NEWS, Release, Trait
 
 _LEGACY = "omegaconf.OmegaConf.legacy_register_resolver"
 
 
 @rule(changed_in=Release.V1_4, upstream=OMEGACONF_NEWS)
 def apply(scope: Scope) -> Iterator[CodeOutput]:
-    leaves_1_3 = scope.project.target is Target.V1_4_ONLY
+    leaves_1_3 = scope.project.target.is_only
     for module, call in scope.calls_to(REGISTER_OLD, REGISTER_NEW, _LEGACY):
         name, resolver = module.qualified(call.func), argument(call, "resolver", 1)
         if name == REGISTER_OLD and len(call.args) + len(call.keywords) > 2:
@@ -30,7 +30,7 @@ def apply(scope: Scope) -> Iterator[CodeOutput]:
             yield module.finding(
                 call, problem, "use register_new_resolver(..., use_cache=True), and apply str()"
             )
-        elif name == REGISTER_OLD and scope.project.era_of(module).release < Release.V1_1:
+        elif name == REGISTER_OLD and not scope.project.era_of(module).release.has(Trait.TYPED_RESOLVERS):
             # The rule `resolver-arguments` has quoted whatever would not come back as the same text.
             yield from (
                 _todays_function(module, call)

@@ -13,7 +13,7 @@ from cfgkit.migrate.python.flow.exits import Exit
 from cfgkit.migrate.python.graph import Field
 from cfgkit.migrate.python.module import Function, Module, last_name
 from cfgkit.migrate.scope import CodeOutput, Scope
-from cfgkit.releases import Release, upgrade_note
+from cfgkit.releases import Release, Trait, upgrade_note
 
 _LOADS_YAML = ("omegaconf.OmegaConf.load", "yaml.load", "yaml.safe_load", "yaml.full_load")
 _UNPICKLES = ("torch.load", "pickle.load", "dill.load", "joblib.load")
@@ -89,7 +89,7 @@ def _has_env(configs: Configs) -> bool:
 
 
 def _saved_configs_are_outdated(configs: Configs) -> bool:
-    return bool(configs.paths) or configs.tree.release == Release.V0_11 or _has_env(configs)
+    return bool(configs.paths) or not configs.tree.release.has(Trait.STRICT_CONFIGS) or _has_env(configs)
 
 
 def _options(configs: Configs) -> str:

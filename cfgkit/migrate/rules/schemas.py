@@ -12,7 +12,7 @@ from cfgkit.migrate.python.module import argument, literal_text
 from cfgkit.migrate.python.stores import SCHEMA, Store
 from cfgkit.migrate.schemas import SchemaMatch
 from cfgkit.migrate.scope import CodeOutput, Scope
-from cfgkit.releases import Release, Target, upgrade_note
+from cfgkit.releases import Release, Trait, upgrade_note
 from cfgkit.syntax.edits import Edit, apply_edits
 
 
@@ -42,7 +42,7 @@ def apply(scope: Scope) -> Iterator[CodeOutput]:
         for node, code in filter(None, [_package(store, scope)]):
             problem, remedy = "`_group_` and `_name_` in a package are ordinary keys today", "write them out"
             yield store.module.replace(node, code) if code else store.module.finding(node, problem, remedy)
-        if scope.project.target is Target.V1_4_ONLY and not argument(store.call, "replace"):
+        if scope.project.target.is_only and not argument(store.call, "replace"):
             # Hydra 1.4 warns when a name is stored twice.
             yield NewArgument(store.module, store.call, "replace=True")
 
@@ -79,7 +79,7 @@ def _rename(store: Store, matched: set[str], scope: Scope) -> Iterator[CodeOutpu
 
 def _may_match(store: Store, scope: Scope) -> bool:
     """Since 1.1, Hydra has warned about every match, so few are left in newer apps."""
-    if scope.project.era_of(store.module).release > Release.V1_1 or not store.groups:
+    if scope.project.era_of(store.module).release.has(Trait.PLAIN_PACKAGES) or not store.groups:
         return False
     return any(
         document.folder in store.groups and not document.primary and document.config_path not in store.paths
@@ -93,7 +93,7 @@ def _package(store: Store, scope: Scope) -> tuple[ast.expr, str | None] | None:
     module, node = store.module, argument(store.call, "package", 3)
     package = scope.project.program.constants.text(module, node) or ""
     has_keywords = "_name_" in package or "_group_" in package
-    if node is None or not has_keywords or scope.project.era_of(module).behaviour >= Release.V1_2:
+    if node is None or not has_keywords or scope.project.era_of(module).behaviour.has(Trait.PLAIN_PACKAGES):
         return None
     if not (store.is_known and len(store.paths) == 1):
         return node, "None" if package == "_group_" else None

@@ -9,7 +9,7 @@ from cfgkit.migrate.python.bindings import assigned_value
 from cfgkit.migrate.python.classes import own_fields
 from cfgkit.migrate.python.module import Expression, Module, argument, literal_text
 from cfgkit.migrate.scope import CodeOutput, Scope
-from cfgkit.releases import Era, Release, upgrade_note
+from cfgkit.releases import Era, Release, Trait, upgrade_note
 
 
 @rule(
@@ -22,7 +22,7 @@ def apply(scope: Scope) -> Iterator[CodeOutput]:
         era = scope.project.era_of(module)
         for field in _defaults_lists(module, scope):
             found = _listing(module, field, scope)
-            if found is None and era.release < Release.V1_1:
+            if found is None and not era.release.has(Trait.NESTED_DEFAULTS):
                 problem = "a stored defaults list used to override the class's own fields, and today they win"
                 yield module.finding(field, problem, 'put "_self_" first in it')
             elif found and isinstance(found.node, ast.List) and found.node.elts:
@@ -48,10 +48,12 @@ def _listing(module: Module, value: ast.expr, scope: Scope) -> Expression | None
 
 
 def _mend(module: Module, items: list[ast.expr], era: Era) -> Iterator[CodeOutput]:
-    if era.release < Release.V1_1 and "_self_" not in map(literal_text, items):
+    if not era.release.has(Trait.NESTED_DEFAULTS) and "_self_" not in map(literal_text, items):
         start = module.span(items[0]).start
         margin = module.text[:start].rpartition("\n")[2]
-        yield module.edit(start, start, '"_self_", ' if margin.strip() else f'"_self_",\n{margin}')
+        model = next((each for each in ast.walk(items[0]) if isinstance(each, ast.Constant)), None)
+        item = editing.string_like(module, model, "_self_")
+        yield module.edit(start, start, f"{item}, " if margin.strip() else f"{item},\n{margin}")
     keys = [item.keys[0] if isinstance(item, ast.Dict) and item.keys else None for item in items]
     groups = [literal_text(key) or "" for key in keys]
     for index, key in enumerate(keys):

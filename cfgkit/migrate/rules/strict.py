@@ -12,7 +12,7 @@ from cfgkit.migrate.python.arguments import NoArgument
 from cfgkit.migrate.python.module import Module, is_constant
 from cfgkit.migrate.python.steps import in_open_dict
 from cfgkit.migrate.scope import CodeOutput, Scope
-from cfgkit.releases import Release, upgrade_note
+from cfgkit.releases import Release, Trait, upgrade_note
 
 _OPTIONAL_KEYS = "use cfg.get(key) for optional keys, and +key=value for new ones"
 
@@ -28,12 +28,14 @@ def apply(scope: Scope) -> Iterator[CodeOutput]:
             yield NoArgument(*app.start, app.strict)
             if not (is_constant(app.strict, True) or is_constant(app.strict, None)) and app.runs_jobs:
                 yield from _open_in_task(app, "with strict=False", is_constant(app.strict, False))
-        elif app.era.release == Release.V0_11 and _has_no_file(app):
+        elif not app.era.release.has(Trait.STRICT_CONFIGS) and _has_no_file(app):
             yield from _open_in_task(app, "with no config file", True)
     for module, call in scope.calls_to(*COMPOSE):
         if strict := strict_argument(call, first=2):
             yield NoArgument(module, call, strict)
-        elif scope.project.era_of(module).release == Release.V0_11:  # there, `initialize` set the default
+        elif not scope.project.era_of(module).release.has(
+            Trait.STRICT_CONFIGS
+        ):  # there, `initialize` set the default
             apps = [app for app in scope.apps if app.module is module and not app.runs_jobs]
             is_migrated = any(".experimental." not in module.qualified(app.call.func) for app in apps)
             strict = None if is_migrated or not apps else apps[0].strict or ast.Constant(False)
@@ -83,7 +85,7 @@ def _now_strict(module: Module, call: ast.Call) -> Finding:
 
 
 def _report_deletions(scope: Scope) -> Iterator[Finding]:
-    oldest = [configs.root for configs in scope.configs if configs.tree.release == Release.V0_11]
+    oldest = [configs.root for configs in scope.configs if not configs.tree.release.has(Trait.STRICT_CONFIGS)]
     if not oldest or any(is_constant(app.strict, False) for app in scope.apps):
         return
     for chain in scope.chains():

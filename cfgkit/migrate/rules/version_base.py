@@ -14,7 +14,7 @@ from cfgkit.migrate.python.module import Expression, Function, literal_text
 from cfgkit.migrate.scope import CodeOutput, Scope
 from cfgkit.migrate.whitelists import whitelist_doubts
 from cfgkit.migrate.working_directory import needs_own_primary, sets_chdir
-from cfgkit.releases import Release, Target, upgrade_note
+from cfgkit.releases import Trait, upgrade_note
 
 
 @rule(changed_in=None, upstream=upgrade_note("1.3_to_1.4/prepare_for_1_4.md"))
@@ -23,12 +23,12 @@ def apply(scope: Scope) -> Iterator[CodeOutput]:
     for app in (app for app in scope.apps if not app.uses_hydra_options):
         sharing = [other for other in project.apps if _shares_its_options(app, other)]
         written = app.options.get("version_base")
-        if app.era.release >= Release.V1_4 and not written:
+        if app.era.release.has(Trait.ONE_MODE) and not written:
             continue
         # Hydra 1.3, which pip still picks, warns at each start of an app that passes none.
         # An app that gets no whitelist keeps it too, as nothing else would show that it is migrated.
         leaves_it_out = _leaves_1_3(sharing, project) or (
-            project.target is Target.V1_4
+            project.target.is_both
             and not written
             and all(_is_the_same_without(each, project) for each in sharing)
         )
@@ -58,7 +58,7 @@ def apply(scope: Scope) -> Iterator[CodeOutput]:
 
 
 def _leaves_1_3(apps: list[App], project: Project) -> bool:
-    return project.target is Target.V1_4_ONLY and not any(
+    return project.target.is_only and not any(
         app.kind == MAIN and "execution_whitelist" not in app.options and any(whitelist_doubts(app, project))
         for app in apps
     )
@@ -77,7 +77,7 @@ def _elsewhere(scope: Scope) -> Iterator[CodeOutput]:
                     app.values.get("version_base") == (value, literal) for app in scope.apps
                 )
                 is_default = not isinstance(module.parent(where.node), ast.keyword)
-                if scope.project.target is Target.V1_4_ONLY and where in of_apps:
+                if scope.project.target.is_only and where in of_apps:
                     continue
                 if literal and (value == "1.2" or (value == "1.1" and (is_seen or is_default))):
                     yield literal.module.replace(literal.node, editing.string_like(*literal, "1.3"))
@@ -113,11 +113,11 @@ def _is_the_same_without(app: App, project: Project) -> bool:
     """With no `version_base`, Hydra 1.3 behaves as 1.1 did."""
     if app.location is None:
         return (
-            app.era.behaviour < Release.V1_2
+            not app.era.behaviour.has(Trait.VERSION_BASE)
             and app.folder is not None
             and not needs_own_primary(app, project)
         )
-    if app.era.behaviour < Release.V1_2:
+    if not app.era.behaviour.has(Trait.VERSION_BASE):
         return not needs_own_primary(app, project)
     folders = [project.configs[folder] for folder in app.folders if folder in project.configs]
     documents = [document for configs in folders for document in configs.tree.documents.values()]

@@ -3,19 +3,21 @@
 from collections.abc import Iterator
 from functools import cache, partial
 
+from cfgkit.legacy.model.sites import TARGET
 from cfgkit.legacy.rule import rule
 from cfgkit.migrate.python.apps import FOREIGN, MAIN
 from cfgkit.migrate.python.arguments import NewArgument
 from cfgkit.migrate.python.steps import instantiate_calls
 from cfgkit.migrate.scope import CodeOutput, Scope
 from cfgkit.migrate.whitelists import modules_of_job, whitelist_doubts, whitelist_for
-from cfgkit.releases import Target, upgrade_note
+from cfgkit.releases import upgrade_note
 
 
 @rule(changed_in=None, upstream=upgrade_note("1.3_to_1.4/instantiate_target_whitelist.md"))
 def apply(scope: Scope) -> Iterator[CodeOutput]:
     project = scope.project
-    if project.target is not Target.V1_4_ONLY:
+    if not project.target.is_only:
+        yield from _report_own_samplers(scope)
         return
     for app in (
         app for app in scope.apps if not (app.uses_hydra_options or "execution_whitelist" in app.options)
@@ -48,3 +50,15 @@ def apply(scope: Scope) -> Iterator[CodeOutput]:
             yield module.finding(call, problem, 'pass _execution_whitelist_=["yourpackage.*"]')
         else:
             yield NewArgument(module, call, f"_execution_whitelist_={whitelist_for(apps, project)}")
+
+
+def _report_own_samplers(scope: Scope) -> Iterator[CodeOutput]:
+    """Optuna's sweeper has a whitelist of its own, which allows only Optuna's."""
+    for configs in scope.configs:
+        if any("execution_whitelist" in app.options for app in scope.project.folders.users(configs.root)):
+            continue
+        for document in (each for each in configs.tree.documents.values() if "sampler" in each.text):
+            entry = document.entry_at("hydra", "sweeper", "sampler", TARGET)
+            if entry and not str(entry.value.data).startswith("optuna."):
+                problem = "Hydra 1.4 refuses a sampler of your own, unless the app's whitelist allows it"
+                yield document.finding(entry.key, problem, "migrate with --to 1.4-only, which writes one")

@@ -12,7 +12,7 @@ from cfgkit.legacy.scan.document import Document, without_suffix
 from cfgkit.legacy.settings import MARKER
 from cfgkit.migrate.configs import Configs
 from cfgkit.migrate.scripts.flags import CONFIG_NAME, flag_value
-from cfgkit.releases import Release
+from cfgkit.releases import Trait
 
 
 class Argument(NamedTuple):
@@ -39,7 +39,12 @@ def translate(arguments: Sequence[str], configs: Configs, primaries: Sequence[st
             results.append(Argument(argument, doubt))
             continue
         new, doubt = respell(old, tree, chosen, overrides)
-        if new and tree.release == Release.V0_11 and not old.prefix and not _drops_group(old, document, tree):
+        if (
+            new
+            and not tree.release.has(Trait.STRICT_CONFIGS)
+            and not old.prefix
+            and not _drops_group(old, document, tree)
+        ):
             new, doubt = from_0_11.respell(old, new, arguments, document, tree)
         if new:
             new = _in_todays_words(new, document, tree)
@@ -49,7 +54,7 @@ def translate(arguments: Sequence[str], configs: Configs, primaries: Sequence[st
 
 
 def _primary_argument(argument: str, name: str, document: Document | None, tree: Tree) -> Argument:
-    if tree.behaviour >= Release.V1_2 or document is None:
+    if tree.behaviour.has(Trait.ONLY_YAML_SUFFIX) or document is None:
         return Argument(argument)
     if name.endswith(".yml") and "yml-files" not in tree.settings.skip:
         argument = argument.removesuffix(".yml")
@@ -60,7 +65,12 @@ def _primary_argument(argument: str, name: str, document: Document | None, tree:
 
 def _drops_group(override: Override, primary: Document | None, tree: Tree) -> bool:
     """Before 1.1, `db=null` took the group out of the defaults list."""
-    if tree.release >= Release.V1_1 or override.prefix or override.rest != "=null" or primary is None:
+    if (
+        tree.release.has(Trait.NESTED_DEFAULTS)
+        or override.prefix
+        or override.rest != "=null"
+        or primary is None
+    ):
         return False
     return any(default.group == override.key for default in primary.defaults)
 
@@ -69,8 +79,11 @@ def _in_todays_words(override: Override, primary: Document | None, tree: Tree) -
     if _drops_group(override, primary, tree):
         return Override("~", override.key, "")
     if override.key == "hydra.job.chdir" and override.rest.lower() == "=null":
-        return override._replace(rest="=true" if tree.behaviour < Release.V1_2 else "=false")
+        return override._replace(rest="=true" if not tree.behaviour.has(Trait.JOBS_STAY) else "=false")
     group = override.key.partition("@")[0]
+    is_a_key = group not in tree.layout.in_folder and not tree.release.has(Trait.NEW_OVERRIDE_MEANINGS)
+    if is_a_key and override.prefix == "~" and override.rest.lower() == "=null":
+        return override._replace(rest="")  # it deleted any value, and now only a null
     if group not in tree.layout.in_folder or not override.rest:
         return override
 
@@ -80,12 +93,16 @@ def _in_todays_words(override: Override, primary: Document | None, tree: Tree) -
         # A typed slash still works. But 1.4 refuses `..`, and `~db=sql/c` has to match the renamed item.
         if stand_in and (goes_up(name) or override.prefix == "~"):
             return stand_in.name
-        if name.endswith(".yml") and tree.behaviour < Release.V1_2 and "yml-files" not in tree.settings.skip:
+        if (
+            name.endswith(".yml")
+            and not tree.behaviour.has(Trait.ONLY_YAML_SUFFIX)
+            and "yml-files" not in tree.settings.skip
+        ):
             name = name.removesuffix(".yml")
         return name
 
     value = re.sub(r"[\w./-]+", option, override.rest[1:])
-    is_numbers = tree.release < Release.V1_1 and re.fullmatch(r"[\d.]+(,[\d.]+)*", value)
+    is_numbers = not tree.release.has(Trait.NESTED_DEFAULTS) and re.fullmatch(r"[\d.]+(,[\d.]+)*", value)
     if is_numbers and all(tree.layout.find(f"{group}/{name}") for name in value.split(",")):
         # Today an option has to be text.
         value = ",".join(f'"{name}"' for name in value.split(","))

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from packaging.utils import canonicalize_name
 
 from cfgkit._compat.toml import tomllib
+from cfgkit.hydras_plugins import PLUGIN_NAMED
 from cfgkit.migrate.files.kinds import Kind
 from cfgkit.migrate.files.text_file import TextFile
 from cfgkit.migrate.scripts.commands import commands_in
@@ -16,10 +17,8 @@ from cfgkit.migrate.scripts.words import Word
 from cfgkit.syntax.edits import Span, line_end, line_start
 from cfgkit.syntax.files import YAML_SUFFIXES
 
-_NAME = (
-    r"(?P<name>hydra[-_.](?:core|colorlog|(?:submitit|joblib|ray|rq)[-_]launcher"
-    r"|(?:optuna|ax|nevergrad)[-_]sweeper)|omegaconf|antlr4?[-_]python3?[-_]runtime)(?![\w.-])"
-)
+_OF_HYDRA = "|".join(name.replace("-", "[-_.]") for name in ("hydra-core", *PLUGIN_NAMED))
+_NAME = rf"(?P<name>{_OF_HYDRA}|omegaconf|antlr4?[-_]python3?[-_]runtime)(?![\w.-])"
 _CLAUSE = r"(?:[<>]=?|[=!~]=|===) *\d[\w.*+!]*"
 _VERSIONS = rf"(?P<versions>{_CLAUSE}(?: *, *{_CLAUSE})*|)"
 _REQUIREMENT = rf"{_NAME}(?: *\[[^\]\n]*\])?(?: *\(?(?=[<>=!~]))?{_VERSIONS}"

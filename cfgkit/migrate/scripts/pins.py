@@ -6,39 +6,27 @@ from typing import NamedTuple
 
 from packaging.version import Version
 
+from cfgkit.hydras_plugins import PLUGIN_NAMED
 from cfgkit.migrate.files.text_file import TextFile
 from cfgkit.migrate.scripts.pin_syntax import Mention, Obstacle, Syntax, declares_requirements, mentions_in
 from cfgkit.migrate.scripts.shell import respell
 from cfgkit.migrate.scripts.version_ranges import VersionRange, read_range
-from cfgkit.releases import Release, Target
+from cfgkit.releases import NEWEST, OLDEST_TARGET, Release, Target, Trait, last_without, line_after, since
 from cfgkit.syntax.edits import Edit
 
 HYDRA, OMEGACONF, PYTHON = "hydra-core", "omegaconf", "python"
-_OPTUNA = "hydra-optuna-sweeper"
-# The 1.2 releases of these run on Hydra 1.4. Optuna's sweeper crashes there until its own 1.4.
-_RUN_ON_BOTH = ("hydra-colorlog", "hydra-joblib-launcher", "hydra-submitit-launcher")
 
 # For each line of a package's versions, the Hydra releases that it is, or runs with.
 _RELEASES = {
     HYDRA: {str(release): {release} for release in Release},
     OMEGACONF: {
-        "1.4": {Release.V0_11},
-        "2.0": {Release.V1_0},
-        "2.1": {Release.V1_1},
-        "2.2": {Release.V1_2, Release.V1_3},
-        "2.3": {Release.V1_2, Release.V1_3},
-        "2.4": {Release.V1_4},
+        line: {release for release in Release if line in release.facts.omegaconf.split()}
+        for each in Release
+        for line in each.facts.omegaconf.split()
     },
 }
-_FLOORS = {HYDRA: "1.3", OMEGACONF: "2.2"}
-_PLUGIN_STEPS = {
-    f"hydra-{name}": f"From Python 3.11 on, install hydra-{name}>=1.4.0rc3, as 1.2.0 crashes.{more}"
-    for name, more in {
-        "ax-sweeper": " Its 1.4 needs Python 3.11.",
-        "nevergrad-sweeper": "",
-        "rq-launcher": "",
-    }.items()
-}
+_FLOORS = {HYDRA: str(OLDEST_TARGET), OMEGACONF: OLDEST_TARGET.facts.omegaconf.split()[0]}
+_LAST_BUILD_LIKE_1_3 = 6  # of the development builds of Hydra 1.4
 _PATCHES = range(10)
 
 
@@ -83,10 +71,8 @@ def find_pins(source: TextFile) -> list[Pin]:
 
 def _releases(package: str, versions: VersionRange) -> frozenset[Release]:
     if (build := _development_build(versions)) is not None and package in _RELEASES:
-        # These builds still behave as the release before.
-        return frozenset(
-            {Release.V1_3 if package == HYDRA and build <= 6 else Release.V1_4} if package == HYDRA else ()
-        )
+        release = last_without(Trait.ONE_MODE) if build <= _LAST_BUILD_LIKE_1_3 else since(Trait.ONE_MODE)
+        return frozenset({release} if package == HYDRA else ())
     by_line = _RELEASES.get(package, {})
     lines = _allowed_lines(versions, tuple(by_line))
     return frozenset(release for line in lines for release in by_line[line])
@@ -104,24 +90,33 @@ def _allowed_lines(versions: VersionRange, lines: tuple[str, ...]) -> set[str]:
 
 
 def _need(package: str, target: Target) -> Need | None:
-    to_1_3, only_1_4 = target is Target.V1_3, target is Target.V1_4_ONLY
+    facts = target.release.facts
     if package == PYTHON:
-        lines = tuple(f"3.{minor}" for minor in range(10, 20))
-        return None if to_1_3 else Need(lines, ">=3.10,<3.11", "3.10" if only_1_4 else "")
+        oldest = min(map(Version, facts.pythons.split()))
+        lines = tuple(f"3.{minor}" for minor in range(oldest.minor, 20))
+        need = Need(lines, f">={oldest},<{line_after(str(oldest))}", str(oldest) if target.is_only else "")
+        return None if target.is_oldest else need
     if package.startswith("antlr"):  # Hydra 1.3 needs this very line; 1.4 brings its own copy
-        return None if only_1_4 else Need(("4.9",), "==4.9.*")
+        return None if target.is_only else Need(("4.9",), "==4.9.*")
+    allowed = [release for release in Release if release >= target.release]
     if package == OMEGACONF:
-        lines = ("2.2", "2.3", "2.4") if to_1_3 else ("2.4",)
-        return Need(lines, ">=2.4.1rc1,<2.5" if only_1_4 else ">=2.3,<2.5")
+        lines = tuple(line for release in allowed for line in release.facts.omegaconf.split())
+        floor = (
+            (facts.first_omegaconf or lines[0])
+            if target.is_only
+            else OLDEST_TARGET.facts.omegaconf.split()[-1]
+        )
+        return Need(lines, f">={floor},<{line_after(lines[-1])}")
+    lines, ceiling = tuple(map(str, allowed)), line_after(str(NEWEST))
+    if target.is_only:
+        return Need(lines, f">={facts.first or target.release},<{ceiling}", f"{target.release}.0.dev0")
     if package == HYDRA:
-        if only_1_4:
-            return Need(("1.4",), ">=1.4.0rc3,<1.5", "1.4.0.dev0")
-        return Need(("1.3", "1.4") if to_1_3 else ("1.4",), ">=1.3,<1.5")
-    if only_1_4:
-        return Need(("1.4",), ">=1.4.0rc3,<1.5", "1.4.0.dev0")
+        return Need(lines, f">={OLDEST_TARGET},<{ceiling}")
     # A plugin's 1.4 needs Hydra 1.4, so the range keeps a release for Hydra 1.3 too.
-    new = ">=1.3,<1.5" if package == _OPTUNA else ">=1.2,<1.5"
-    return Need(("1.2", "1.3", "1.4") if to_1_3 or package in _RUN_ON_BOTH else ("1.4",), new)
+    plugin = PLUGIN_NAMED[package]
+    if target.is_oldest or plugin.runs_on_newest:
+        lines = tuple(str(release) for release in Release if release.has(Trait.VERSION_BASE))
+    return Need(lines, f">={plugin.floor},<{ceiling}")
 
 
 class Goal(NamedTuple):
@@ -167,17 +162,10 @@ def raise_pins(source: TextFile, goal: Goal) -> tuple[list[Edit], list[str]]:
             written = re.search(r">=? *([\d.]+)", mention.versions)
             if written and Version(written[1].rstrip(".")) < Version(floor):
                 need = Need((), mention.versions.replace(written[0], f">={floor}"))
-        if (step := _PLUGIN_STEPS.get(mention.package)) and target is not Target.V1_3:
-            steps.append(f"{place}: {step}")
-        is_optuna = mention.package == _OPTUNA and mention.obstacle is not Obstacle.LOCKED
-        if (
-            is_optuna
-            and target is Target.V1_4
-            and versions
-            and _allowed_lines(versions, ("1.1", "1.2", "1.3"))
-        ):
+        plugin = PLUGIN_NAMED.get(mention.package)
+        if plugin and plugin.advice and not target.is_oldest and mention.obstacle is not Obstacle.LOCKED:
             steps.append(
-                f"{place}: With Hydra 1.4, install {_OPTUNA}>=1.4.0rc3 and optuna>=3. Older ones crash."
+                f"{place}: With Hydra {NEWEST}, install {plugin.requirement(NEWEST)}. {plugin.advice}"
             )
         if need is None or (versions and mention.obstacle is not Obstacle.ADDRESS and _meets(versions, need)):
             continue
@@ -230,7 +218,7 @@ def _step_by_hand(mention: Mention, new: str, target: Target) -> str | None:
     if mention.obstacle is Obstacle.CONDA_BUILD:
         return f"{mention.written} names one conda build. Install {wanted} and export the environment again."
     is_plugin = mention.package.startswith("hydra") and mention.package != HYDRA
-    is_on_conda_forge = target is not Target.V1_4_ONLY and not is_plugin  # which has no release candidates
+    is_on_conda_forge = not target.is_only and not is_plugin  # which has no release candidates
     if mention.syntax is Syntax.CONDA and not is_on_conda_forge:
         return f"Conda's channels may not have {wanted}. Install it with pip, in place of {mention.written}."
     return None

@@ -95,5 +95,5 @@ def test_raising(name, target, text, old, new):
     ],
 )
 def test_next_steps(name, text, step):
-    edits, (told,) = raise_pins(source(name, text), Goal(Target.V1_4_ONLY))
+    edits, (told,) = raise_pins(source(name, text), Goal(Target("1.4-only")))
     assert edits == [] and told.startswith(f"{name}:{step}") and "secret" not in told

@@ -1,4 +1,4 @@
-"""Scratch copies of the config folders, before and after, and the processes that compose them."""
+"""The processes that compose, on as many cores as there are."""
 
 import json
 import os
@@ -6,111 +6,125 @@ import re
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Sequence
+import threading
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from enum import Enum
+from contextlib import ExitStack, suppress
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, TypeVar
 
 from cfgkit.errors import CfgkitError
 from cfgkit.legacy.scan.folder import Track
 from cfgkit.legacy.settings import VARIABLE
-from cfgkit.migrate.configs import Configs
 from cfgkit.migrate.plan import Plan
-from cfgkit.migrate.proof.compose import probe
 from cfgkit.migrate.proof.compose.cases import Case
-from cfgkit.migrate.schemas import schema_name
-from cfgkit.migrate.scripts.arguments import translate
-from cfgkit.releases import Release
+from cfgkit.migrate.proof.compose.mirror import Mirror, Side
 
-Seen = dict[str, Any]  # has `values`, or `error`
-_BUILT_IN = frozenset({"env", "hydra"})
-_CASES_PER_PROCESS = 12  # below this, starting Python again costs more than it saves
+Seen = dict[str, Any]  # the probe's answer, which has `error` if the case did not compose
+Item = TypeVar("Item")
+Answer = TypeVar("Answer")
+_BUILT_IN = re.compile(r"env|hydra|hydra_override_dirname|oc\..*")
+_CASES_PER_PROCESS = 6  # below this, starting Python again costs more than it saves
+_MOST_PROCESSES = 8
 
 
-class Side(Enum):
-    OLD = "old"
-    NEW = "new"
+class Leeway(NamedTuple):
+    """What the old side needed in place of the project's code. The new side gets the same."""
+
+    with_schemas: bool = True
+    stand_ins: Sequence[str] = ()
+    added: Sequence[int] = ()  # the overrides that take a `+`
 
 
 class Bench:
-    def __init__(self, scratch: Path, plan: Plan, track: Track) -> None:
-        self._scratch, self._plan, self._track = scratch, plan, track
-        self._renamed = {change.path: change.new_path for change in plan.changes}
-        self._folder = cache(self._lay_out)
-        shutil.copy(probe.__file__, scratch)
-        project = plan.project
-        text = project.config_text
-        schemas = (
-            f"{m.document.folder}/{schema_name(m.document)}".lstrip("/") for m in project.schema_matches
-        )
-        stored = {*(path for store in project.stores for path in store.paths), *schemas}
+    """A context manager."""
+
+    def __init__(self, plan: Plan, track: Track) -> None:
+        self._track, self._exits, self._lock = track, ExitStack(), threading.Lock()
+        self._scratch = Path(
+            self._exits.enter_context(tempfile.TemporaryDirectory(prefix="cfgkit-"))
+        ).resolve()
+        self._mirror = cache(lambda side: Mirror(self._scratch, plan, side))
+        self._idle: dict[tuple[str, Side], list[subprocess.Popen[bytes]]] = {}
+        ignored = shutil.ignore_patterns("__pycache__")
+        shutil.copytree(Path(__file__).with_name("probe"), self._scratch / "_cfgkit_probe", ignore=ignored)
+        text = plan.project.config_text
+        named = {"now", "python_version", *re.findall(r"\$\{\s*([\w.]+)\s*:", text)}
         self._task = {
-            "resolvers": sorted({"now", *re.findall(r"\$\{(\w+):", text)} - _BUILT_IN),
+            "resolvers": sorted(name for name in named if not _BUILT_IN.fullmatch(name)),
             "environment": sorted(set(re.findall(r"\$\{(?:oc\.)?env:\s*(\w+)\s*\}", text))),
-            "stored": sorted(path for path in stored if re.fullmatch(r"[\w./-]+", path)),
         }
 
-    def _lay_out(self, configs: Configs, side: Side) -> Path:
-        """One folder with the files of the whole search path, which old releases cannot be given."""
-        home = Path(tempfile.mkdtemp(dir=self._scratch))
-        for scan in reversed([configs.scan, *configs.beside]):
-            files: dict[Path, bytes | None] = {
-                scan.root / name: None for name in (*scan.documents, *scan.broken)
-            }
-            for change in self._plan.changes if side is Side.NEW else ():
-                if change.path in files or (change.old is None and change.path.is_relative_to(scan.root)):
-                    files.pop(change.path, None)
-                    files[change.new_path] = change.new
-            for path, content in files.items():
-                if content is not None or os.access(path, os.R_OK):
-                    copy = home / path.relative_to(scan.root)
-                    copy.parent.mkdir(parents=True, exist_ok=True)
-                    copy.write_bytes(path.read_bytes() if content is None else content)
-            for marker in scan.root.glob("*/.gitkeep"):  # an empty group
-                (home / marker.parent.name).mkdir(exist_ok=True)
-        return home
+    def __enter__(self) -> "Bench":
+        return self
 
-    def _described(self, case: Case, side: Side) -> tuple[str, str, str, list[str]]:
-        configs, file, overrides = case.configs, case.primary.name, list(case.overrides)
-        era = configs.tree.era
-        if side is Side.NEW:
-            path = configs.root / file
-            file = self._renamed.get(path, path).relative_to(configs.root).as_posix()
-            spelled = translate(overrides, configs, [case.primary.config_path])
-            overrides = [each.new or old for old, each in zip(overrides, spelled, strict=True)]
-        if "searchpath" in case.primary.text and era.release >= Release.V1_1:
-            # Those folders are in the copy, and `pkg://` would import code.
-            overrides.append("hydra.searchpath=[]")
-        version_base = "1.3" if side is Side.NEW else "1.1" if era.behaviour < Release.V1_2 else "1.2"
-        return str(self._folder(configs, side)), version_base, file, overrides
+    def __exit__(self, *_: object) -> None:
+        self._exits.close()
 
-    def observe(self, python: str, side: Side, cases: Sequence[Case], *, values: bool = False) -> list[Seen]:
-        described = [self._described(case, side) for case in cases]
-        cores = os.cpu_count() or 1
-        size = max(_CASES_PER_PROCESS, -(-len(cases) // cores))
-        size = min(size, 100)  # so that there is progress to show
-        batches = [described[start : start + size] for start in range(0, len(cases), size)]
-        with ThreadPoolExecutor(cores) as pool:
-            results = pool.map(lambda batch: self._run(python, batch, values), batches)
-            seen = (each for batch in results for each in batch)
-            return [each for each, _ in zip(seen, self._track(list(map(str, cases))), strict=True)]
+    def each(self, work: Callable[[Item], Answer], items: Sequence[Item]) -> list[Answer]:
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        pool = ThreadPoolExecutor(min(cores, _MOST_PROCESSES, 1 + len(items) // _CASES_PER_PROCESS))
+        try:
+            answers = pool.map(work, items)
+            return [answer for _, answer in zip(self._track([""] * len(items)), answers, strict=True)]
+        finally:
+            pool.shutdown(cancel_futures=True)
 
-    def _run(self, python: str, cases: Sequence[object], values: bool) -> list[Seen]:
-        done = subprocess.run(
-            [python, "-B", "probe.py"],
-            input=json.dumps({**self._task, "cases": cases, "values": values}).encode(),
-            cwd=self._scratch,
-            env={name: value for name, value in os.environ.items() if name != VARIABLE},
-            capture_output=True,
-        )
-        seen = [json.loads(line) for line in done.stdout.splitlines() if line.startswith(b"{")]
-        if done.returncode or len(seen) != len(cases):
-            reason = (done.stderr.decode(errors="replace").strip().splitlines() or ["no output"])[-1]
-            raise CfgkitError(
-                f"cannot run Hydra ({reason})", "pass a Python that has the project's Hydra", file=python
-            )
-        for each in (each for each in seen if "error" in each):
-            each["error"] = re.sub(rf"{re.escape(str(self._scratch))}/[^/]+/", "", each["error"])
+    def observe(
+        self,
+        python: str,
+        side: Side,
+        case: Case,
+        leeway: Leeway = Leeway(),  # noqa: B008 (it is immutable)
+        *,
+        values: bool = True,
+        saves: bool = False,
+        is_lenient: bool = False,
+    ) -> Seen:
+        with self._lock:
+            request = self._mirror(side).request(case, with_schemas=leeway.with_schemas)
+            idle = self._idle.setdefault((python, side), [])
+            process = idle.pop() if idle else self._start(python, side)
+        for index in leeway.added:
+            request["overrides"][index] = "+" + request["overrides"][index].removeprefix("+")
+        request |= {"stand_ins": leeway.stand_ins, "values": values, "saves": saves, "is_lenient": is_lenient}
+        assert process.stdout
+        _send(process, request)
+        if not (line := process.stdout.readline()):
+            said = (self._scratch / "errors").read_text(errors="replace").strip().splitlines()
+            problem = f"cannot run Hydra ({said[-1] if said else 'no output'})"
+            raise CfgkitError(problem, "pass a Python that has the project's Hydra", file=python)
+        idle.append(process)
+        seen: Seen = json.loads(line)
         return seen
+
+    def _start(self, python: str, side: Side) -> "subprocess.Popen[bytes]":
+        variables = {name: value for name, value in os.environ.items() if name != VARIABLE}
+        # The rule `node-limit` reports a file that needs this, and the rest can still be compared.
+        variables |= {"OMEGACONF_MAX_YAML_EXPANDED_NODES": "none", "TMPDIR": str(self._scratch)}
+        with open(self._scratch / "errors", "ab") as errors:
+            process = subprocess.Popen(
+                [python, "-B", "-m", "_cfgkit_probe"],
+                cwd=self._scratch,
+                env=variables,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=errors,
+            )
+        self._exits.callback(_stop, process)
+        _send(process, {**self._task, "root": str(self._mirror(side).root)})
+        return process
+
+
+def _send(process: "subprocess.Popen[bytes]", request: dict[str, Any]) -> None:
+    assert process.stdin
+    with suppress(BrokenPipeError):  # the missing answer tells
+        process.stdin.write(json.dumps(request).encode() + b"\n")
+        process.stdin.flush()
+
+
+def _stop(process: "subprocess.Popen[bytes]") -> None:
+    process.kill()
+    with suppress(BrokenPipeError):
+        process.communicate()

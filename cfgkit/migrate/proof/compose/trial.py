@@ -1,23 +1,33 @@
-"""Without the old Hydra: does each migrated primary config at least compose?"""
+"""Without the old Hydra: does each migrated primary config at least compose with the installed one?"""
 
+import os
 import sys
 
 from cfgkit.errors import Finding
+from cfgkit.hydras_plugins import plugin_with
 from cfgkit.migrate.project import Project
-from cfgkit.migrate.proof.compose.bench import Bench, Seen, Side
+from cfgkit.migrate.proof.compose.bench import Bench, Leeway, Seen
+from cfgkit.migrate.proof.compose.blame import place_of
 from cfgkit.migrate.proof.compose.cases import Case, Cases, typed_cases
-from cfgkit.migrate.proof.plugins import package_with
-from cfgkit.releases import Release
+from cfgkit.migrate.proof.compose.choosing import is_started
+from cfgkit.migrate.proof.compose.mirror import Side
+from cfgkit.migrate.proof.secrets import Secrets
+from cfgkit.releases import Trait
 
 
-def case_finding(case: Case, problem: str, remedy: str) -> Finding:
-    return Finding(case.primary.shown_as, 1, "", "compose", f"`{case}` {problem}", remedy)
+def secrets_of(project: Project) -> Secrets:
+    documents = (each for configs in project.configs.values() for each in configs.tree.documents.values())
+    return Secrets(os.environ.items(), [each.root.data for each in documents if each.root])
 
 
-def is_started(case: Case, project: Project) -> bool:
-    """Whether an app starts with this primary config. In a folder with no app, any may be started."""
-    folder = case.configs.root
-    return not project.folders.users(folder) or case.primary.config_path in project.folders.primaries[folder]
+def case_finding(case: Case, problem: str, remedy: str, secrets: Secrets) -> Finding:
+    return Finding(*place_of(case, None), "", "compose", secrets.command(f"`{case}` {problem}"), remedy)
+
+
+def has_unseen_configs(project: Project) -> bool:
+    return any(not store.is_known for store in project.stores) or bool(
+        project.program.codebase.mentioning("SearchPathPlugin", "hydra_zen")
+    )
 
 
 def lacks_code(seen: Seen, project: Project) -> bool:
@@ -25,59 +35,54 @@ def lacks_code(seen: Seen, project: Project) -> bool:
     if seen["key"].startswith(("hydra.launcher.", "hydra.sweeper.")):
         return True
     missing = seen["missing"] or ""
-    has_other_sources = any(
-        not store.is_known for store in project.stores
-    ) or project.program.codebase.mentioning("SearchPathPlugin")
-    return bool(missing) and (missing.startswith("hydra/") or bool(has_other_sources))
+    return bool(missing) and (missing.startswith("hydra/") or has_unseen_configs(project))
 
 
 class Trial:
     def __init__(self, project: Project, bench: Bench) -> None:
-        self.composed = 0
+        self._project, self._bench = project, bench
         self.uncomposed: list[Case] = []
         self.missing_plugins: set[str] = set()  # packages that those need
         self.findings: list[Finding] = []
         self.differences: list[Finding] = []  # these stop a write
         tries = []
         for configs in project.configs.values():
-            cases = Cases(configs)
-            lines = configs.tree.settings.command_lines
+            cases, lines = Cases(configs), configs.tree.settings.command_lines
             typed = [
                 case for line in lines for case in typed_cases(configs, line.arguments, line.primary, [])
             ]
-            tries += [
-                [*cases.fillings(each), *[c for c in typed if c.primary is each][:3]]
-                for each in cases.primaries
-            ]
-        firsts = bench.observe(sys.executable, Side.NEW, [each[0] for each in tries])
-        failed = [(each, seen) for each, seen in zip(tries, firsts, strict=True) if "error" in seen]
-        works_now = _composing(bench, Side.NEW, [case for each, _ in failed for case in each[1:]])
-        failed = [(each, seen) for each, seen in failed if works_now.isdisjoint(each)]
+            for primary in cases.primaries:
+                tries.append([*cases.fillings(primary), *[c for c in typed if c.primary is primary][:3]])
+        errors = bench.each(lambda cases: self._error(cases, Side.NEW), tries)
+        self.composed = errors.count(None)
+        for cases_of_primary, error in zip(tries, errors, strict=True):
+            if error:
+                self._judge(cases_of_primary, error)
+
+    def _error(self, cases: list[Case], side: Side) -> Seen | None:
+        """That of the first, if none composes."""
+        errors = []
+        for case in cases:
+            errors.append(self._bench.observe(sys.executable, side, case, Leeway(False), values=False))
+            if "error" not in errors[-1]:
+                return None
+        return errors[0]
+
+    def _judge(self, cases: list[Case], seen: Seen) -> None:
+        project, case = self._project, cases[0]
         # Files from before 1.1 may compose as they are, but mean something else. And with rules left
         # out, a failure is to be expected.
-        recent = [case for each, _ in failed for case in each if case.configs.tree.release >= Release.V1_1]
-        worked = set() if project.skip else _composing(bench, Side.OLD, recent)
-        self.composed = len(tries) - len(failed)
-        for each, seen in failed:
-            if not worked.isdisjoint(each) and not lacks_code(seen, project):
-                self.differences.append(
-                    case_finding(
-                        each[0], f"composed before, and now fails: {seen['error']}", "mend that first"
-                    )
-                )
-            elif is_started(each[0], project) and not lacks_code(seen, project) and not _is_told(seen):
-                remedy = "mend it, or show with --verify whether it ever did"
-                self.findings.append(case_finding(each[0], f"does not compose: {seen['error']}", remedy))
-            else:
-                self.uncomposed.append(each[0])
-                self.missing_plugins.update(filter(None, [package_with(seen["missing"])]))
-
-
-def _is_told(seen: Seen) -> bool:
-    """The rule `node-limit` reports that, at the file that is too large."""
-    return "OMEGACONF_MAX_YAML_EXPANDED_NODES" in seen["error"]
-
-
-def _composing(bench: Bench, side: Side, cases: list[Case]) -> set[Case]:
-    seen = bench.observe(sys.executable, side, cases)
-    return {case for case, each in zip(cases, seen, strict=True) if "error" not in each}
+        is_comparable = case.configs.tree.release.has(Trait.NESTED_DEFAULTS) and not project.skip
+        if not lacks_code(seen, project) and is_comparable and self._error(cases, Side.OLD) is None:
+            problem = f"composed before, and now fails: {seen['error']}"
+            self.differences.append(case_finding(case, problem, "mend that first", secrets_of(project)))
+        elif not lacks_code(seen, project) and is_started(case, project):
+            problem, remedy = (
+                f"does not compose: {seen['error']}",
+                "mend it; --write shows whether it ever did",
+            )
+            self.findings.append(case_finding(case, problem, remedy, secrets_of(project)))
+        else:
+            self.uncomposed.append(case)
+            if plugin := plugin_with(seen["missing"]):
+                self.missing_plugins.add(plugin.package)

@@ -1,25 +1,31 @@
-"""`--verify`: compose with the old Hydra and with the installed one, and compare every value."""
+"""The proof by composing: the old Hydra on the original files, and the newest on the migrated ones."""
 
-import re
+import copy
 import sys
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from functools import partial
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from cfgkit.errors import CfgkitError, Finding
-from cfgkit.legacy.model.primaries import Role, role_of
+from cfgkit.hydras_plugins import plugin_with
 from cfgkit.legacy.scan.document import Document
 from cfgkit.migrate.configs import Configs
 from cfgkit.migrate.project import Project
-from cfgkit.migrate.proof.compose.bench import Bench, Seen, Side
+from cfgkit.migrate.proof.compose import choosing
+from cfgkit.migrate.proof.compose.bench import Bench, Leeway, Seen
 from cfgkit.migrate.proof.compose.cases import Case, Cases, typed_cases
-from cfgkit.migrate.proof.compose.comparison import Comparison
-from cfgkit.migrate.proof.compose.trial import case_finding, is_started, lacks_code
-from cfgkit.migrate.proof.plugins import package_with
+from cfgkit.migrate.proof.compose.choosing import Question, is_started
+from cfgkit.migrate.proof.compose.judging import Judgement
+from cfgkit.migrate.proof.compose.mirror import Side
+from cfgkit.migrate.proof.compose.trial import case_finding, has_unseen_configs, lacks_code, secrets_of
 from cfgkit.migrate.scripts.flags import CONFIG_NAME, flag_value
-from cfgkit.migrate.scripts.shell import is_literal
-from cfgkit.releases import Release
-from cfgkit.syntax.yaml_nodes import KeyPath
+
+
+class Answer(NamedTuple):
+    case: Case
+    old: Seen
+    news: Sequence[Seen] = ()  # none if the old Hydra failed
+    leeway: Leeway = Leeway()
 
 
 class Verification:
@@ -28,118 +34,117 @@ class Verification:
         project: Project,
         bench: Bench,
         old_pythons: Mapping[Configs, str],
+        new_pythons: Sequence[str],
         extra: Sequence[Sequence[str]],
     ) -> None:
-        """`extra` are the command lines of `--verify-with`."""
-        self._project, self._bench = project, bench
-        self.compared = self.identical = self.typed = 0
-        self.old_errors: dict[Case, str] = {}  # of the cases that did not compose before
+        """`extra` are the lines of `--verify-with`. Only the first of `new_pythons` gets every case."""
+        self._project, self._bench, self._secrets = project, bench, secrets_of(project)
+        self._old_pythons, self._new_pythons = old_pythons, new_pythons
+        self.compared = self.identical = self.typed = self.with_stand_ins = 0
+        self.old_errors: dict[str, str] = {}  # of the command lines that did not compose before
         self.unreadable_keys: Counter[str] = Counter()  # how often each raised before
-        self.first_error = ""  # why a case did not compose before
         self.findings: list[Finding] = []
         self.differences: list[Finding] = []  # these stop a write
-        self._extra_errors: dict[tuple[str, ...], str | None] = {}
-        for python in dict.fromkeys(old_pythons.values()):
-            self._verify(
-                python, [configs for configs in old_pythons if old_pythons[configs] == python], extra
-            )
-        for arguments in map(tuple, extra):
-            if error := self._extra_errors.get(arguments, "there is no primary config"):
+        self._has_worked: set[object] = set()  # primary configs
+        cases = {configs: Cases(configs) for configs in old_pythons}
+        firsts = self._ask(
+            [own.fillings(each) for own in cases.values() for each in own.primaries], is_base=True
+        )
+        self._ask_the_rest(cases, firsts, extra)
+        for case, old, *_ in (each for each in firsts if each.case.primary not in self._has_worked):
+            if is_started(case, project) and not lacks_code(old, project):
+                problem = f"did not compose before either: {old['error']}"
+                self.findings.append(case_finding(case, problem, "mend it, or delete it", self._secrets))
+
+    def _ask_the_rest(
+        self, cases: Mapping[Configs, Cases], firsts: list[Answer], extra: Sequence[Sequence[str]]
+    ) -> None:
+        typed: list[Question] = []
+        needed: list[Question] = []
+        further: list[Question] = []
+        for configs, own in cases.items():
+            mine = [each for each in firsts if each.case.configs is configs]
+            typed += choosing.scripted(configs, [each.case for each in mine], self._project)
+            bases = [each.case for each in mine if each.news] or [each.case for each in mine]
+            once, again = choosing.each_option(own, bases, self._project)
+            needed, further = needed + once, further + again
+        further = choosing.few_enough(further, len(needed))
+        self._ask([*typed, *needed, *further], reported=len(typed) + len(needed))
+        for arguments in extra:
+            name = flag_value(arguments, CONFIG_NAME).text
+            asked = [
+                c for each in cases for c in typed_cases(each, arguments, name, self._started(cases, each))
+            ]
+            answers = self._ask([[case] for case in asked], reported=0)
+            self.typed += sum(bool(each.news) for each in answers)
+            if not any(each.news for each in answers):
+                error = answers[0].old["error"] if answers else "there is no primary config"
                 problem = (
                     f"--verify-with `{' '.join(arguments)}` did not compose before the migration: {error}"
                 )
-                raise CfgkitError(problem, "give it overrides that the old app takes")
+                raise CfgkitError(self._secrets.command(problem), "give it overrides that the old app takes")
 
-    def _verify(self, python: str, folders: list[Configs], extra: Sequence[Sequence[str]]) -> None:
-        cases = {configs: Cases(configs) for configs in folders}
-        fillings = [each.fillings(primary) for each in cases.values() for primary in each.primaries]
-        tried = [case for own in fillings for case in own]
-        before = dict(zip(tried, self._bench.observe(python, Side.OLD, tried), strict=True))
-        bases = [next((case for case in own if "error" not in before[case]), own[0]) for own in fillings]
-        typed = {case: None for configs in folders for case in self._scripted(configs)}
-        asked = {
-            case: tuple(arguments)
-            for arguments in extra
-            for configs in folders
-            for case in typed_cases(
-                configs,
-                arguments,
-                flag_value(arguments, CONFIG_NAME).text,
-                self._started(cases[configs], configs),
-            )
-        }
-        varied = (case for base in bases for case in cases[base.configs].variations(base))
-        every = list(dict.fromkeys([*bases, *typed, *asked, *varied]))
-        olds = dict(zip(every, self._bench.observe(python, Side.OLD, every, values=True), strict=True))
-        composed = [case for case in every if "error" not in olds[case]]
-        self.old_errors.update({case: olds[case]["error"] for case in every if "error" in olds[case]})
-        self.typed += sum(case in typed or case in asked for case in composed)
-        for case, new in zip(
-            composed, self._bench.observe(sys.executable, Side.NEW, composed, values=True), strict=True
-        ):
-            self._compare(case, olds[case], new)
-        for case, arguments in asked.items():
-            if self._extra_errors.get(arguments, "") is not None:
-                self._extra_errors[arguments] = olds[case].get("error")
-        for base in (base for base in bases if not any(case.primary is base.primary for case in composed)):
-            self.first_error = self.first_error or f"`{base}`: {olds[base]['error']}"
-            if is_started(base, self._project) and not lacks_code(olds[base], self._project):
-                problem = f"did not compose before either: {olds[base]['error']}"
-                self.findings.append(case_finding(base, problem, "mend it, or delete it"))
-
-    def _started(self, cases: Cases, configs: Configs) -> list[Document]:
+    def _started(self, cases: Mapping[Configs, Cases], configs: Configs) -> list[Document]:
         named = self._project.folders.primaries[configs.root]
-        return [each for each in cases.primaries if each.config_path in named] or cases.primaries
+        return [each for each in cases[configs].primaries if each.config_path in named] or cases[
+            configs
+        ].primaries
 
-    def _scripted(self, configs: Configs) -> Iterator[Case]:
-        for app in self._project.folders.users(configs.root):
-            for launch in self._project.launches_of(app):
-                if self._project.configs_of(app, launch) is configs:
-                    # What the shell computes is unknown here, and the rest of the line still says something.
-                    words = [word.value for word in launch.arguments if is_literal(launch.source, word)]
-                    name = launch.config_name or next(iter(app.primaries), None)
-                    yield from typed_cases(configs, words, name, [])
+    def _ask(
+        self, questions: list[Question], *, is_base: bool = False, reported: int = sys.maxsize
+    ) -> list[Answer]:
+        """A failure on the old Hydra is told for the first `reported`. The rest were only guesses."""
+        answers = self._bench.each(lambda question: self._answer(question, is_base), questions)
+        for index, answer in enumerate(answers):
+            if answer.news:
+                self._judge(answer)
+            elif index < reported:
+                command = self._secrets.command(str(answer.case))
+                self.old_errors[command] = self._secrets.text(answer.old["error"])
+        return answers
 
-    def _compare(self, case: Case, old: Seen, new: Seen) -> None:
-        comparison = Comparison(partial(_is_left, case.configs))
-        if "error" in new and _lacks_a_plugin(new):
-            problem = f"the installed Hydra has no `{new['missing']}`, which `{case}` needs"
-            remedy = "install the project's Hydra plugins beside cfgkit too"
-            package = package_with(new["missing"])
-            raise CfgkitError(problem, f"{remedy}: pip install {package}" if package else remedy)
-        if "error" in new:
-            problems = [f"now fails: {new['error']}"]
-        else:
-            self._settle_chdir(case, old["values"]["hydra"]["job"], new["values"]["hydra"]["job"])
-            problems = list(comparison.differences(old["values"], new["values"]))
+    def _answer(self, question: Question, is_base: bool) -> Answer:
+        failures = []
+        for case in question:
+            old, leeway = self._observe_old(case, is_base)
+            if "error" not in old:
+                pythons = self._new_pythons if is_base or case.typed_at else self._new_pythons[:1]
+                news = [self._bench.observe(each, Side.NEW, case, leeway, saves=is_base) for each in pythons]
+                return Answer(case, old, news, leeway)
+            failures.append(Answer(case, old))
+        return failures[0]
+
+    def _observe_old(self, case: Case, is_base: bool) -> tuple[Seen, Leeway]:
+        """With the schemas as they were read, or else with the files by themselves."""
+        python, project = self._old_pythons[case.configs], self._project
+        old: Seen = {}
+        for with_schemas in (True, False) if project.stores else (True,):
+            is_lenient = has_unseen_configs(project) or not with_schemas
+            leeway = Leeway(with_schemas)
+            old = self._bench.observe(python, Side.OLD, case, leeway, saves=is_base, is_lenient=is_lenient)
+            if "error" in old and not is_lenient and (old["missing"] or "").startswith("hydra/"):
+                old = self._bench.observe(python, Side.OLD, case, leeway, saves=is_base, is_lenient=True)
+            if "error" not in old:
+                return old, Leeway(with_schemas, old.get("stand_ins", ()), old.get("added", ()))
+            if is_lenient and (old["missing"] or "You must specify" in old["error"]):
+                break  # no schema is at fault
+        return old, Leeway()
+
+    def _judge(self, answer: Answer) -> None:
+        case, is_identical = answer.case, True
+        for new in answer.news:
+            if "error" in new and (plugin := plugin_with(new["missing"])):
+                problem = f"the new Hydra has no `{new['missing']}`, which the configs need"
+                raise CfgkitError(problem, f"pip install {plugin.package}")
+            judgement = Judgement(self._project, self._secrets, case, copy.deepcopy(answer.old), new)
+            self.differences += judgement.differences
+            self.findings += judgement.findings
+            is_identical &= not judgement.differences
+        self._has_worked.add(case.primary)
         self.compared += 1
-        self.identical += not problems
-        self.unreadable_keys.update(comparison.unreadable)
-        remedy = "the migration would change this: mend the config, or leave the node with --keep"
-        self.differences += [case_finding(case, problem, remedy) for problem in problems]
-
-    def _settle_chdir(self, case: Case, old: dict[str, object], new: dict[str, object]) -> None:
-        """Where no file sets it, the app's mode decided. It means nothing to `compose`."""
-        project, folder = self._project, case.configs.root
-        users = project.folders.primaries[folder].get(case.primary.config_path) or project.folders.users(
-            folder
+        self.identical += is_identical
+        self.typed += case.typed_at is not None
+        self.with_stand_ins += bool(
+            answer.leeway.stand_ins or answer.leeway.added or not answer.leeway.with_schemas
         )
-        modes = {app.changed_directory for app in users if app.runs_jobs}
-        if not users:
-            modes = {case.configs.tree.behaviour < Release.V1_2}
-        if len(modes) == 1 and role_of(case.primary, case.configs.tree) is Role.PRIMARY:
-            old["chdir"], new["chdir"] = (
-                modes.pop() if old["chdir"] is None else old["chdir"],
-                bool(new["chdir"]),
-            )
-        else:
-            old["chdir"] = new["chdir"]
-
-
-def _lacks_a_plugin(seen: Seen) -> bool:
-    return bool(re.fullmatch(r"hydra/(launcher/\w+|sweeper/\w+|\w+_logging/colorlog)", seen["missing"] or ""))
-
-
-def _is_left(configs: Configs, path: KeyPath) -> bool:
-    found = (site for each in configs.sites.resolve(path, {}) for site in configs.sites.at(each, {}))
-    return configs.tree.converts_objects and any(not site.is_object for site in found)
+        self.unreadable_keys.update(judgement.unreadable)

@@ -10,11 +10,14 @@ from cfgkit.errors import CfgkitError
 from cfgkit.legacy.scan.discovery import ENVIRONMENT_SIGNS
 from cfgkit.legacy.settings import MARKER
 from cfgkit.migrate.changes import FileChange
+from cfgkit.migrate.proof.trace.confinement import is_unconfined
+from cfgkit.migrate.proof.trace.link_trees import link_tree
+from cfgkit.migrate.proof.trace.options import RunOptions
 from cfgkit.migrate.writing import STAGE
 
 LINKED_BYTES = 100 * 2**20
 _CODE_SUFFIXES = (".py", ".ipynb", ".sh")
-_MAY_NAME_PATHS = (".py", ".sh", ".yaml", ".yml", ".env", "Makefile")
+_MAY_NAME_PATHS = (".py", ".sh", ".bash", ".slurm", ".sbatch", ".pbs", ".yaml", ".yml", ".env", "Makefile")
 _LEFT_OUT = ("__pycache__", STAGE)
 
 
@@ -56,8 +59,13 @@ def _entries(folder: Path) -> list[os.DirEntry[str]]:
 class ProjectCopy:
     """Every run gets a fresh copy at the same path, so that the paths in its configs can be compared."""
 
-    def __init__(self, root: Path, path: Path, linked: Sequence[Path]) -> None:
+    def __init__(self, root: Path, path: Path, linked: Sequence[Path], options: RunOptions) -> None:
         self.root, self.path, self.linked = root, path, linked
+        self._writable = [] if is_unconfined(options.writable) else options.writable
+        spellings = sorted({os.fsencode(each) for each in (root, *options.spellings)}, key=len, reverse=True)
+        self._root_in_text = re.compile(
+            rb"(?<![\w.})/-])(%b)(?![\w.-])" % b"|".join(map(re.escape, spellings))
+        )
 
     def renew(self, changes: Sequence[FileChange] | None) -> None:
         """`changes` is None for the original."""
@@ -66,7 +74,9 @@ class ProjectCopy:
         try:
             if self.path.exists():
                 shutil.rmtree(self.path)
-            self._copy(self.root, set(self.linked) - holding_changes, is_migrated=changes is not None)
+            self._copy(
+                self.root, {*self.linked, *self._writable} - holding_changes, is_migrated=changes is not None
+            )
             for change in changes or ():
                 self._apply(change)
         except OSError as error:
@@ -75,9 +85,8 @@ class ProjectCopy:
             raise CfgkitError(problem, remedy, file=error.filename or self.root) from None
 
     def redirect(self, text: bytes) -> bytes:
-        """Absolute paths into the project lead into the copy, so that a run does not write to the project."""
-        pattern = rb"(?<![\w.})/-])" + re.escape(os.fsencode(self.root)) + rb"(?![\w.-])"
-        return re.sub(pattern, lambda _: os.fsencode(self.path), text)
+        """Absolute paths into the project lead into the copy, where a run may write."""
+        return self._root_in_text.sub(lambda _: os.fsencode(self.path), text)
 
     def _redirected(self, path: Path, content: bytes) -> bytes:
         # In a file, a short root such as /data is as likely to be the tail of some other path.
@@ -108,16 +117,24 @@ class ProjectCopy:
                 continue  # with cfgkit installed, it would convert what the migration missed
             if entry.is_symlink():
                 target = Path(os.path.realpath(path))
-                self._twin(path).symlink_to(
-                    self._twin(target) if target.is_relative_to(self.root) else target
-                )
+                if target.is_relative_to(self.root):
+                    self._twin(path).symlink_to(self._twin(target))
+                else:
+                    self._link(target, path)
             elif path in linked:
-                self._twin(path).symlink_to(path)
+                self._link(path, path)
             elif entry.is_dir():
                 if not self.path.is_relative_to(path):  # TMPDIR may lie in the project
                     self._copy(path, linked, is_migrated)
             elif entry.is_file() and os.access(path, os.R_OK):
                 self._copy_file(path)
+
+    def _link(self, target: Path, path: Path) -> None:
+        is_environment = any(os.path.exists(target / sign) for sign in ENVIRONMENT_SIGNS)
+        if is_environment or target.name == ".git" or self.path.is_relative_to(target):
+            self._twin(path).symlink_to(target)
+        else:
+            link_tree(target, self._twin(path), self._writable)
 
     def _apply(self, change: FileChange) -> None:
         old = self._twin(self._real(change.path))

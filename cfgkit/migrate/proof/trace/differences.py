@@ -60,6 +60,9 @@ class CommandDifferences:
             ]
             self.findings = rest[:1]
 
+    def of_the_task(self, problem: str, remedy: str = _MEND) -> Finding:
+        return self._finding(self._task(), "", problem, remedy)
+
     def _finding(self, place: CodeLine, key: str, problem: str, remedy: str = _MEND) -> Finding:
         name, line = place
         if not (name and (self._copy.root / name).is_file()):
@@ -71,9 +74,10 @@ class CommandDifferences:
     def _task(self) -> CodeLine:
         return self._olds[0].jobs[0].place if self._olds[0].jobs else ("", 0)
 
-    def _was_and_is(self, old: Value, new: Value) -> str:
+    def _was_and_is(self, old: Value, new: Value, key: str = "") -> str:
         with_type = getattr(old, "type_name", None) != getattr(new, "type_name", None)
-        return f"was {self._wording.value(old, with_type)}, and is now {self._wording.value(new, with_type)}"
+        was, now = (self._wording.value(each, with_type, key) for each in (old, new))
+        return f"was {was}, and is now {now}"
 
     def _subject(self, use: ConfigUse, inner: tuple[str, ...] = ()) -> tuple[str, str]:
         """The key, and the words for it."""
@@ -99,7 +103,7 @@ class CommandDifferences:
     def _changed(self, change: ChangedUse) -> Finding:
         inner, old, new = change.mismatches[0]
         key, subject = self._subject(change.use, inner)
-        problem = f"{subject} {self._was_and_is(old, new)}"
+        problem = f"{subject} {self._was_and_is(old, new, key)}"
         if change.use.kind == "set":
             problem = f"{subject} now fails" if isinstance(new, Raised) else f"{subject} no longer fails"
         if len(change.mismatches) > 1:
@@ -120,8 +124,8 @@ class CommandDifferences:
             yield self._finding(old.use.place, self._subject(old.use)[0], problem)
 
     def _use(self, use: ConfigUse) -> str:
-        subject = self._subject(use)[1]
-        return subject if use.kind == "set" else f"{subject} ({self._wording.value(use.value)})"
+        key, subject = self._subject(use)
+        return subject if use.kind == "set" else f"{subject} ({self._wording.value(use.value, key=key)})"
 
     def _lone(self, lone: LoneUse) -> Finding:
         place = (lone.passage.file, lone.passage.line) if lone.is_new else lone.use.place

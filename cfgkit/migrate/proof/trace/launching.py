@@ -12,7 +12,11 @@ from pathlib import Path
 
 from cfgkit.legacy.settings import VARIABLE
 from cfgkit.migrate.changes import FileChange
+from cfgkit.migrate.proof.cache import users_caches
+from cfgkit.migrate.proof.trace.confinement import check_enforceable, confinement, is_unconfined
 from cfgkit.migrate.proof.trace.copies import ProjectCopy
+from cfgkit.migrate.proof.trace.link_trees import link_tree
+from cfgkit.migrate.proof.trace.options import RunOptions
 from cfgkit.migrate.proof.trace.recording import TracedRun
 
 _SITECUSTOMIZE = """\
@@ -30,22 +34,54 @@ export PYTHONPATH={tracer}"${{PYTHONPATH:+:$PYTHONPATH}}"
 exec {python} "$@"
 """
 _OUTPUT_BYTES = 64 * 1024
+_REFUSAL = """\
+#!/bin/sh
+echo "cfgkit: $(basename "$0") would start a real job, which --run cannot confine" >&2
+exit 1
+"""
+_SCHEDULERS = ("sbatch", "srun", "qsub", "bsub")
+# Libraries keep these in the home directory, unless they are told otherwise.
+_OWN_FOLDERS = (
+    *("TMPDIR", "MPLCONFIGDIR", "TRITON_CACHE_DIR", "TORCHINDUCTOR_CACHE_DIR", "CUDA_CACHE_PATH"),
+    *("NUMBA_CACHE_DIR", "WANDB_CACHE_DIR", "WANDB_DATA_DIR"),
+)
+_DOWNLOADS = {"HF_HOME": "huggingface", "TORCH_HOME": "torch"}  # worth reading, and written to as well
 
 
 class TracedShell:
-    def __init__(self, scratch: Path, root: Path, linked: Sequence[Path], limit: float | None) -> None:
-        self.copy = ProjectCopy(root, scratch / "copy" / (root.name or "project"), linked)
-        self._tracer, self._run_files, self._limit = scratch / "tracer", scratch / "run", limit
+    def __init__(self, scratch: Path, root: Path, linked: Sequence[Path], options: RunOptions) -> None:
+        self.copy = ProjectCopy(root, scratch / "copy" / (root.name or "project"), linked, options)
+        self._tracer, self._run_files, self._own = scratch / "tracer", scratch / "run", scratch / "own"
+        self._options, self._is_confined = options, not is_unconfined(options.writable)
+        if self._is_confined:
+            check_enforceable(root)
         source = Path(__file__).with_name("tracer")
         shutil.copytree(source, self._tracer / "_cfgkit_tracer", ignore=shutil.ignore_patterns("__pycache__"))
         (self._tracer / "sitecustomize.py").write_text(_SITECUSTOMIZE)
+        self._folders = self._make_own_folders() if self._is_confined else {}
 
-    def run(self, command: str, python: str, changes: Sequence[FileChange] | None) -> TracedRun:
-        """`changes` is None for the original."""
+    def _make_own_folders(self) -> dict[str, str]:
+        folders = {name: self._own / name.lower() for name in (*_OWN_FOLDERS, "XDG_CACHE_HOME")}
+        for folder in folders.values():
+            folder.mkdir(parents=True)
+        for name, usual in _DOWNLOADS.items():
+            real = Path(os.path.realpath(os.environ.get(name) or users_caches() / usual))
+            folders[name] = folders["XDG_CACHE_HOME"] / usual
+            if real.is_dir():
+                link_tree(real, folders[name], self._options.writable)
+        return {name: str(folder) for name, folder in folders.items()}
+
+    def run(self, command: str, python: str, changes: Sequence[FileChange] | None, log: Path) -> TracedRun:
+        """`changes` is None for the original. What the command prints is kept as `log`, with two suffixes."""
         self.copy.renew(changes)
         self._prepare(python, changes)
-        files = self._run_files
-        with open(files / "stdout", "wb") as stdout, open(files / "stderr", "wb") as stderr:
+        files, printed = self._run_files, [log.with_name(log.name + suffix) for suffix in (".out", ".err")]
+        writable = [self.copy.path.parent, files, self._own, *self._options.writable]
+        with (
+            open(files / "stdout", "wb") as stdout,
+            open(files / "stderr", "wb") as stderr,
+            confinement(writable) if self._is_confined else contextlib.nullcontext() as restrict,
+        ):
             process = subprocess.Popen(
                 [shutil.which("bash") or "sh", "-c", self._in_copy(command)],
                 cwd=self.copy.path,
@@ -54,15 +90,25 @@ class TracedShell:
                 stdout=stdout,
                 stderr=stderr,
                 start_new_session=True,
+                preexec_fn=restrict,
             )
         try:
-            exit_code = process.wait(self._limit)
+            exit_code = process.wait(self._options.limit)
         except subprocess.TimeoutExpired:
             exit_code = None
         finally:
             self._kill_all(process)
+        for name, kept in zip(("stdout", "stderr"), printed, strict=True):
+            shutil.copyfile(files / name, kept)
         output = _end_of(files / "stderr").strip() or _end_of(files / "stdout").strip()
-        return TracedRun(files / "log", exit_code, output)
+        return TracedRun(files / "log", exit_code, output, self._matching_lines(printed))
+
+    def _matching_lines(self, files: list[Path]) -> list[str]:
+        pattern, found = self._options.compared, []
+        for file in files if pattern else ():
+            with open(file, errors="replace") as lines:
+                found += [line.strip() for line in lines if pattern and pattern.search(line)]
+        return found
 
     def _prepare(self, python: str, changes: Sequence[FileChange] | None) -> None:
         files, root = self._run_files, self.copy.root
@@ -73,6 +119,9 @@ class TracedShell:
         for name in ("python", "python3"):
             script = _PYTHON.format(tracer=shlex.quote(str(self._tracer)), python=shlex.quote(python))
             (files / "bin" / name).write_bytes(os.fsencode(script))
+            (files / "bin" / name).chmod(0o755)
+        for name in _SCHEDULERS if self._is_confined else ():
+            (files / "bin" / name).write_text(_REFUSAL)
             (files / "bin" / name).chmod(0o755)
         added = [os.path.realpath(change.new_path) for change in changes or () if change.old is None]
         settings = {
@@ -99,6 +148,9 @@ class TracedShell:
             filter(None, [str(self._tracer), variables.get("PYTHONPATH")])
         )
         variables.setdefault("PYTHONWARNINGS", "ignore")  # they would bury the error that a report quotes
+        # Bytecode that is kept outside the copy would outlive it, and could run in place of the new code.
+        variables.pop("PYTHONPYCACHEPREFIX", None)
+        variables |= {"PYTHONDONTWRITEBYTECODE": "1", "PYTHONUNBUFFERED": "1", **self._folders}
         variables["PWD"] = str(self.copy.path)
         variables["GIT_OPTIONAL_LOCKS"] = "0"  # else `git status` writes to a linked .git
         return variables

@@ -1,6 +1,7 @@
 """What one run of one command did, read from the tracer's log."""
 
 import json
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
@@ -27,9 +28,11 @@ class JobStart(NamedTuple):
 
 
 class TracedRun:
-    def __init__(self, log: Path, exit_code: int | None, output: str) -> None:
+    def __init__(self, log: Path, exit_code: int | None, output: str, printed: Sequence[str] = ()) -> None:
         """`exit_code` is None if the time limit ended the run. `output` is the end of its error output."""
         self.exit_code, self.output = exit_code, output
+        self.printed = printed  # the lines that `--run-compare` matches
+        self.errors: list[str] = []  # the exceptions that ended a job or a Python
         self.uses: list[ConfigUse] = []
         self.jobs: list[JobStart] = []
         self.endings: list[str] = []
@@ -72,8 +75,10 @@ class TracedRun:
             case "ending":
                 self.endings.append(record["ending"])
                 self.files.update(record["files"])
+                self.errors += filter(None, [record.get("error")])
             case "crash":
                 self.crashes.append(record["error"])
+                self.errors.append(record["error"])
             case "environment":
                 self.environment.update(map(tuple, record["variables"]))
             case "hydra":

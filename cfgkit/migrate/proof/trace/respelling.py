@@ -140,7 +140,4 @@ def _is_interpolation(value: Value) -> bool:
 
 
 def _same_type(old: MappingValue | SequenceValue | Opaque, new: Value) -> bool:
-    if type(old) is not type(new) or not isinstance(new, MappingValue | SequenceValue | Opaque):
-        return False
-    # OmegaConf 2.4 has a class for tuples. Where it acts unlike a list, that use shows the difference.
-    return old.type_name == new.type_name or {old.type_name, new.type_name} == {"ListConfig", "TupleConfig"}
+    return type(old) is type(new) and old.type_name == getattr(new, "type_name", None)

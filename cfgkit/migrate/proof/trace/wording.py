@@ -1,9 +1,11 @@
 """Put values and errors into words, without the secrets of the environment."""
 
+import os
 import re
 from collections.abc import Iterable
 from pathlib import Path
 
+from cfgkit.migrate.proof.secrets import Secrets
 from cfgkit.migrate.proof.trace.values import (
     Absent,
     MappingValue,
@@ -15,60 +17,62 @@ from cfgkit.migrate.proof.trace.values import (
 )
 from cfgkit.wording import shortened
 
-_SECRET_NAME = re.compile(r"KEY|TOKEN|SECRET|PASS|_PWD|PIN\b|AUTH|CREDENTIAL|PRIVATE", re.IGNORECASE)
-# Hiding every "1" or "true" that some variable holds would leave nothing to read.
-_SHORTEST_HIDDEN, _SHORTEST_HIDDEN_SECRET = 8, 3
-_SHELLS_OWN = ("PWD", "OLDPWD", "_")
 _LONGEST_VALUE, _LONGEST_ERROR = 100, 300
 _EXCEPTION = re.compile(r"[\w.]+(Error|Exception|Interrupt|Exit|Value)\b")
+_REFUSED = re.compile(
+    r"Permission denied|cannot be opened|unable to open|readonly database|cross-device link"
+)
+_LAST_LINES = 30
 _NOISE = re.compile(r"HYDRA_FULL_ERROR|^make(\[\d+\])?: \*\*\*")
 
 
 class Wording:
     def __init__(self, environment: Iterable[tuple[str, str]], copy: Path) -> None:
         self._copy = str(copy)
-        self._names: dict[str, str] = {}
-        for name, value in sorted(environment):
-            shortest = _SHORTEST_HIDDEN_SECRET if _SECRET_NAME.search(name) else _SHORTEST_HIDDEN
-            value = self._without_copy(value)
-            # An error may quote it, and a resolver may have made a number of it.
-            for form in (value, repr(value)[1:-1], value.lstrip("0"), *value.splitlines()):
-                if len(form) >= shortest and name not in _SHELLS_OWN:
-                    self._names[form] = name
-        longest_first = sorted(self._names, key=len, reverse=True)
-        self._hidden = re.compile("|".join(map(re.escape, longest_first)) or "(?!)")
+        self._secrets = Secrets((name, self._without_copy(value)) for name, value in environment)
 
     def _without_copy(self, text: str) -> str:
         return text.replace(self._copy, ".")
 
     def text(self, text: str) -> str:
-        return self._hidden.sub(lambda match: f"<${self._names[match[0]]}>", self._without_copy(text))
+        return self._secrets.text(self._without_copy(text))
 
-    def value(self, value: Value, with_type: bool = False) -> str:
+    def value(self, value: Value, with_type: bool = False, key: str = "") -> str:
         if isinstance(value, Raised):
             return f"an error ({value.type_name})"
         if isinstance(value, Absent):
             return "absent"
-        shown = shortened(self._literal(value), _LONGEST_VALUE)
+        shown = shortened(self._literal(value, key), _LONGEST_VALUE)
         if with_type and isinstance(value, MappingValue | SequenceValue):
             return f"the {value.type_name} {shown}"
         return shown
 
-    def _literal(self, value: Value) -> str:
+    def _literal(self, value: Value, key: str = "") -> str:
         match value:
-            case Scalar(str(text)):
-                return repr(self.text(text))
-            case Scalar(_, spelling):
-                return self.text(spelling)
-            case MappingValue(_, pairs):
-                return (
-                    "{" + ", ".join(f"{self.text(key)}: {self._literal(item)}" for key, item in pairs) + "}"
+            case Scalar(plain):
+                return self._secrets.value(
+                    key, self._without_copy(plain) if isinstance(plain, str) else plain
                 )
+            case MappingValue(_, pairs):
+                return "{" + ", ".join(f"{self.text(k)}: {self._literal(item, k)}" for k, item in pairs) + "}"
             case SequenceValue(_, items):
                 return "[" + ", ".join(map(self._literal, items)) + "]"
             case Opaque(type_name):
                 return f"<{type_name}>"
         return "..."
+
+    def refused_write(self, output: str) -> str | None:
+        """Says so, if the output ends with a write that the confinement refused."""
+        lines = [line for line in output.splitlines()[-_LAST_LINES:] if _REFUSED.search(line)]
+        if not lines:
+            return None
+        named = re.search(
+            r"""['"\u2018]([^'"\u2019]+)['"\u2019]|(\S+): Permission denied|File (\S+) cannot""", lines[-1]
+        )
+        if named is None:
+            return "a write outside its copy was refused"
+        path = os.path.realpath(os.path.join(self._copy, named[named.lastindex or 0]))
+        return f"a write to {self.text(path)} was refused"
 
     def error(self, output: str) -> str:
         """The last exception in a command's output, or else its last lines."""

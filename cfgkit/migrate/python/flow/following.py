@@ -13,7 +13,7 @@ from cfgkit.migrate.python.graph import Edge, Guess, Holder, Step, Vertex, argum
 from cfgkit.migrate.python.module import Expression, Module, argument, is_constant
 from cfgkit.migrate.python.program import Program
 from cfgkit.migrate.python.steps import is_instantiate
-from cfgkit.releases import Release
+from cfgkit.releases import Trait
 
 Places = Collection[ConfigPlace]
 _MOST_PLACES = 20_000
@@ -64,7 +64,9 @@ class Flow:
         for folder, configs in self.shapes.configs.items() if self.program.codebase.modules else ():
             for sites in configs.sites.by_layer.values():
                 for site in sites.values():
-                    is_flat = configs.tree.release < Release.V1_1 or is_not_recursive(site)
+                    is_flat = not configs.tree.release.has(Trait.RECURSIVE_INSTANTIATE) or is_not_recursive(
+                        site
+                    )
                     self._construct(ConfigPlace(folder, None, ()), site, is_flat=is_flat)
 
     def _roots(self, app: App, primaries: Collection[str]) -> Iterator[ConfigPlace]:

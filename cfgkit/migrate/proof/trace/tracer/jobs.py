@@ -50,7 +50,7 @@ def _traced(task: Callable[[Any], Any], whole_config: Any) -> Callable[[Any], An
         nodes.mark(config)
         folder = _run_directory(whole_config)
         log.write("job", place=_definition(task), cwd=os.getcwd(), folder=folder)
-        ending = "success"
+        ending, error = "success", None
         try:
             with log.job():
                 return task(config)
@@ -58,12 +58,12 @@ def _traced(task: Callable[[Any], Any], whole_config: Any) -> Callable[[Any], An
             if stop.code:
                 ending = f"exit code {stop.code if isinstance(stop.code, int) else 1}"
             raise
-        except BaseException:
-            ending = "an exception"
+        except BaseException as raised:
+            ending, error = "an exception", f"{type(raised).__name__}: {raised}"
             raise
         finally:
             log.write_environment()
-            log.write("ending", ending=ending, files=_files_in(folder))
+            log.write("ending", ending=ending, error=error, files=_files_in(folder))
 
     return traced_task
 

@@ -8,7 +8,7 @@ import importlib
 import os
 import sys
 
-from . import imports, jobs, lines, log, reads, targets
+from . import frames, imports, jobs, lines, log, reads, targets
 from .settings import FOLDER, SETTINGS
 
 
@@ -32,8 +32,9 @@ def _announce_process_group() -> None:
 def _log_crash() -> None:
     """A script can hide the exit code of a Python that failed."""
     error = getattr(sys, "last_value", None)
-    if error is not None and "omegaconf" in sys.modules:
-        log.write("crash", error=type(error).__name__)
+    script = getattr(sys.modules["__main__"], "__file__", None) or sys.argv[0]
+    if error is not None and ("omegaconf" in sys.modules or frames.project_file(script)):
+        log.write("crash", error=f"{type(error).__name__}: {error}")
 
 
 def _run_hidden_sitecustomize() -> None:
