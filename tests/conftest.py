@@ -19,6 +19,7 @@ settings.load_profile("quick")
 # Many real processes each. CI does not run them on the oldest Hydra, where it measures coverage.
 SLOW = (
     "verify.py",
+    "differential.py",
     "generated_apps.py",
     "trace/test_session.py",
     "test_environments.py",
@@ -100,6 +101,21 @@ def no_inherited_switches(monkeypatch):
     for name in list(os.environ):
         if name.startswith(("CFGKIT_LEGACY", "CFGKIT_RUN", "SLURM_", "COLUMNS")):
             monkeypatch.delenv(name)
+
+
+@pytest.fixture(autouse=True, scope="session")
+def own_cache(tmp_path_factory):
+    """The environments that a proof builds are shared by all tests, and uv keeps its own cache."""
+    shared = (
+        tmp_path_factory.getbasetemp().parent
+        if "PYTEST_XDIST_WORKER" in os.environ
+        else tmp_path_factory.getbasetemp()
+    )
+    with pytest.MonkeyPatch.context() as patch:
+        usual = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+        patch.setenv("UV_CACHE_DIR", os.environ.get("UV_CACHE_DIR") or os.path.join(usual, "uv"))
+        patch.setenv("XDG_CACHE_HOME", os.environ.get("CFGKIT_TEST_CACHE") or str(shared / "cache"))
+        yield
 
 
 @pytest.fixture

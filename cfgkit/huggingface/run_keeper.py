@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 from typing import Any
 
-from transformers import TrainerCallback
+from transformers import EarlyStoppingCallback, TrainerCallback
 
 from cfgkit._compat import huggingface_internals as internals
 from cfgkit.runs.checkpoints.training import Training
@@ -51,7 +51,7 @@ class _RunKeeper(TrainerCallback):
 
     def on_train_begin(self, args: Any, state: Any, control: Any, **others: Any) -> None:
         own = [(Path(args.output_dir), _CHECKPOINTS)]
-        self._training.begin(self.start, state.global_step, own, _PASS_THE_CHECKPOINT)
+        self._training.begin(self.start, state.global_step, own, _PASS_THE_CHECKPOINT, self._trainer.model)
         self._training.note_start()
         self._saved_step, self._is_training = state.global_step, True
         if state.best_model_checkpoint and not os.path.exists(
@@ -60,14 +60,35 @@ class _RunKeeper(TrainerCallback):
             moved = os.path.join(args.output_dir, os.path.basename(state.best_model_checkpoint))
             state.best_model_checkpoint = moved if os.path.exists(moved) else state.best_model_checkpoint
         self._mark_the_best(args, state)
+        saved: Any = state.stateful_callbacks.get("EarlyStoppingCallback") if self.start else None
+        for stopper in self._stoppers() if isinstance(saved, dict) and self._training.resumed else ():
+            stopper.early_stopping_patience_counter = saved["attributes"]["early_stopping_patience_counter"]
+
+    def _stoppers(self) -> list[Any]:
+        return [
+            each
+            for each in self._trainer.callback_handler.callbacks
+            if isinstance(each, EarlyStoppingCallback)
+        ]
 
     def on_save(self, args: Any, state: Any, control: Any, **others: Any) -> None:
         self._mark_the_best(args, state)
+        if not self._training.keeps_a_spare:
+            return
+        # A Trainer always takes a step, so a restart has to come to an early stop again.
+        left = [
+            each.early_stopping_patience - each.early_stopping_patience_counter for each in self._stoppers()
+        ]
+        if min(left, default=1) <= 0:
+            self._training.pin()
+            return
         is_found = self._training.has_new_checkpoint() and not args.save_only_model
         if self._as_rank_0_says(is_found):
             self._saved_step = state.global_step
             if self._training.writes:
                 self._training.spare.delete()
+            if 1 in left:
+                self._training.keep_the_newest()
 
     def on_epoch_begin(self, args: Any, state: Any, control: Any, **others: Any) -> None:
         """The last epoch's evaluation and saving come after its `on_epoch_end`."""

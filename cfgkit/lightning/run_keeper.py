@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from cfgkit._compat import lightning_internals as internals
-from cfgkit.errors import printable
+from cfgkit.errors import CfgkitError, printable
 from cfgkit.lightning import restoring
 from cfgkit.runs.checkpoints.best import is_inside
 from cfgkit.runs.checkpoints.training import Training
@@ -27,6 +27,7 @@ class RunKeeper:
         self._is_training = self._is_short = self._cannot_save = False
         self._saved_step: int | None = None  # of the user's last whole checkpoint
         self._validated: set[str] = set()
+        self._loaded_step = 0
 
     def __deepcopy__(self, memo: Any) -> "RunKeeper":
         return self
@@ -41,6 +42,7 @@ class RunKeeper:
             and self._training.resumed
             and is_inside(self._training.place, trainer.ckpt_path)
         ):
+            self._loaded_step = max(self._loaded_step, checkpoint.get("global_step", 0))
             restoring.follow_moved_checkpoints(trainer, checkpoint)
             restoring.give_the_time_afresh(trainer, checkpoint)
 
@@ -59,8 +61,19 @@ class RunKeeper:
             if each.dirpath
         ]
         own = [*folders, (self._training.place.dir, "**/checkpoints/*.ckpt")]
-        self._training.begin(start, trainer.global_step, own, _PASS_THE_CHECKPOINT, is_own=is_requeued)
+        if trainer.global_step < self._loaded_step:
+            problem = f"training would start again at step {trainer.global_step}, not at {self._loaded_step}"
+            raise CfgkitError(problem, "when a run resumes, leave out LearningRateFinder and BatchSizeFinder")
+        self._loaded_step = 0
+        self._training.begin(
+            start, trainer.global_step, own, _PASS_THE_CHECKPOINT, module, is_own=is_requeued
+        )
         self._training.note_start()
+        if (
+            self._training.keeps_a_spare
+            and self._training.spare.marks.get("stopped_at") == trainer.global_step
+        ):
+            trainer.should_stop = True  # an early stop is in no checkpoint
         self._is_training, self._is_short = True, False
         self._mark_the_best(trainer)
 
@@ -91,6 +104,9 @@ class RunKeeper:
         self._mark_the_best(trainer)
         if self._is_short or not self._training.keeps_a_spare:
             return
+        is_late = restoring.is_out_of_time(trainer, trainer.current_epoch + 1)
+        if trainer.should_stop and not is_late and self._training.writes:
+            self._training.spare.mark(stopped_at=trainer.global_step)
         is_whole = not any(each.save_weights_only for each in restoring.savers(trainer))
         is_seen_to = (
             self._training.has_new_checkpoint() and is_whole and self._saved_step == trainer.global_step

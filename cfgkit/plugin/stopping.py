@@ -1,5 +1,6 @@
 """Stopping an app with a message, also from a launcher's worker."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -17,8 +18,10 @@ class Stop(SystemExit):
         return SystemExit, self.args
 
 
-def stop_as_done(kind: str, directory: Path) -> NoReturn:
+def stop_as_done(kind: str, directory: Path, changes: Sequence[str] = ()) -> NoReturn:
     """For `resume=auto`, when nothing is left to do. `kind` is "run" or "sweep"."""
     print(printable(f"cfgkit: this {kind} has already completed, in {directory}"))
+    for line in changes:
+        print(printable(f"  Changed since then: {line}"))
     print(f"  Set hydra.callbacks.run.resume to latest to go on with it, or to null for a new {kind}.")
     raise SystemExit(0)

@@ -39,6 +39,8 @@ def snapshot(root):
     return {path.relative_to(root): path.read_bytes() if path.is_file() else None for path in root.rglob("*")}
 
 
-def command(capsys, *arguments):
-    code = main(["migrate", *map(str, arguments)])
+def command(capsys, *arguments, proves=False):
+    """Most tests have no need of the proof that `--write` brings."""
+    is_unasked = "--write" in arguments and not (proves or {"--verify", "--verify-with"} & set(arguments))
+    code = main(["migrate", *map(str, arguments), *["--no-verify"] * is_unasked])
     return code, *capsys.readouterr()

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from cfgkit.runs.record.identity import is_unseeded
 from tests.runs.tools import APP, RUN, doomed_in, record_in, run_app, start_waiting
 
 AUTO = RUN + "resume=auto"
@@ -55,6 +56,14 @@ def test_prune_spares_what_a_kept_config_names(store, cli, form):
     assert doomed_in(cli("prune", str(Path(parent).parent), "--status", "completed")) == []
 
 
+def test_prune_spares_what_latest_led_to(store, cli):
+    older, named = store.add("n=1"), store.add("n=1")
+    path = f"${{hydra:runtime.cwd}}/outputs/{Path(named).parent.name}/latest/models/a.ckpt"
+    child = store.add("n=3", status="failed")
+    Path(child, "models/config.json").write_text(json.dumps({"init": path}))
+    assert doomed_in(cli("prune", "--status", "completed")) == [older]
+
+
 def test_prune_spares_what_a_link_leads_to(store, cli):
     linked, unused = store.add("n=0"), store.add("n=1")
     (store.root / "paper.ckpt").symlink_to(f"{linked}/models/config.json")
@@ -92,3 +101,16 @@ def test_a_saved_run_answers_the_resolvers_of_its_job(app):
     code = "import cfgkit, sys; c = cfgkit.load(sys.argv[1]); print(c.out, c.a, c.b, c.c, c.d, sep='|')"
     expected = [seen["models"], f"{app.root}/data", seen["web"], "app", record_in(seen["dir"])["id"]]
     assert app.python("-c", code, seen["dir"]).stdout.strip().split("|") == expected
+
+
+@pytest.mark.parametrize(
+    ("config", "is_a_sample"),
+    [
+        ({"train": {"seed": None}, "split_seed": 42}, True),
+        ({"seed": "${oc.decode:${oc.env:NO_SUCH_SEED,null}}"}, True),
+        ({"seed": 1, "data": {"seed": None}}, False),
+        ({"train": {"seed": 1}, "split_seed": None}, False),
+    ],
+)
+def test_which_runs_are_separate_samples(config, is_a_sample):
+    assert is_unseeded(config) == is_a_sample

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from cfgkit.runs.secrets.files import without_secret_files
-from cfgkit.runs.secrets.values import hidden_in_overrides
+from cfgkit.runs.secrets.values import chance_words, hidden_in_overrides, hidden_in_value
 from tests.runs.stored import edit
 from tests.runs.tools import RUN, git, make_app, record_in, run_app
 
@@ -24,12 +24,48 @@ from tests.runs.tools import RUN, git, make_app, record_in, run_app
         ("+db={user:bob,pass:'a,b'}", "+db={user:bob,pass:'***'}"),
         ("token=${oc.env:T,abc}", "token=${oc.env:T,***}"),
         (f"x=hf_{'a' * 34}", "x=***"),
+        ("url='mysql://me:12/ab@db/x'", "url='mysql://me:***@db/x'"),
+        (f"url='https://{'a1' * 12}@git.example/x'", "url='https://***@git.example/x'"),
+        ("cmd='mysql -u a --password hunter'", "cmd='mysql -u a --password ***'"),
+        *((f"{key}=hunter", f"{key}=***") for key in ("dbpass", "password_prod", "api_key_2", "api_keys", "passwords.bob", "webhook_url")),
+        *((each, each) for each in ("password_file=a.txt", "band_pass=0.5-40Hz", "cls_pw=1", "credentials.project=mnist")),
         *((each, each) for each in ("pad_token=<pad>", "second_pass=beam8x", "pwd=/home/me", "n_pass=3", "init_token=painting")),
         *((each, each) for each in ("image_key=pixel_values", "token=${oc.env:T}", "url=http://host:80/a@b", "monitor_key=val_acc_top1_epoch")),
     ],
 )  # fmt: skip
 def test_what_is_a_secret(typed, stored):
     assert hidden_in_overrides([typed]) == hidden_in_overrides([stored]) == [stored]
+
+
+def test_a_neighbour_can_name_a_secret():
+    config = {
+        "args": ["--password", "a", "-v"],
+        "auth": ["bob", "b"],
+        "env": [{"name": "DB_PASSWORD", "value": "c"}],
+    }
+    assert hidden_in_value("", config) == {"args": ["--password", "***", "-v"], "auth": ["bob", "***"], "env": [{"name": "DB_PASSWORD", "value": "***"}]}  # fmt: skip
+
+
+def test_a_plain_word_spreads_only_through_a_reference():
+    assert chance_words({"password": "test", "split": "test"}) == {"test"}
+    assert chance_words({"password": "test", "copy": "${password}"}) == set()
+
+
+@pytest.mark.parametrize(
+    ("name", "line", "is_secret"),
+    [
+        ("a.py", 'os.environ.setdefault("WANDB_API_KEY", "abc123")', True),
+        ("a.py", 'get(url, auth=("me", "abc123"))', True),
+        ("a.sh", f"wandb login {'a1' * 20}", True),
+        ("Dockerfile", "ENV DB_PASSWORD abc123", True),
+        ("README.md", "export DB_PASSWORD=abc123", True),
+        ("a.py", 'login(token=os.environ["HF_TOKEN"], password=password)', False),
+        ("a.yaml", "# first pass: tokenise", False),
+    ],
+)
+def test_lines_that_keep_a_file_out_of_the_patch(name, line, is_secret):
+    patch = f"diff --git a/{name} b/{name}\n@@ -0,0 +1 @@\n+{line}\n".encode()
+    assert without_secret_files(patch, [])[1] == [name] * is_secret
 
 
 def readable_by_others(root):

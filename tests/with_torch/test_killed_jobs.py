@@ -83,9 +83,11 @@ def main(cfg):
     run, model, data = cfgkit.current_run(), Model(), torch.utils.data.DataLoader(torch.ones(4))
     saver = pl.callbacks.ModelCheckpoint(run.models, monitor=cfg.get("monitor", "val_loss"), save_last=True)
     options = {"max_epochs": 6, "accelerator": "cpu", "logger": False, "enable_progress_bar": False, **cfg.trainer}
-    trainer = pl.Trainer(callbacks=[saver], plugins=[SlowDisk()], **options)
+    callbacks = [saver, *eval(os.environ.get("CALLBACKS", "()"))]
+    trainer = pl.Trainer(callbacks=callbacks, plugins=[SlowDisk()], **options)
     trainer.fit(model, data, data, ckpt_path=cfg.ckpt)
     exec(os.environ.get("THEN", ""))
+    moment("end")
     trainer.test(model, data, verbose=False)
     print("END", json.dumps([model.weight.item(), *(each and os.path.basename(each) for each in (cfg.best, cfg.ckpt))]))
 
@@ -116,9 +118,10 @@ def main(cfg):
     options = {"per_device_train_batch_size": 1, "num_train_epochs": 6, "learning_rate": 0.01, "disable_tqdm": True}
     arguments = transformers.TrainingArguments(str(cfgkit.current_run().models), use_cpu=True, report_to=[], **steps, **options)
     rows = lambda label: [{"input_ids": [index, 2], "labels": label} for index in range(4)]
-    trainer = Trainer(model, arguments, train_dataset=rows(0), eval_dataset=rows(1), callbacks=[Moments()])
+    trainer = Trainer(model, arguments, train_dataset=rows(0), eval_dataset=rows(1), callbacks=[Moments(), *eval(os.environ.get("CALLBACKS", "()"))])
     record_run(trainer)
     trainer.train(resume_from_checkpoint=cfg.ckpt)
+    moment("end")
     trainer.predict(rows(0))
     weights = sum(each.abs().sum().item() for each in model.parameters())
     print("END", json.dumps([weights, *(os.path.basename(each) for each in (cfg.best, cfg.ckpt))]))
@@ -233,3 +236,35 @@ def test_trackers_keep_one_run(project):
         for how in ("auto", "latest", "null")
     )
     assert first == resumed and set(first[0].split()).isdisjoint(new[0].split())
+
+
+STAGE_2 = "model.weight.data += 5; pl.Trainer(callbacks=[pl.callbacks.ModelCheckpoint(run.models)], **{**options, 'max_epochs': 8}).fit(model, data)"
+EXPORT = "trainer.save_checkpoint(file := run.models / 'final.ckpt', weights_only=True); os.utime(file, (time.time() + 60,) * 2)"
+
+
+@pytest.mark.parametrize(
+    ("app", "env", "kill"),
+    [
+        (LIGHTNING, {"THEN": STAGE_2.replace("model.weight", "time.sleep(2.1); model.weight", 1)}, "step-7-1"),
+        (LIGHTNING, {"THEN": EXPORT, "CALLBACKS": "[pl.callbacks.EarlyStopping('val_loss', patience=2)]"}, "end"),
+        (TRAINER, {"CALLBACKS": "[transformers.EarlyStoppingCallback(1)]"}, "end"),
+    ],
+    ids=["a second stage", "an early stop and an export", "the Trainer's early stop"],
+)  # fmt: skip
+def test_what_came_later_does_not_change_the_first_training(project, app, env, kill):
+    [whole] = lines(make(project, app).python("app.py", env=env), "END")
+    shutil.rmtree(project.root / "outputs")
+    [killed] = lines(project.python("app.py", env={**env, "KILLS": kill}), "END")
+    assert json.loads(killed)[0] == json.loads(whole)[0]
+
+
+@pytest.mark.parametrize(
+    ("env", "message"),
+    [
+        ({"THEN": "pl.Trainer(**options).fit(Model(), data, ckpt_path=cfg.ckpt)"}, "give each its own pattern"),
+        ({"KILLS": "step-5-0", "CALLBACKS": "[setattr(model, 'lr', 1) or pl.callbacks.LearningRateFinder(num_training_steps=3)]"}, "leave out LearningRateFinder"),
+    ],
+    ids=["a second fold", "a finder"],
+)  # fmt: skip
+def test_a_start_from_the_wrong_state_stops(project, env, message):
+    assert message in make(project).python("app.py", env=env, code=1).stderr

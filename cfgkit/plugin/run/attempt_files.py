@@ -73,4 +73,4 @@ def delete_the_spare(place: RunFolders) -> None:
     from cfgkit.runs.checkpoints.spare import Spare
 
     with only_a_warning(place.models):
-        Spare(place.models).delete()
+        Spare(place.models).delete(with_marks=True)

@@ -33,8 +33,9 @@ from cfgkit.runs.record import notes, outcomes, provenance
 from cfgkit.runs.record.identity import is_unseeded
 from cfgkit.runs.record.recording import Recording, only_a_warning
 from cfgkit.runs.record.records import SAVED_CONFIG, Record, write_json
-from cfgkit.runs.record.snapshot import differences, hidden_in_config, read_snapshot, snapshot
+from cfgkit.runs.record.snapshot import differences, hidden_in_config, read_snapshot, snapshot, unresolved
 from cfgkit.runs.secrets.records import shown_dir
+from cfgkit.runs.secrets.values import chance_words
 
 log = logging.getLogger("cfgkit")
 
@@ -111,9 +112,11 @@ class Job:
     def _lead(self, plan: Leader) -> current.Description:
         opened, settings, place = plan.opened, plan.request.settings, plan.opened.place
         self._lay_out(place)
+        logs.hide_in_tracebacks(plan.request.secrets)
         if plan.request.is_private:
             keep_hydras_files_private(opened, self.config.hydra.output_subdir)
-        saved = hidden_in_config(snapshot(self.config), plan.request.secrets)
+        by_chance = chance_words(unresolved(self.config)) if plan.request.secrets else set()
+        saved = hidden_in_config(snapshot(self.config), plan.request.secrets, by_chance)
         changes = begin_again(opened, plan.request) if opened.kept else []
         self._recording = Recording(
             opened,

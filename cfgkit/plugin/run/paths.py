@@ -77,6 +77,8 @@ def newest_checkpoint(pattern: str, start: Any) -> Any:
     else:
         found = newest.newest_whole(newest.matches_in(place.models, pattern))
         path = found.path if found else None
+        if found:
+            current.note_given(found.path, found.time)
     return start if path is None else str(path)
 
 

@@ -162,9 +162,14 @@ def _lead(config: DictConfig, settings: RunSettings, launch: RankLaunch | None) 
     try:
         own = own_directory(hydra, "run", settings)
         choice = choose(request, own)
-        if settings.resume == AUTO and (read_record(choice.place.dir) or {}).get("status") == "completed":
+        earlier = (read_record(choice.place.dir) or {}) if settings.resume == AUTO else {}
+        if earlier.get("status") == "completed":
+            from cfgkit.runs.query.code_changes import changes_since
+
             tell_other_ranks(settings, launch, {"done": True})
-            stop_as_done("run", choice.place.dir)
+            stop_as_done(
+                "run", choice.place.dir, changes_since(earlier, request.origin.source, str(settings.cwd))
+            )
         opened = opening.take(choice, request, hydra.output_subdir)
     except CfgkitError as error:
         tell_other_ranks(settings, launch, {"error": str(error)})

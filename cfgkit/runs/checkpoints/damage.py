@@ -91,3 +91,16 @@ def _damage_of_file(file: Path) -> str | None:
     except (zipfile.BadZipFile, ValueError, LookupError, TypeError, AttributeError):
         return "cut off"
     return None
+
+
+def holds_only_weights(path: Path) -> bool:
+    """Whether it is a trainer's, and lacks the optimizer that training needs to go on."""
+    if path.is_dir():
+        names = [each.name for each in path.iterdir()]
+        return _TRAINER_STATE in names and not any(n.startswith(("optimizer", "global_step")) for n in names)
+    try:
+        with zipfile.ZipFile(path) as archive:
+            index = b"".join(archive.read(name) for name in archive.namelist() if name.endswith("/data.pkl"))
+    except (zipfile.BadZipFile, OSError):
+        return False
+    return b"pytorch-lightning_version" in index and b"optimizer_states" not in index

@@ -48,11 +48,9 @@ def checked_pattern(pattern: object) -> str:
 def matches_in(folder: Path, pattern: str) -> list[Saved]:
     """The oldest first. A folder that may be no checkpoint counts only if no file fits."""
     paths = [path for path in folder.glob(pattern) if path != folder / SAVED_CONFIG and path != folder]
-    paths = [
-        path
-        for path in paths
-        if not any(part.startswith(".cfgkit") for part in path.relative_to(folder).parts)
-    ]
+    # As in a shell. Hidden files are cfgkit's own, or what a tuner has left.
+    hidden = ".cfgkit" if pattern.startswith(".") or "/." in pattern else "."
+    paths = [path for path in paths if not any(p.startswith(hidden) for p in path.relative_to(folder).parts)]
     marked = {path for path in paths if path.is_dir() and has_end_mark(path)}
     files = [path for path in paths if path.is_file() and marked.isdisjoint(path.parents)]
     found = []

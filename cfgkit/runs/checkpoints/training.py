@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
+from weakref import WeakSet
 
 from cfgkit.errors import CfgkitError
 from cfgkit.runs.checkpoints import best
@@ -17,6 +18,8 @@ from cfgkit.runs.record import notes
 from cfgkit.runs.record.outcomes import reported_number
 from cfgkit.runs.record.recording import only_a_warning
 
+_trained: WeakSet[object] = WeakSet()  # the models of this process
+
 
 class Training:
     """One for each Trainer. It may be sent to a spawned process, so what must last is kept in files."""
@@ -27,6 +30,7 @@ class Training:
         self.spare = Spare(run.models)
         self.writes = False  # only one rank does
         self._is_the_main_line = False
+        self._folders: list[str] = []
         self._goes_on = False
         self._best_step: int | None = None
         self._names_before: set[Path] = set()
@@ -37,10 +41,12 @@ class Training:
         step: int,
         own: Iterable[tuple[Path, str]],
         remedy: str,
+        model: object,
         *,
         is_own: bool = False,
     ) -> None:
         """`start` is the checkpoint to start from. `own` are the folders and patterns that it saves to."""
+        own = list(own)
         is_first = not notes.read(self.place.dir).get("has_trained")
         is_ours = is_own or (start is not None and best.is_inside(self.place, start))
         if self.resumed and is_first and not is_ours and (found := self._any_checkpoint(own)):
@@ -49,8 +55,17 @@ class Training:
                 f"{start or 'nothing'} and overwrite them",
                 f"{remedy}; or set hydra.callbacks.run.resume=null for a new run",
             )
+        if start and not is_first and model not in _trained and Path(start) in _saved_in_this_job():
+            raise CfgkitError(
+                f"this new model would start from {start}, which an earlier training of this job saved",
+                "give each its own pattern, as in ${cfgkit.checkpoint:'fold1/*.ckpt'}; "
+                "to go on from that file on purpose, pass its path yourself",
+            )
+        _trained.add(model)
         self._goes_on = is_ours or (step > 0 and start is None)
-        self._is_the_main_line |= is_first or is_ours
+        self._is_the_main_line = is_first
+        folders = [folder for folder, _ in own if folder.absolute().is_relative_to(self.place.models)]
+        self._folders = [os.path.relpath(folder, self.place.models) for folder in folders]
 
     def _any_checkpoint(self, own: Iterable[tuple[Path, str]]) -> Path | None:
         for folder, pattern in own:
@@ -70,8 +85,26 @@ class Training:
 
     def note_start(self) -> None:
         """After `begin` on every rank."""
+        if self.writes and not self._is_the_main_line and not self.spare.marks.get("is_pinned"):
+            self.keep_the_newest()
+            self.pin()
         self._note(has_trained=True, **{} if self._goes_on else {"best": {}})
         self._names_before = self._counted_names()
+        if self.writes and self.keeps_a_spare and any("/" in each.lstrip("*/") for each in self._asked):
+            self.spare.mark(folders=self._folders)
+
+    def keep_the_newest(self) -> None:
+        """As cfgkit's own checkpoint, where the trainer cannot delete it."""
+        pattern = next(filter(is_for_resuming, self._asked), None)
+        newest = self.spare.newest_for(pattern) if pattern and self.writes else None
+        if newest and newest != self.spare.find():
+            with only_a_warning(newest):
+                self.spare.copy_from(newest)
+
+    def pin(self) -> None:
+        """A restart gets cfgkit's checkpoint, whatever is saved from here on."""
+        if self.writes and self.spare.find():
+            self.spare.mark(is_pinned=True)
 
     def note_end(self, *, is_short: bool = False) -> None:
         self._note(has_trained=True, **{"stopped_short": True} if is_short else {})
@@ -124,6 +157,11 @@ class Training:
         patterns = filter(is_for_resuming, self._asked if self.writes else ())
         found: list[Saved] = [each for pattern in patterns for each in matches_in(self.place.models, pattern)]
         return {each.path for each in found if re.search(r"(?<!-v)\d", each.path.name)}
+
+
+def _saved_in_this_job() -> list[Path]:
+    """Those that the resolver has given. A spawned process cannot tell its model from the last."""
+    return current.checkpoints_given() if _trained else []
 
 
 def is_better(score: float | None, other: float | None, mode: str) -> bool:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -72,6 +73,8 @@ class _Entered(NamedTuple):
     description: Description
     earlier: str | None  # the variable's value
     patterns: list[str]  # that `${cfgkit.checkpoint:…}` has been asked for
+    given: list[Path]  # what it gave of the checkpoints that this job has saved
+    started: float
 
 
 _current: list[_Entered] = []
@@ -112,6 +115,15 @@ def patterns_asked() -> list[str]:
     return _current[-1].patterns if _current else []
 
 
+def note_given(checkpoint: Path, saved_at: float) -> None:
+    if _current and saved_at > _current[-1].started:
+        _current[-1].given.append(checkpoint)
+
+
+def checkpoints_given() -> list[Path]:
+    return _current[-1].given if _current else []
+
+
 def refresh_record(directory: Path) -> None:
     if store := _stores.get((directory, os.getpid())):
         store({})
@@ -142,12 +154,14 @@ def describe(
 def enter(description: Description, config: DictConfig, store: Store | None) -> None:
     if store:
         _stores[Path(description["dir"]), os.getpid()] = store
-    _current.append(_Entered(_run(description, config), description, os.environ.get(VARIABLE), []))
+    _current.append(
+        _Entered(_run(description, config), description, os.environ.get(VARIABLE), [], [], time.time())
+    )
     os.environ[VARIABLE] = json.dumps(description)
 
 
 def leave() -> None:
-    run, _, earlier, _ = _current.pop()
+    run, _, earlier, *_ = _current.pop()
     _stores.pop((run.dir, os.getpid()), None)
     os.environ.pop(VARIABLE, None)
     if earlier is not None:

@@ -3,8 +3,10 @@
 import contextlib
 import logging
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from pathlib import Path
+
+from cfgkit.runs.secrets.texts import hidden_in_text
 
 
 def _file_handlers() -> list[tuple[logging.Logger, logging.FileHandler]]:
@@ -51,3 +53,16 @@ def log_to(file: Path) -> None:
     own = logging.FileHandler(file, encoding="utf-8")
     own.setFormatter(logging.Formatter("[%(asctime)s][%(name)s][%(levelname)s] - %(message)s"))
     logging.root.addHandler(own)
+
+
+def hide_in_tracebacks(secrets: Sequence[str]) -> None:
+    """Hydra 1.4 writes a job's exception into its log file."""
+
+    def hide(record: logging.LogRecord) -> bool:
+        if record.exc_info:
+            record.exc_text = hidden_in_text(logging.Formatter().formatException(record.exc_info), secrets)
+        return True
+
+    for handler in logging.getLogger().handlers:
+        if isinstance(handler, logging.FileHandler):
+            handler.addFilter(hide)

@@ -58,12 +58,14 @@ class _Doomed:
         self._below: dict[Path, list[Record]] = defaultdict(list)
         # The end of a path still tells where its start is a variable, or the root has been moved.
         self._by_ending: dict[str, list[tuple[str, Record]]] = defaultdict(list)
+        self._by_latest: dict[str, list[Record]] = defaultdict(list)
         for tree, record in self._by_tree.items():
             for folder in tree.parents:
                 self._below[folder].append(record)
             ending = _from_its_name(record, tree)
             if len(ending) > 1:
                 self._by_ending[tree.name].append(("/".join(ending), record))
+                self._by_latest["/".join((*ending[:-1], LATEST))].append(record)
 
     def holding(self, path: Path) -> list[Record]:
         return [self._by_tree[each] for each in (path, *path.parents) if each in self._by_tree]
@@ -80,6 +82,8 @@ class _Doomed:
                 found += [
                     run for ending, run in self._by_ending.get(part, ()) if f"/{ending}/" in f"/{piece}/"
                 ]
+            for ending, runs in self._by_latest.items() if LATEST in piece else ():
+                found += _last_before(runs, user) if f"/{ending}/" in f"/{piece}/" else []
             written = os.path.join(user.get("cwd") or "", os.path.expanduser(piece))
             is_pattern = "*" in piece and f"/{self._root.name}/" in written
             for path in glob.glob(written) if is_pattern else [written]:
@@ -94,7 +98,11 @@ class _Doomed:
         """The link may have moved on since the user started."""
         links = [each for each in (path, *path.parents) if each.name == LATEST]
         runs = [run for link in links for run in self._below.get(Path(os.path.realpath(link.parent)), ())]
-        return sorted((run for run in runs if start_of(run) < start_of(user)), key=start_of)[-1:]
+        return _last_before(runs, user)
+
+
+def _last_before(runs: list[Record], user: Record) -> list[Record]:
+    return sorted((run for run in runs if start_of(run) < start_of(user)), key=start_of)[-1:]
 
 
 def _from_its_name(record: Record, tree: Path) -> tuple[str, ...]:

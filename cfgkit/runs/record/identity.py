@@ -46,8 +46,17 @@ def is_seed_key(key: str) -> bool:
 def is_unseeded(config: dict[str, Any], seed_keys: Sequence[str] = ()) -> bool:
     """Whether its seed is null, so that each run draws other numbers."""
     seeds = {key: value for key, value in leaves(config) if is_seed_key(key) or key in seed_keys}
-    main = [seeds[key] for key in (*seed_keys, "seed") if key in seeds][:1] or list(seeds.values())
-    return bool(main) and all(value is None for value in main)
+    named = [value for key, value in seeds.items() if key.endswith(".seed")]
+    main = [seeds[key] for key in (*seed_keys, "seed") if key in seeds][:1] or named
+    return any(map(_is_null, main)) if main else bool(seeds) and all(map(_is_null, seeds.values()))
+
+
+def _is_null(value: Any) -> bool:
+    """Also as `${oc.env:SEED,null}`, which a saved config does not resolve."""
+    read = re.search(r"oc\.env:\s*(\w+)\s*(?:,\s*([^{}]*))?\}", value) if isinstance(value, str) else None
+    return value is None or bool(
+        read and os.environ.get(read[1], read[2] or "").strip("'\" ").lower() == "null"
+    )
 
 
 def leaves(config: dict[Any, Any], path: str = "") -> Iterator[tuple[str, Any]]:

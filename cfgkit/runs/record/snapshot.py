@@ -5,7 +5,7 @@ import json
 import math
 import re
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from enum import Enum
 from pathlib import Path
@@ -127,8 +127,10 @@ def saved_config(directory: Path, models: Path) -> DictConfig:
     return DictConfig(_each_value(saved, lambda value: MISSING if HIDDEN in str(value) else value))
 
 
-def hidden_in_config(config: Any, known: Sequence[str] = ()) -> Any:
-    return hidden_in_value("", config, [*known, *secrets_in(config)])
+def hidden_in_config(config: Any, known: Sequence[str] = (), by_chance: Collection[str] = ()) -> Any:
+    return hidden_in_value(
+        "", config, [each for each in (*known, *secrets_in(config)) if each not in by_chance]
+    )
 
 
 def differences(old: Any, new: Any, path: str = "") -> Iterator[str]:

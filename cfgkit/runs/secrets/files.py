@@ -22,11 +22,12 @@ def without_secret_files(patch: bytes, known: Iterable[str]) -> tuple[bytes, lis
     for part in filter(None, re.split(rb"(?m)^(?=diff --git )", patch)):
         name = _name_in(part.partition(b"\n")[0])
         text = part.partition(b"\n@@")[2].decode(errors="replace")
+        text = re.sub(r"#.*\w pass:", "", text)  # a comment such as `# first pass: split`
         patterns = [_QUOTED] if name.endswith(_CODE) else [_QUOTED, _BARE]
         pairs = [{key: value} for pattern in patterns for key, value in re.findall(pattern, text)]
         # In code, `token=token` is no secret, so only what stands between quotes counts.
         texts = (
-            re.findall(r"""['"]([^'"\n]+)|(\w+://\S+|-----BEGIN.*\n.*)""", text)
+            re.findall(r"""['"]([^'"\n]+)|(\w+://\S+|-----BEGIN.*\n.*)""", text) + _lines_with_secrets(text)
             if name.endswith(_CODE)
             else [(text,)]
         )
@@ -35,6 +36,11 @@ def without_secret_files(patch: bytes, known: Iterable[str]) -> tuple[bytes, lis
         else:
             kept.append(part)
     return b"".join(kept), left_out
+
+
+def _lines_with_secrets(text: str) -> list[tuple[str]]:
+    """Those in which a secret is not simply assigned, and commands in a document."""
+    return [(line,) for line in text.splitlines() if re.search(r"env\w*[.(]|auth|export |login ", line)]
 
 
 def _name_in(header: bytes) -> str:

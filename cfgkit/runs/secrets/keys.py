@@ -10,7 +10,7 @@ _ENDINGS = (
     *("refreshtoken", "sessiontoken", "secrettoken", "gitlabtoken", "wandbtoken", "slacktoken"),
 )
 _NO_SECRETS = ("", "true", "false", "null", "none", "???")  # as in `use_auth_token=true`
-_SURE_WORDS = {"pwd", "pw", "pgpass", "credential", "credentials", "authorization", "webhook"}
+_SURE_WORDS = {"pwd", "pw", "pgpass", "dbpass", "credential", "credentials", "authorization", "webhook"}
 # The word before `pass`, `token` or `key` often decides. Where it is in neither list, the value does.
 _OF_A_LOGIN = {
     *("db", "database", "mysql", "pg", "postgres", "redis", "mongo", "smtp", "mail", "email", "ftp", "ssh"),
@@ -29,18 +29,27 @@ _OF_A_LOGIN = {
         "jwt",
     ),
     *("telegram", "discord", "github", "gh", "comet", "neptune", "mlflow", "anthropic", "aws", "azure"),
+    *("account", "storage"),
 }
 _OF_A_MODEL = {
     *("pad", "eos", "bos", "sos", "unk", "sep", "cls", "mask", "blank", "start", "end", "stop", "special"),
     *("image", "placeholder", "first", "second", "third", "last", "forward", "backward", "low", "high"),
+    *("band", "n", "num", "instance", "class", "forced", "vocab", "cache", "monitor", "obj"),
 }
+# `password_prod` is a password, and `password_file` is not.
+_NAMED_INSIDE = re.compile(r"(?i)(^|_)(passw(or)?d|(api|secret|access|private)_?key|webhook)s?(_\w+)?$")
+_ABOUT_A_SECRET = {
+    *("file", "path", "dir", "env", "var", "name", "id", "type", "field", "header", "len", "length", "size"),
+    *("user", "username", "host", "port", "project", "region", "profile", "required", "min", "max"),
+}
+_GROUPS = {"secrets", "credentials", "passwords", "api_keys", "api_key"}
 _REFERENCE = re.compile(r"\$\{[^,]*\}")
 _SYMBOL = re.compile(r"<.*>|\[\w*\]|-?\d{1,3}")  # a tokenizer's, or a count
 _PATH = re.compile(r"[/~]|\.\.?(/|$)|[A-Za-z]:[\\/]|\$\{")
 _RANDOM = {
     "pass": re.compile(r"(?=.*(\d|[a-z][A-Z]|[A-Z]{2}[a-z]))\S{6,}"),
     "token": re.compile(r"(?=.*(\d|[a-z][A-Z]|[A-Z]{2}[a-z]))\S{8,}"),
-    "key": re.compile(r"[\w-]*(?=[A-Za-z]*\d)(?=\d*[A-Za-z])[A-Za-z\d]{16}[\w=-]*"),
+    "key": re.compile(r"[\w-]*(?=[A-Za-z]*\d)(?=\d*[A-Za-z])[A-Za-z\d]{16}[\w=-]*|[A-Za-z\d+/]{30,}==?"),
 }
 
 
@@ -59,16 +68,18 @@ def is_secret(key: str, value: object) -> bool:
     *parents, name = key.split(".")
     *before, word = re.split(r"[_-]|(?<=[a-z])(?=[A-Z])", name)
     word, text = word.lower(), str(value)
-    is_certain = is_certain_key(key) or bool({"secrets", "credentials"} & set(parents))
+    is_hinted = _NAMED_INSIDE.search(name) or _GROUPS.intersection(parents)
+    is_certain = is_certain_key(key) or bool(is_hinted and word not in _ABOUT_A_SECRET)
+    word = "token" if parents[-1:] == ["tokens"] and _RANDOM["key"].fullmatch(text) else word
     if not (is_certain or word in _SURE_WORDS or word in _RANDOM):
         return False
     if not is_set(text) or _REFERENCE.fullmatch(text) or (word in _RANDOM and _SYMBOL.fullmatch(text)):
         return False
     if is_certain or text == HIDDEN:
         return True
-    if word in _SURE_WORDS:
-        return not (_PATH.match(text) or isinstance(value, float))
     qualifier = before[-1].lower() if before else ""
+    if word in _SURE_WORDS:
+        return not (_PATH.match(text) or isinstance(value, float) or qualifier in _OF_A_MODEL)
     if word != "key" and (not qualifier or qualifier in _OF_A_LOGIN):
         return True
     return qualifier not in _OF_A_MODEL and bool(_RANDOM[word].fullmatch(text))

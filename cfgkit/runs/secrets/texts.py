@@ -8,17 +8,29 @@ from cfgkit.runs.secrets.keys import HIDDEN, is_secret, is_set
 
 _SHORTEST, _SHORTEST_INSIDE_A_WORD = 4, 6  # a shorter value may stand in other text by chance
 _SHAPES = re.compile(
-    r"""://[^\s/:@'"]*:(?!\$\{)(?!\d+[/?])([^\s'"/]+)@"""  # a URL's password
+    r"""(?:https?://[^\s/:@'"]*:(?!\d+[/?])|(?<!http)(?<!https)://[^\s/:@'"]*:)(?!\$\{)([^\s'"]+)@"""
+    r"|://([\w-]{20,})@"  # a token in place of the user
+    r"|/bot\d+:([\w-]{30,})|/api/webhooks/\d+/([\w-]+)"
+    r"|\bwandb login (?:--\w+ )*(\w{20,})"
+    r"""|\bauth *= *[(\[]['"][^'"]*['"], *['"]([^'"]+)"""
     r"|\bBearer ([\w.~+/=-]{8,})"
     r"|hooks\.slack\.com/services/([\w/]+)"
-    r"|\b((?:hf|gh[pos]|github_pat)_\w{30,}|sk-[\w-]{32,}|xox[abp]-[\w-]{20,}|AKIA[A-Z\d]{16})"
+    r"|\b((?:hf|gh[pos]|github_pat)_\w{30,}|sk-[\w-]{32,}|xox[abp]-[\w-]{20,}|glpat-[\w-]{20,}|AKIA[A-Z\d]{16})"
     r"|-----BEGIN [A-Z ]*PRIVATE KEY-----\s*([^-]+)"
 )
 # As in `?api_key=abc`, `password=abc;` and the default of `${oc.env:TOKEN,abc}`.
 _PAIR = re.compile(r"""(?:([?&])|[;\s]|^)-*([\w.-]+)=([^\s&;'"]+)|oc\.env:\s*(\w+)\s*,\s*['"]?([^{}'"]+)""")
+# As in `--password abc`, `ENV PASSWORD abc`, `"password": "abc"` and `getenv("PASSWORD", "abc")`.
+_APART = re.compile(
+    r"""(?:(?<!\S)--|\bENV )([\w-]+) +([^\s'"$<-][^\s'"]*)"""
+    r"""|(?:"(\w+)" *:|(?:getenv|environ\.\w+)\(['"](\w+)['"],) *['"]([^'"]+)"""
+)
 
 
 def spans_in(text: str) -> Iterator[tuple[int, int]]:
+    for match in _APART.finditer(text):
+        if is_secret(match[1] or match[3] or match[4], match[2] or match[5]):
+            yield match.span(match.lastindex or 0)
     for match in _SHAPES.finditer(text):
         yield match.span(match.lastindex or 0)
     for match in _PAIR.finditer(text) if "=" in text or "oc.env" in text else ():

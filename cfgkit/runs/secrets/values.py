@@ -12,13 +12,23 @@ _INNER = re.compile(r"""(?<![$\w.-])(?<!\$\{)([\w.-]+)\s*:\s*(['"]?)((?<=['"]).*
 _VARIABLE = re.compile(r"""oc\.env:\W*(\w+)(?:\s*,\s*['"]?([^{}'"]+))?""")
 
 
-def _leaves(value: Any, key: str = "") -> Iterator[tuple[str, Any]]:
+def _children(key: str, value: Any) -> Iterator[tuple[str, Any]]:
+    """Each with the key that tells what it is: its own, or a neighbour's as in `[--password, abc]`."""
     if isinstance(value, dict):
         for inner, each in value.items():
-            yield from _leaves(each, f"{key}.{inner}")
-    elif isinstance(value, list | tuple):
-        for each in value:
-            yield from _leaves(each, key)
+            is_named = inner == "value" and isinstance(value.get("name"), str)
+            yield f"{key}.{value['name'] if is_named else inner}", each
+        return
+    for before, each in zip([None, *value], value, strict=False):
+        is_flagged = isinstance(before, str) and before.startswith("--") and not str(each).startswith("-")
+        is_login = before is not None and len(value) == 2 and key.endswith(".auth")
+        yield f"{key}.password" if is_login else f"{key}.{str(before)[2:]}" if is_flagged else key, each
+
+
+def _leaves(value: Any, key: str = "") -> Iterator[tuple[str, Any]]:
+    if isinstance(value, dict | list | tuple):
+        for inner, each in _children(key, value):
+            yield from _leaves(each, inner)
     elif not isinstance(value, bool | None):
         yield key, value
 
@@ -37,6 +47,14 @@ def secrets_in(config: Any) -> list[str]:
     return [found for key, value in _leaves(config) for found in _secrets_of(key, value) if found != HIDDEN]
 
 
+def chance_words(written: Any) -> set[str]:
+    """Secrets such as `test`, to which nothing refers. Under another key, the same word is something else."""
+    text = str(written)
+    leaves = ((key, value) for key, value in _leaves(written) if re.fullmatch(r"[a-z]+", str(value)))
+    secret = [(key.rpartition(".")[2], value) for key, value in leaves if is_secret(key, value)]
+    return {value for _, value in secret} - {value for name, value in secret if f"{name}}}" in text}
+
+
 def secrets_in_environment(config: Any) -> list[str]:
     """Of the variables that are named as secrets, and of those that a secret key of the config reads."""
     found = [each for name, value in os.environ.items() for each in _secrets_of(name, value)]
@@ -51,10 +69,9 @@ def secrets_in_environment(config: Any) -> list[str]:
 
 def hidden_in_value(key: str, value: Any, known: Sequence[str] = ()) -> Any:
     """`known` are the config's secrets, which a reference such as `${api_key}` brings under other keys."""
-    if isinstance(value, dict):
-        return {inner: hidden_in_value(f"{key}.{inner}", each, known) for inner, each in value.items()}
-    if isinstance(value, list):
-        return [hidden_in_value(key, each, known) for each in value]
+    if isinstance(value, dict | list):
+        hidden = [hidden_in_value(inner, each, known) for inner, each in _children(key, value)]
+        return dict(zip(value, hidden, strict=True)) if isinstance(value, dict) else hidden
     own = _secrets_of(key, value)
     if own == [str(value)]:
         return HIDDEN

@@ -1,7 +1,7 @@
 import pytest
 
 from cfgkit.migrate.proof.compose.comparison import Comparison
-from cfgkit.migrate.proof.compose.probe import CALL, ERROR, MISSING
+from cfgkit.migrate.proof.compose.probe.values import CALL, ERROR, MISSING
 
 
 def called(key, arguments, **keys):
@@ -48,7 +48,9 @@ NEW = called("_target_", {"x": 1}, x=1)
     ],
 )  # fmt: skip
 def test_differences(old, new, difference):
-    assert list(Comparison(lambda _: False).differences(old, new)) == ([difference] if difference else [])
+    assert list(map(str, Comparison(lambda _: False).differences(old, new))) == (
+        [difference] if difference else []
+    )
 
 
 def test_values_that_raised_before_are_counted_apart():

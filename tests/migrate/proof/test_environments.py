@@ -9,7 +9,8 @@ from pathlib import Path
 import pytest
 
 from cfgkit import CfgkitError
-from cfgkit.migrate.proof.environments import old_interpreter
+from cfgkit.hydras_plugins import PLUGIN_NAMED
+from cfgkit.migrate.proof.environments import built_interpreter
 from cfgkit.releases import Release
 from tests.migrate.proof.interpreters import stock_python
 
@@ -17,7 +18,6 @@ WHEELS = {
     "hydra_core": ["1.0.5", "1.0.6", "1.0.7", "1.1.2", "1.2.0"],
     "hydra_colorlog": ["1.0.1", "1.1.0"],
     "hydra_joblib_launcher": ["1.1.2", "1.1.5"],
-    "lab_plugin": ["7.0"],
     "omegaconf": ["2.3.0", "2.4.0"],
     "setuptools": ["70.0"],
 }
@@ -63,27 +63,26 @@ def installed(python):
 
 
 def test_it_builds_once_with_the_plugins_that_fit(cache):
-    plugins = ["hydra_colorlog", "Hydra-Joblib-Launcher", "lab-plugin"]
+    plugins = [PLUGIN_NAMED[name] for name in ("hydra-colorlog", "hydra-joblib-launcher")]
     with ThreadPoolExecutor(2) as pool:
-        both = list(pool.map(lambda _: old_interpreter(Release.V1_0, None, plugins), range(2)))
+        both = list(pool.map(lambda _: built_interpreter(Release.V1_0, None, plugins), range(2)))
     expected = [
         "hydra_colorlog-1.0.1",
         "hydra_core-1.0.7",
         "hydra_joblib_launcher-1.1.2",
-        "lab_plugin-7.0",
         "setuptools-70.0",
     ]
     assert installed(both[0]) == installed(both[1]) == expected
     assert subprocess.check_output([both[0], "-V"], text=True).startswith("Python 3.8")
-    kept = old_interpreter(Release.V1_0, None, plugins[::-1])
+    kept = built_interpreter(Release.V1_0, None, plugins[::-1])
     assert kept in both and Path(kept).is_relative_to(cache)
     os.unlink(kept)
-    assert installed(old_interpreter(Release.V1_0, None, plugins)) == expected
+    assert installed(built_interpreter(Release.V1_0, None, plugins)) == expected
 
 
 def test_the_pin_and_the_omegaconf_of_its_time_are_taken():
-    assert "hydra_core-1.0.6" in installed(old_interpreter(Release.V1_0, "1.0.6", []))
-    assert installed(old_interpreter(Release.V1_2, None, [])) == ["hydra_core-1.2.0", "omegaconf-2.3.0"]
+    assert "hydra_core-1.0.6" in installed(built_interpreter(Release.V1_0, "1.0.6", []))
+    assert installed(built_interpreter(Release.V1_2, None, [])) == ["hydra_core-1.2.0", "omegaconf-2.3.0"]
 
 
 @pytest.mark.parametrize(
@@ -91,17 +90,16 @@ def test_the_pin_and_the_omegaconf_of_its_time_are_taken():
     [
         ("1.0.99", [], "cannot install hydra-core==1.0.99.*pass its Python to --verify"),
         ("1.0.5", [], "does not start.*ZeroDivisionError"),
-        ("latest", [], "mend that pin"),
-        (None, ["--index-url=x"], "mend that pin"),
+        (None, [PLUGIN_NAMED["hydra-ax-sweeper"]], "cannot install hydra-ax-sweeper"),
     ],
 )
 def test_a_failure_is_explained_and_leaves_nothing(cache, exact, plugins, message):
     with pytest.raises(CfgkitError, match=message):
-        old_interpreter(Release.V1_0, exact, plugins)
+        built_interpreter(Release.V1_0, exact, plugins)
     assert list(cache.glob("*")) == []
 
 
 def test_a_cache_that_cannot_be_made_is_named(tmp_path):
     (tmp_path / "my cache").touch()
     with pytest.raises(CfgkitError, match="XDG_CACHE_HOME"):
-        old_interpreter(Release.V1_0, None, [])
+        built_interpreter(Release.V1_0, None, [])

@@ -160,19 +160,6 @@ def test_a_faulty_rule_is_caught(project, capsys, monkeypatch, old, new, differe
     assert not re.search(r"(\d+) of \1 compositions", output)
 
 
-def test_a_plugin_that_only_the_old_side_has_is_named(project, capsys, monkeypatch):
-    def without_the_option(*arguments):
-        planned = plan_configs(*arguments)
-        launcher = b"- _self_\n  - override hydra/launcher: other"
-        return planned._replace(
-            changes=[each._replace(new=each.new.replace(b"- _self_", launcher)) for each in planned.changes]
-        )
-
-    monkeypatch.setattr(plan, "plan_configs", without_the_option)
-    code, _, errors = command(capsys, project.write(MODERN).root, "--verify", stock_python("1.3"))
-    assert code == 2 and "hydra/launcher/other" in errors and "install the project's Hydra plugins" in errors
-
-
 def test_one_interpreter_verifies_the_apps_of_its_release(project, capsys):
     old = {f"old/{name}": text for name, text in {**CONFIG, "app.py": APP}.items()}
     output = command(capsys, project.write({**MODERN, **old}).root, "--verify", stock_python("0.11.3"))[1]

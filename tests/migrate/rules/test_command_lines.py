@@ -1,6 +1,6 @@
 import pytest
 
-from tests.migrate.tools import APP, CONFIG, command, migrate
+from tests.migrate.tools import APP, CONFIG, command, main_app, migrate
 
 
 def migrated(project, text, name="run.sh", **options):
@@ -99,3 +99,29 @@ def test_commands_outside_plain_shell(project, name, script):
         == []
     )
     assert project.read(name) == script.replace("KEY", "agent.lr")
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "findings"),
+    [
+        ("~log", None, 1), ("~n", None, 0), ("~n=null", "~n", 0), ("out.yml=true", None, 1), ("++w.1=5", None, 1), ("++w.2=5", None, 0),
+        ("n=int(range(0,9,2.5))", None, 1), ("n=int(range(0,9,2))", None, 0), ("db=glob(*)", None, 1),
+    ],
+)  # fmt: skip
+def test_what_1_4_reads_differently(project, before, after, findings):
+    config = (
+        "defaults: [log, db: a]\nn: 1\nw: {1: 2}\nout: {yml: false}\nhydra: {searchpath: ['file://more']}\n"
+    )
+    files = {
+        "conf/config.yaml": config,
+        "conf/log.yaml": "log: 1\n",
+        "conf/db/a.yaml": "",
+        "more/db/b.yaml": "",
+    }
+    project.write(
+        {**files, "app.py": main_app("'conf', 'config', '1.3'"), "run.sh": f"python app.py -m '{before}'\n"}
+    )
+    assert (
+        len(migrate(project, "")) == findings
+        and project.read("run.sh") == f"python app.py -m '{after or before}'\n"
+    )

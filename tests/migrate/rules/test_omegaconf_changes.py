@@ -38,6 +38,9 @@ def test_an_update_through_a_reference_is_reported_where_it_differs(project, cod
         ('hash(cfg.net.w), table[cfg.name], table[cfg[key]]', None, 0),
         ('hash(OmegaConf.to_yaml(cfg))', None, 0),
         ('OmegaConf.create({})', None, 0),
+        ("OmegaConf.get_type(cfg, 'size') is None", None, 1),
+        ('cfg.net.tags[2:0:-1]', None, 1),
+        ('cfg.net.tags[::-1], cfg.net.items()[0]', None, 0),
     ],
 )  # fmt: skip
 def test_edits_findings_and_near_misses(project, before, after, findings):

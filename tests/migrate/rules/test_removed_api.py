@@ -18,6 +18,9 @@ def test_a_removed_name_is_found_after_a_plain_import(project, name):
         ('from hydra.types import TargetConf', None, 1),
         ('from hydra._internal.utils import get_args', None, 0),
         ('from hydra.types import RunMode', None, 0),
+        ('from hydra.main import _UNSPECIFIED_', None, 1),
+        ("from hydra import version\nversion.base_at_least('1.2')", None, 1),
+        ('hydra.__version__, own._private', None, 0),
     ],
 )  # fmt: skip
 def test_edits_findings_and_near_misses(project, before, after, findings):

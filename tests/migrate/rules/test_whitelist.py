@@ -28,3 +28,12 @@ def test_a_list_is_written_only_where_it_is_certain(project, config, above, allo
     rules = {each.rule for each in migrate(project.write(files), "hydra-1.3", "1.4-only")}
     written = re.search(r"execution_whitelist=(\[.*\])", project.read("app.py"))
     assert (written and written[1], "whitelist" in rules) == (allowed, allowed is None)
+
+
+@pytest.mark.parametrize(
+    ("sampler", "rules"), [("tuning.Seeded", ["whitelist"]), ("optuna.samplers.GridSampler", [])]
+)
+def test_a_sampler_of_ones_own_needs_a_whitelist(project, sampler, rules):
+    config = f"hydra: {{sweeper: {{sampler: {{_target_: {sampler}}}}}}}\n"
+    plan = plan_of(project, {"app.py": main_app("'conf', 'config', '1.3'"), "conf/config.yaml": config})
+    assert [each.rule for each in plan.findings] == rules

@@ -100,7 +100,10 @@ class Bench:
         return seen
 
     def _start(self, python: str, side: Side) -> "subprocess.Popen[bytes]":
-        variables = {name: value for name, value in os.environ.items() if name != VARIABLE}
+        # With the project on the path, Hydra would import its plugins.
+        variables = {
+            name: value for name, value in os.environ.items() if name not in (VARIABLE, "PYTHONPATH")
+        }
         # The rule `node-limit` reports a file that needs this, and the rest can still be compared.
         variables |= {"OMEGACONF_MAX_YAML_EXPANDED_NODES": "none", "TMPDIR": str(self._scratch)}
         with open(self._scratch / "errors", "ab") as errors:

@@ -3,6 +3,7 @@ import pytest
 from cfgkit import CfgkitError
 from cfgkit.migrate.changes import FileChange
 from cfgkit.migrate.proof.trace import copies
+from cfgkit.migrate.proof.trace.options import RunOptions
 from tests.migrate.tools import snapshot
 
 LARGE = "x" * 60
@@ -28,7 +29,7 @@ def test_large_things_are_linked_unless_they_hold_code_or_a_change(project, tmp_
     (root / "conf/a.yml").chmod(0o750)
     before, linked = snapshot(root), copies.find_linked(root)
     assert linked == [root / name for name in (".venv", "conf", "data", "pkg/assets", "weights")]
-    copy = copies.ProjectCopy(root, tmp_path / "scratch/copy", linked)
+    copy = copies.ProjectCopy(root, tmp_path / "scratch/copy", linked, RunOptions())
     copy.renew(None)
     (copy.path / "left over").touch()
     copy.renew(
@@ -41,7 +42,8 @@ def test_large_things_are_linked_unless_they_hold_code_or_a_change(project, tmp_
     assert sorted(path.name for path in (copy.path / "conf").iterdir()) == ["a.yaml", "b.yaml"]
     assert (copy.path / "conf/a.yaml").stat().st_mode & 0o777 == 0o750
     assert (copy.path / "alias.py").read_text() == (copy.path / "pkg/m.py").read_text() == "edited"
-    assert (copy.path / "data").readlink() == root / "data"
+    assert (copy.path / "weights").read_text() == LARGE * 2 and not (copy.path / "data/deep").is_symlink()
+    assert (copy.path / ".venv").readlink() == root / ".venv"
     assert (copy.path / "outside").readlink() == tmp_path / "elsewhere"
     with pytest.raises(CfgkitError, match="leads outside"):
         copy.renew([FileChange(root / "outside", root / "outside", b"", b"new", ())])
@@ -51,7 +53,7 @@ def test_absolute_paths_into_the_project_lead_into_the_copy(project, tmp_path):
     root = project.root
     text = f"out: {root}/out\nbeside: {root}-2\nbelow: ${{base}}{root}\n"
     project.write({"a.yaml": text, "b.yaml": "", "data.txt": text})
-    copy = copies.ProjectCopy(root, tmp_path / "copy", [])
+    copy = copies.ProjectCopy(root, tmp_path / "copy", [], RunOptions())
     copy.renew([FileChange(root / "b.yaml", root / "b.yaml", b"", text.encode(), ())])
     expected = text.replace(f"{root}/out", f"{copy.path}/out")
     assert [(copy.path / name).read_text() for name in ("a.yaml", "b.yaml", "data.txt")] == [

@@ -5,11 +5,14 @@ import subprocess
 import sys
 import textwrap
 import time
+from pathlib import Path
 
 import pytest
 
 from cfgkit import CfgkitError
+from cfgkit._compat import hydra_compat
 from cfgkit.migrate.changes import FileChange
+from cfgkit.migrate.proof.trace.options import RunOptions
 from cfgkit.migrate.proof.trace.session import RunSession
 from cfgkit.migrate.proof.trace.tracer.nodes import ELSEWHERE
 from tests.migrate.proof.interpreters import stock_python
@@ -66,19 +69,10 @@ net: {_target_: __main__.Net, _recursive_: false, width: 4, body: {depth: 2}}
 net_meta: {name: small}
 hydra: {job: {chdir: true}}
 """
-HELPER = """
-import copy, hydra
-from omegaconf import OmegaConf
-
-def instantiate(config, *args, **kwargs):
-    config = copy.deepcopy(config)
-    OmegaConf.resolve(config)
-    print(list(config), OmegaConf.to_container(config))
-    return hydra.utils.instantiate(config, _partial_=True)(*args, **kwargs)
-"""
+HELPER = Path(hydra_compat.__file__).read_text()
 REWRITES = {
-    "import hydra\n": "import hydra\nimport helper\n# TODO(cfgkit): this shifts the lines\n",
-    "hydra.utils.instantiate": "helper.instantiate",
+    "import hydra\n": "import hydra\nimport hydra_compat\n# TODO(cfgkit): this shifts the lines\n",
+    "hydra.utils.instantiate": "hydra_compat.instantiate",
     ".params.width": ".width",
     "cfg.pretty()": "OmegaConf.to_yaml(cfg)",
     "cfg.net.get": "cfg.net_meta.get",
@@ -111,9 +105,9 @@ def test_a_right_migration_passes_and_a_wrong_one_is_told(project, release, argu
     new_app = OLD_APP.replace("OLD_ARGUMENTS", NEW_ARGUMENTS)
     for old, new in REWRITES.items():
         new_app = new_app.replace(old, new)
-    right = {"app.py": new_app, "conf/config.yaml": NEW_CONFIG, "helper.py": HELPER}
+    right = {"app.py": new_app, "conf/config.yaml": NEW_CONFIG, "hydra_compat.py": HELPER}
     command = "PYTHONPATH=. python app.py -m net.params.width=8"
-    with RunSession(project.root, [command], stock_python(release), sys.executable, None) as session:
+    with RunSession(project.root, [command], stock_python(release), RunOptions(sys.executable)) as session:
         evidence = session.run_old()
         assert evidence.keys_read(app, 17, 17) == {("net", "params"), ("net", "params", "width")}
         assert evidence.keys_read(app, 7, 7) == {("net", "params", "body", "depth")}
@@ -144,7 +138,7 @@ def test_sweep_jobs_in_other_processes_and_a_failure(project):
     app = f"import hydra\n@hydra.main({NEW_ARGUMENTS})\ndef main(cfg):\n    assert cfg.rate * cfg.scale < 9\nmain()\n"
     project.write({"app.py": app, "conf/config.yaml": "rate: 1\nscale: 1\n"})
     command = "python app.py -m rate=1,2 hydra/launcher=joblib hydra.launcher.n_jobs=2"
-    with RunSession(project.root, [command], stock_python("1.3"), stock_python("1.4"), None) as session:
+    with RunSession(project.root, [command], stock_python("1.3"), RunOptions(stock_python("1.4"))) as session:
         assert session.run_old().keys_read(project.root / "app.py", 4, 4) == {("rate",), ("scale",)}
         changes = changed(project, {"app.py": "# one\n# two\n" + app.replace("< 9", "< 0")})
         [(file, line, problem)] = told(session.run_new(changes, ["python app.py -m rate=1,2"]))
@@ -166,7 +160,7 @@ def test_cfgkit_on_the_new_side_hides_nothing_and_secrets_stay_out(project, monk
     project.write({"app.py": app, "conf/config.yaml": config, "conf/.cfgkit.yaml": "from: hydra-1.1\n"})
     monkeypatch.setenv("DB_PASSWORD", "s3cr3t")
     command = "CFGKIT_LEGACY=hydra-1.1 python app.py"
-    with RunSession(project.root, [command], stock_python("1.1.2"), sys.executable, None) as session:
+    with RunSession(project.root, [command], stock_python("1.1.2"), RunOptions(sys.executable)) as session:
         changes = changed(
             project,
             {
@@ -201,7 +195,7 @@ def test_editable_installs_lead_to_the_copy_and_sitecustomize_still_runs(project
     }
     project.write({**files, "c.yaml": "a: 1\nb: 2\n"})
     command, python = "python -c 'import by_path, by_finder'", stock_python("0.11.3")
-    with RunSession(project.root, [command], python, python, None) as session:
+    with RunSession(project.root, [command], python, RunOptions(python)) as session:
         for name in ("src/by_path.py", "flat/inner.py"):
             found = told(session.run_new(changed(project, {name: PLAIN + "cfg.b"}), [command]))
             assert found == [(os.path.basename(name), 3, "only the original program comes to `a` (1)")]
@@ -221,7 +215,9 @@ time.sleep(600)
     wait = f"import fcntl, os, time\nheld = open({str(tmp_path / 'held')!r}, 'w')\nfcntl.flock(held, fcntl.LOCK_EX)\nos.mkdir('waiting')\ntime.sleep(600)"
     project.write({"train.py": script, "wait.py": wait, "c.yaml": "a: 1\nstep: 0\n"})
     python = stock_python("0.11.3")
-    with RunSession(project.root, ["python train.py"], python, python, 0.05) as session:
+    with RunSession(
+        project.root, ["python train.py"], python, RunOptions(python, 0.05, [tmp_path])
+    ) as session:
         # The time is up when the program is at its end, however busy the machine is.
         real_wait, waiting = subprocess.Popen.wait, session._shell.copy.path / "waiting"
 
@@ -241,6 +237,11 @@ time.sleep(600)
         ("python -c 'raise OSError(\"no GPU\")'", None, "fails before the migration.*OSError: no GPU"),
         ("python -c 'import omegaconf'", None, "read no config before"),
         ("sleep 600", 0.1, "read no config within the time limit"),
+        (
+            "python -c 'import omegaconf, absent'; echo done",
+            None,
+            "fails before the migration.*ModuleNotFoundError",
+        ),
         ("bash absolute.sh", None, "app.py: `bash absolute.sh` ran this file itself"),
         ("{python} app.py", None, "used the same Hydra"),
     ],
@@ -257,11 +258,11 @@ def test_a_run_that_proves_nothing_is_refused(project, command, limit, message):
     commands = [command.format(python=python)]
     with (
         pytest.raises(CfgkitError, match=message),
-        RunSession(project.root, commands, python, sys.executable, limit) as session,
+        RunSession(project.root, commands, python, RunOptions(sys.executable, limit)) as session,
     ):
         session.run_new([], commands)
 
 
 def test_an_interpreter_that_is_not_there(project):
     with pytest.raises(CfgkitError, match="python0: is no program"):
-        RunSession(project.root, [], "python0", sys.executable, None)
+        RunSession(project.root, [], "python0", RunOptions(sys.executable))

@@ -115,7 +115,9 @@ class Composer:
     def _is_set_to_sweep(self, overrides: list[str]) -> bool:
         if RELEASE < (1, 2) or not self.request["sets_mode"]:
             return False
-        return "MULTIRUN" in str(self.hydra.get_mode(self.request["file"], overrides))
+        file = self.request["file"]
+        parsed = [self.loader.parse_overrides(file, overrides)] if RELEASE >= (1, 4) else []
+        return "MULTIRUN" in str(self.hydra.get_mode(file, overrides, *parsed))
 
     def make_do(self, overrides: list[str]) -> tuple[Any, bool, dict[str, Any]]:
         """Stands in for what only the project's code stores: options are empty, and keys are added."""
