@@ -13,7 +13,7 @@ _HOMES = {
     "CfgkitWarning": "errors",
     "Registry": "objects.registry",
     "capture_args": "objects.capture",
-    "check_versions": "versions",
+    "check_versions": "requirements.checking",
     "complete_paddleseg": "formats.paddleseg.defaults",
     "config_of": "objects.capture",
     "current_run": "runs.process.current",
@@ -23,7 +23,7 @@ _HOMES = {
     "hydra_options": "_compat.differences",
     "load": "formats.loading",
     "load_checkpoint": "formats.checkpoints.whole",
-    "require": "versions",
+    "require": "requirements.checking",
     "to_bool": "booleans",
     "to_list": "formats.returnn.getters",
     "to_pair": "formats.returnn.getters",
@@ -48,9 +48,9 @@ if TYPE_CHECKING:
     from cfgkit.objects.hyperparameters import drop_unpicklable as drop_unpicklable
     from cfgkit.objects.hyperparameters import flatten as flatten
     from cfgkit.objects.registry import Registry as Registry
+    from cfgkit.requirements.checking import check_versions as check_versions
+    from cfgkit.requirements.checking import require as require
     from cfgkit.runs.process.current import current_run as current_run
-    from cfgkit.versions import check_versions as check_versions
-    from cfgkit.versions import require as require
 
 
 def __getattr__(name: str) -> Any:

@@ -26,9 +26,9 @@ from cfgkit.datasets.values import keys_of, peek
 from cfgkit.errors import CfgkitError, printable
 from cfgkit.launch_directory import launch_directory
 from cfgkit.legacy.single.nemo_rules import convert_nemo
+from cfgkit.requirements.checking import check_versions, satisfies
 from cfgkit.resolving import is_list, own_errors, resolved
 from cfgkit.step_logs import wrap_training_step
-from cfgkit.versions import check_versions, satisfies
 
 __all__ = [
     "ArtifactItem",

@@ -11,11 +11,11 @@ from cfgkit.plugin import resolvers
 PACKAGE = Path(cfgkit.__file__).parent
 # A part may import only from the rows above its own.
 ROWS = [
-    {"errors", "garbage", "installed", "limits", "releases", "wording", "_compat", "conf"},
-    {"syntax", "booleans", "versions", "step_logs", "launch_directory"},
-    {"resolving"},
+    {"errors", "garbage", "limits", "releases", "wording", "_compat", "conf"},
+    {"syntax", "booleans", "step_logs", "launch_directory", "progress", "hydras_plugins"},
+    {"resolving", "requirements"},
     {"legacy", "datasets", "runs", "objects"},
-    {"formats"},
+    {"formats", "preflight"},
     {"migrate"},
     {"cli", "plugin", "lightning", "huggingface", "nemo"},
     {"__main__", "__init__", "lightning_entry"},

@@ -57,7 +57,7 @@ def test_every_kind_of_result(install, project):
         "skthing>=1": "satisfied",
         "skthing>=2": "wrong version",
         "skthing[all]": "not installed",
-        "skthing[other]": "satisfied",
+        "skthing[other]": "unknown extra",
         "single==2": "satisfied",
         "cloud.b==2": "satisfied",
         "cloud>=1": "unknown version",

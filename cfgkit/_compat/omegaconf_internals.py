@@ -1,12 +1,15 @@
 """Every use of OmegaConf's private API. `tests/compat/test_omegaconf_internals.py` pins each."""
 
 import copy
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from importlib.util import find_spec
 from typing import Any
 
 import yaml
 from omegaconf import AnyNode, Container, DictConfig, ListConfig, Node
+from omegaconf.basecontainer import BaseContainer
 
 
 def root_of(config: Container) -> Container:
@@ -214,3 +217,24 @@ class _ViewedContent(dict[Any, Node]):
     def __reduce_ex__(self, protocol: Any) -> Any:
         # A checkpoint holds a plain dict, and so opens without cfgkit.
         return dict, (), None, None, iter(self.items())
+
+
+@contextmanager
+def resolvers_replaced(
+    is_kept: Callable[[str], bool], stand_in: Callable[[str, tuple[Any, ...]], Any]
+) -> Iterator[None]:
+    """In this block, `stand_in` gets the name and arguments of every other resolver, registered or not."""
+
+    class Table(dict[str, Any]):
+        def __contains__(self, name: object) -> bool:
+            return True
+
+        def __missing__(self, name: str) -> Any:
+            return lambda root, parent, node, arguments, texts: stand_in(name, arguments)
+
+    real = BaseContainer._resolvers
+    BaseContainer._resolvers = Table({name: each for name, each in real.items() if is_kept(name)})
+    try:
+        yield
+    finally:
+        BaseContainer._resolvers = real

@@ -27,7 +27,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     for name, summary in _COMMANDS.items():
         command = commands.add_parser(name, help=summary, description=summary)
         if arguments[:1] == [name]:  # only the chosen command pays for its imports
-            import_module(f"cfgkit.cli.{name}").configure(command)
+            try:
+                import_module(f"cfgkit.cli.{name}").configure(command)
+            except (ImportError, AttributeError) as error:
+                return _blame_hydra(error)
     args = parser.parse_args(arguments)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
@@ -41,7 +44,20 @@ def main(argv: Sequence[str] | None = None) -> int:
     except (CfgkitError, OSError) as error:
         print(f"cfgkit: {printable(error)}", file=sys.stderr)
         return 2
+    except (ImportError, AttributeError) as error:
+        return _blame_hydra(error)
     except KeyboardInterrupt:
         print("cfgkit: interrupted", file=sys.stderr)
         return 2
     return code
+
+
+def _blame_hydra(error: Exception) -> int:
+    """Another module may have its name. Any other such error is cfgkit's own."""
+    from cfgkit.requirements.checking import check_versions, summarize
+
+    failures = summarize(check_versions(["hydra-core>=1.3", "omegaconf>=2.3"]))
+    if not failures:
+        raise error
+    print(f"cfgkit: {failures}", file=sys.stderr)
+    return 2

@@ -112,9 +112,7 @@ class Migration:
 
         project, checks = self.project, self._checks
         proof = None
-        if any(
-            each.primary for configs in project.configs.values() for each in configs.tree.documents.values()
-        ):
+        if any(configs.tree.documents for configs in project.configs.values()):
             olds = self._interpreters.old_for_each_folder()
             self.unverified = [folder for folder, configs in project.configs.items() if configs not in olds]
             proof = Verification(

@@ -1,22 +1,22 @@
-"""`hydra/callbacks=[datasets]`: check the dataset sections before each job, and log their names."""
+"""`hydra/callbacks=[datasets]`: check the dataset sections at launch and before each job."""
 
 import logging
 from collections.abc import Sequence
 from typing import Any
 
-from hydra.experimental.callback import Callback
 from omegaconf import DictConfig
 
 from cfgkit.datasets.expand import expand_datasets
 from cfgkit.datasets.lookups import select_section
 from cfgkit.datasets.sections import find_sections
 from cfgkit.errors import CfgkitError, printable
+from cfgkit.plugin.launch_check import ChecksTheLaunch
 from cfgkit.plugin.stopping import Stop
 
 log = logging.getLogger("cfgkit")
 
 
-class DatasetsCallback(Callback):
+class DatasetsCallback(ChecksTheLaunch):
     def __init__(self, sections: Sequence[str] | str | None = None) -> None:
         self.sections = [sections] if isinstance(sections, str) else sections
 

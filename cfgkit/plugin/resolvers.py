@@ -67,13 +67,13 @@ def _run_id() -> str | None:
 
 
 def _satisfies(*requirement: str) -> bool:
-    from cfgkit.versions import satisfies
+    from cfgkit.requirements.checking import satisfies
 
     return satisfies(",".join(requirement))
 
 
 def _version(name: str) -> str | None:
-    from cfgkit.versions import installed_version
+    from cfgkit.requirements.checking import installed_version
 
     return installed_version(name)
 

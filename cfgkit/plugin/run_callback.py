@@ -6,6 +6,7 @@ from hydra.core.utils import JobReturn
 from hydra.experimental.callback import Callback
 from omegaconf import DictConfig, open_dict, read_write
 
+from cfgkit.plugin.launch_check import check_once
 from cfgkit.plugin.run import paths as run_paths
 from cfgkit.plugin.run.errors import stopping_on_error
 from cfgkit.plugin.run.job import Job, JobPlan, running_jobs
@@ -20,12 +21,14 @@ class RunCallback(Callback):
         self._sweep: Any = None
 
     def on_run_start(self, config: DictConfig, **kwargs: Any) -> None:
+        check_once(config, is_sweep=False)  # before any directory is made
         with stopping_on_error(), read_write(config.hydra), open_dict(config.hydra):
             self._plan = plan_single_run(config)
 
     def on_multirun_start(self, config: DictConfig, **kwargs: Any) -> None:
         from cfgkit.plugin.run.sweep import start_sweep
 
+        check_once(config, is_sweep=True)
         with stopping_on_error(), read_write(config.hydra), open_dict(config.hydra):
             self._sweep = start_sweep(config)
 

@@ -46,3 +46,46 @@ def test_mistakes(project, capsys, monkeypatch, arguments, message):
     monkeypatch.chdir(project.write({"bad.txt": "yaml\na b\n"}).root)
     assert main(["check", *arguments]) == 2
     assert message in capsys.readouterr().err
+
+
+PYPROJECT = """
+[project]
+requires-python = ">=3.8"
+dependencies = ["omegaconf>=9 ; python_version > '3'"]  # it's "too new"
+optional-dependencies = {more = ["absent-lib"]}
+[tool.poetry.dependencies]
+PyYAML = "^6.0"
+packaging = {version = "~1.2"}
+absent-lib = {version = "*", optional = true}
+"""
+CONDA = "channels:\n  - conda-forge\ndependencies:\n  - python=3\n  - cudatoolkit=11.3\n  - conda-forge::pyyaml=1.0=py_0\n  - pip:\n      - 'omegaconf>=2'  # why\n"
+
+
+@pytest.mark.parametrize("save", [str, lambda text: "\ufeff" + text.replace("\n", "\r\n").rstrip()])
+@pytest.mark.parametrize(
+    ("name", "text", "results"),
+    [
+        ("pyproject.toml", PYPROJECT, "ok python>=3.8: FAIL omegaconf>=9 ok PyYAML>=6.0,<7: FAIL packaging>=1.2,<1.3:"),
+        ("environment.yml", CONDA, "ok python==3.*: FAIL pyyaml==1.0.*: ok omegaconf>=2:"),
+        ("a.txt", "omegaconf\n-c limits.txt\n", "ok omegaconf: FAIL omegaconf<2:"),
+    ],
+)  # fmt: skip
+def test_other_files(project, capsys, save, name, text, results):
+    project.write({name: save(text).encode(), "limits.txt": "omegaconf<2\nabsent-lib==1\n"})
+    assert main(["check", "-r", str(project.root / name)]) == 1
+    lines = [line.split()[:2] for line in capsys.readouterr().out.splitlines()]
+    assert " ".join(word for words in lines for word in words) == results
+
+
+def test_ok_means_that_it_will_import(project, unmeasured):
+    assert (
+        "FAIL  omegaconf[nosuch]: it has no extra"
+        in project.cfgkit("check", "omegaconf[nosuch]", code=1).stdout
+    )
+    project.write(
+        {"frame-1.0.dist-info/METADATA": "Name: frame\nVersion: 1.0\nRequires-Dist: omegaconf (<2)\n"}
+    )
+    assert "found 1.0\n      but frame needs omegaconf<2, and 2." in project.cfgkit("check", "frame").stdout
+    hides = f"{project.write({'hydra.py': ''}).root}/hydra.py is imported in its place"
+    assert hides in project.cfgkit("check", "hydra-core", code=1).stdout
+    assert hides in (said := project.cfgkit("migrate", code=2).stderr) and "Traceback" not in said

@@ -23,3 +23,9 @@ def test_a_resumed_search_numbers_on_and_has_short_names(app):
     longer = [word.replace("n_trials=2", "n_trials=3") for word in SWEEP]
     assert "7 of 7 jobs completed" in app.python(*longer, RUN + "resume=auto").stdout
     assert "only the sweeper knows" in app.cfgkit("runs", "resume", "config_lr-sweep").stderr
+
+
+def test_preflight_checks_each_choice_and_the_ends_of_a_range(app):
+    words = [*SWEEP, "hydra/callbacks=[preflight]", "+size=choice(1,'${gone}')"]
+    said = app.python(*words, code=1).stderr
+    assert "1 problem in 1 of 3 jobs" in said and "size: refers to `gone`" in said

@@ -60,9 +60,8 @@ def test_every_mistake_stops_the_job(app):
 def test_each_job_of_a_sweep_is_checked_in_the_sections_asked_for(app):
     sections = "hydra.callbacks.datasets.sections=[model.validation_ds]"
     done = app.python("app.py", "-m", sections, "model.validation_ds.splits=[test],[dev]", code=1)
-    assert "job test T" in done.stdout
-    assert "job dev D D" not in done.stdout
-    assert "test_ds" not in done.stdout
+    assert "job" not in done.stdout
+    assert "test_ds" not in done.stdout + done.stderr
     assert "'test' picks no dataset" in done.stderr
 
 

@@ -45,7 +45,7 @@ def test_failures_stop_the_launch(app, mode):
 def test_swept_requirements(app):
     done = app.python("-W", "error", "app.py", "-m", "least=3,4", code=1)
     assert "python>=4: wrong version" in done.stderr
-    assert jobs(app) == ["ran 3"]
+    assert jobs(app) == []
 
 
 def test_warn(app):
@@ -68,3 +68,14 @@ def test_a_worker_checks_again(app, launcher):
     assert "launcher_only: not installed" in done.stderr
     assert (app.root / "multirun").is_dir()
     assert jobs(app) == []
+
+
+def test_files_are_read_from_the_launch_directory(app):
+    app.write({"needs.txt": "omegaconf[nosuch]\n", "more.txt": "absent-lib\n"})
+    files = "hydra.callbacks.versions.files="
+    assert (
+        "it has no extra `nosuch`"
+        in app.python("app.py", files + "[needs.txt]", "hydra.job.chdir=true").stdout
+    )
+    assert "absent-lib: not installed" in app.python("app.py", files + "more.txt", code=1).stderr
+    assert "is a file" in app.python("app.py", REQUIRE + "[needs.txt]", code=1).stderr

@@ -29,8 +29,8 @@ from cfgkit.formats.checkpoints.saved_trees import PLAIN_VALUES
 from cfgkit.formats.checkpoints.splicing import with_pickle
 from cfgkit.formats.checkpoints.stand_ins import StandIn, class_name, is_stand_in_class, stand_in_class
 from cfgkit.legacy.single.upgrade import warn_of
+from cfgkit.requirements.checking import satisfies
 from cfgkit.syntax.yaml_nodes import KeyPath
-from cfgkit.versions import satisfies
 from cfgkit.wording import first_line
 
 _IF_TRUSTED = "if you trust the file, pass weights_only=False"

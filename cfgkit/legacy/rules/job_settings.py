@@ -17,6 +17,7 @@ def apply(document: Document, tree: Tree) -> Iterator[Output]:
             problem = "Hydra 1.4 saves this variable's value in `.hydra/hydra.yaml`, and not the reference"
             path = ("hydra", "job", "env_set", entry.name)
             yield document.finding(entry.key, problem, "if it is a secret, set it in the code", path)
-    if entry_of_name := document.entry_at("hydra", "job", "override_dirname"):
+    entry_of_name = document.entry_at("hydra", "job", "override_dirname")
+    if entry_of_name and any("override_dirname}" in each.text for each in tree.all_documents):
         problem = "Hydra used to replace this with the overrides, and 1.4 keeps it"
         yield document.finding(entry_of_name.key, problem, "delete the line")

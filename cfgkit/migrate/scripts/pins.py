@@ -8,10 +8,11 @@ from packaging.version import Version
 
 from cfgkit.hydras_plugins import PLUGIN_NAMED
 from cfgkit.migrate.files.text_file import TextFile
-from cfgkit.migrate.scripts.pin_syntax import Mention, Obstacle, Syntax, declares_requirements, mentions_in
+from cfgkit.migrate.scripts.pin_syntax import Mention, Obstacle, declares_requirements, mentions_in
 from cfgkit.migrate.scripts.shell import respell
 from cfgkit.migrate.scripts.version_ranges import VersionRange, read_range
 from cfgkit.releases import NEWEST, OLDEST_TARGET, Release, Target, Trait, last_without, line_after, since
+from cfgkit.requirements.declarations import Syntax
 from cfgkit.syntax.edits import Edit
 
 HYDRA, OMEGACONF, PYTHON = "hydra-core", "omegaconf", "python"

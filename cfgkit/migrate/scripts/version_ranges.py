@@ -7,7 +7,7 @@ from typing import NamedTuple
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from packaging.version import InvalidVersion, Version
 
-from cfgkit.migrate.scripts.pin_syntax import Syntax
+from cfgkit.requirements.declarations import Syntax
 
 _CLAUSE = re.compile(r"([<>=!~^]*) *(\d[\w.*+!]*)")
 

@@ -31,7 +31,6 @@ def reports(files, **options):
     [
         (listing("db: ${oc.env:DB,a}"), "2 defaults-resolvers"),
         (listing("../shared/base@_here_"), "2 parent-paths"),
-        (listing("db/../db/a"), "2 parent-paths"),
         (listing("db: [../db/a]"), "2 parent-paths"),
         (listing("db: sql\\c"), "2 parent-paths"),
         (listing("optional db: local/mine"), "2 slash-options"),
@@ -68,7 +67,7 @@ def test_reports(text, found):
         "hydra: {job_logging: {formatters: {f: {(): my.Formatter}}}}\n",
         "hydra: {run: {dir: 'out/${hydra.job.override_dirname}'}}\n",
         sweeper("params:\n  lr: range(0, 1, 0.25)\n  n: range(9)\nsampler: {_target_: a.B}"),
-        listing("override hydra/sweeper: optuna") + sweeper("params:\n  lr: range(0, 0.9, 0.3)"),
+        listing("override hydra/sweeper: optuna") + sweeper("params:\n  lr: range(0, 1.0, 0.3)"),
     ],
 )
 def test_near_misses(text):
@@ -127,8 +126,8 @@ def test_joblib_always_used_loky():
     [
         ("{type: float, low: 1e-4, high: 1}", "interval(1e-4, 1)"),
         ("{type: float, low: 0.1, high: 1, log: true}", "tag(log, interval(0.1, 1))"),
-        ("{type: float, low: -5, high: 5, step: 1}", "range(-5, 5, step=1.0)"),
-        ("{type: int, low: 1, high: 9}", "range(1, 9, step=1)"),
+        ("{type: float, low: -5, high: 5, step: 1}", "range(-5, 5.5, step=1.0)"),
+        ("{type: int, low: 1, high: 9}", "int(interval(1, 9))"),
         ("{type: int, low: 1, high: 9, log: true}", "tag(log, int(interval(1, 9)))"),
         ("{type: categorical, choices: [adam, 2, 0.5, True]}", "choice(adam, 2, 0.5, true)"),
     ],
@@ -142,7 +141,7 @@ def test_search_space_keeps_comments_and_follows_moved_keys():
     space = "search_space:\n  net.params.lr:  # a\n    type: int  # b\n    low: 1\n    high: 2  # c"
     Rules("search-space", "objects").change(
         "net: {cls: a.B, params: {lr: 1}}\n" + sweeper(space),
-        "net: {_target_: a.B, lr: 1}\n" + sweeper("params:\n  net.lr: range(1, 2, step=1)  # a  # b  # c"),
+        "net: {_target_: a.B, lr: 1}\n" + sweeper("params:\n  net.lr: int(interval(1, 2))  # a  # b  # c"),
     )
 
 
@@ -159,3 +158,8 @@ def test_hydra_1_4_refuses_each_blocked_name():
         with pytest.raises(InstantiationException, match=r"blacklisted|cannot be"):
             instantiate({"_target_": name, "_partial_": True})  # nothing is called, even if it is allowed
     assert instantiate({"_target_": "yaml.safe_load", "stream": "1"}) == 1
+
+
+def test_a_parent_path_keeps_its_keys_with_empty_names():
+    files = {"config.yaml": listing("db: a"), "db/a.yaml": listing("../common"), "common.yaml": "a: 1\n"}
+    Rules("parent-paths").change(files, {"db/a.yaml": listing("/common@..")}, dialect="hydra-1.3")

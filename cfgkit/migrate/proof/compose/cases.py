@@ -35,9 +35,11 @@ class Cases:
         documents = [document for document in layout.by_path.values() if configs.is_config(document)]
         own = [document for document in documents if configs.tree.documents.get(document.name) is document]
         self.primaries = [d for d in own if d.primary and not (d.defaults and layout.ignores_defaults(d))]
+        if not self.primaries:  # the code names them as it runs
+            self.primaries = [d for d in own if not (layout.is_selected(d) or d.package or d.holds_a_list)]
         self.options: dict[str, list[str]] = defaultdict(list)
         for document in sorted(documents, key=lambda each: each.name):
-            if document.folder and not document.primary:
+            if document.folder and not document.primary and document not in self.primaries:
                 group = layout.group_of(document)
                 self.options[group].append(document.config_path.removeprefix(f"{group}/"))
         listed = {default.group for primary in self.primaries for default in primary.defaults}
@@ -103,6 +105,9 @@ class Cases:
             return []  # nobody picks one option for a group that is listed several times
         ways = [[_override(key, option)] for key in keys[:1]]
         layout = self._configs.tree.layout
+        top, _, inner = group.partition("/")
+        if inner and not keys and top != "hydra" and group not in layout.group_uses:
+            ways.append([_override(top if self.lists(base, top) else f"+{top}", f"{inner}/{option}")])
         for use in () if keys else layout.group_uses.get(group, ()):
             outer = layout.group_of(use.document)
             if outer in self._keys(base.primary) and not use.default.package and not ways:
@@ -113,6 +118,14 @@ class Cases:
         if can_append and group != "hydra":
             ways.append([_override(group if group.startswith("hydra/") else f"+{group}", option)])
         return [with_overrides(base, way) for way in ways]
+
+
+def with_mandatory_group(case: Case, error: str) -> Case | None:
+    """Hydra's error names a `???` group of a nested list, and its options."""
+    asked = re.match(r"You must specify '(\S+)'.*Available options: (\S+)", error)
+    if asked is None or any(each.startswith(f"{asked[1]}=") for each in case.overrides):
+        return None
+    return with_overrides(case, [_override(asked[1], asked[2])])
 
 
 def with_overrides(base: Case, overrides: Sequence[str]) -> Case:

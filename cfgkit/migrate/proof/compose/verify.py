@@ -13,12 +13,14 @@ from cfgkit.migrate.configs import Configs
 from cfgkit.migrate.project import Project
 from cfgkit.migrate.proof.compose import choosing
 from cfgkit.migrate.proof.compose.bench import Bench, Leeway, Seen
-from cfgkit.migrate.proof.compose.cases import Case, Cases, typed_cases
+from cfgkit.migrate.proof.compose.cases import Case, Cases, typed_cases, with_mandatory_group
 from cfgkit.migrate.proof.compose.choosing import Question, is_started
 from cfgkit.migrate.proof.compose.judging import Judgement
 from cfgkit.migrate.proof.compose.mirror import Side
 from cfgkit.migrate.proof.compose.trial import case_finding, has_unseen_configs, lacks_code, secrets_of
 from cfgkit.migrate.scripts.flags import CONFIG_NAME, flag_value
+
+_MOST_CHOICES = 6  # of mandatory groups, for one case
 
 
 class Answer(NamedTuple):
@@ -95,10 +97,12 @@ class Verification:
     ) -> list[Answer]:
         """A failure on the old Hydra is told for the first `reported`. The rest were only guesses."""
         answers = self._bench.each(lambda question: self._answer(question, is_base), questions)
+        # A file with several apps has a case for each, and the line is meant for one.
+        served = {each.case.typed_at for each in answers if each.news} - {None}
         for index, answer in enumerate(answers):
             if answer.news:
                 self._judge(answer)
-            elif index < reported:
+            elif index < reported and answer.case.typed_at not in served:
                 command = self._secrets.command(str(answer.case))
                 self.old_errors[command] = self._secrets.text(answer.old["error"])
         return answers
@@ -107,6 +111,11 @@ class Verification:
         failures = []
         for case in question:
             old, leeway = self._observe_old(case, is_base)
+            for _ in range(_MOST_CHOICES):
+                if not (filled := with_mandatory_group(case, old.get("error", ""))):
+                    break
+                case = filled
+                old, leeway = self._observe_old(case, is_base)
             if "error" not in old:
                 pythons = self._new_pythons if is_base or case.typed_at else self._new_pythons[:1]
                 news = [self._bench.observe(each, Side.NEW, case, leeway, saves=is_base) for each in pythons]

@@ -15,6 +15,38 @@ class Installed(NamedTuple):
     distribution: metadata.Distribution | None = None
     doubt: str = ""  # why the version is unknown
     broken: bool = False
+    headers: str = ""  # of its metadata
+
+    def fields(self, name: str) -> list[str]:
+        return re.findall(rf"(?m)^{name}: *(.*\S)", self.headers)
+
+    def hidden_by(self, asked_as: str) -> str | None:
+        """The file that Python imports in place of its main module."""
+        if self.distribution is None:
+            return None
+        words = re.split(r"[-_.]", self.name.lower())
+        for module in dict.fromkeys(
+            (asked_as, "_".join(words), words[0], words[-1], words[0].removeprefix("py"))
+        ):
+            own = [str(self.distribution.locate_file(module + end)) for end in ("/__init__.py", ".py")]
+            record = any(map(os.path.isfile, own)) and f"\n{self.distribution.read_text('RECORD')}"
+            if record and (f"\n{module}/__init__.py," in record or f"\n{module}.py," in record):
+                origin = _origin(module)
+                is_own = origin is None or os.path.realpath(origin) in map(os.path.realpath, own)
+                return None if is_own or os.path.dirname(origin or "") == os.path.dirname(own[0]) else origin
+        return None
+
+
+def _origin(module: str) -> str | None:
+    try:
+        spec = find_spec(module)
+    except ValueError:  # a module that was put into sys.modules by hand
+        return None
+    return spec.origin if spec and spec.has_location else None
+
+
+def by_distribution(name: str) -> Installed | None:
+    return next((each for each in map(_described, metadata.distributions(name=name)) if each.version), None)
 
 
 def find_installed(name: str) -> Installed | None:
@@ -22,9 +54,8 @@ def find_installed(name: str) -> Installed | None:
         return Installed("python", ".".join(map(str, sys.version_info[:3])))
     if not re.fullmatch(r"[\w.-]+", name):
         return None
-    for distribution in metadata.distributions(name=name):
-        if (installed := _described(distribution)).version:
-            return installed
+    if installed := by_distribution(name):
+        return installed
     # Only the top level: to find a submodule, Python imports its parent.
     top = name.partition(".")[0]
     try:
@@ -53,7 +84,9 @@ def _described(distribution: metadata.Distribution) -> Installed:
         distribution.read_text("METADATA") or distribution.read_text("PKG-INFO") or distribution.read_text("")
     )
     name, version = (re.search(rf"^{field}: *(\S+)", text or "", re.M) for field in ("Name", "Version"))
-    return Installed(name[1] if name else "", version and version[1], distribution, "its metadata has none")
+    headers = re.split(r"\n\n", text or "", maxsplit=1)[0]
+    doubt = "its metadata has none"
+    return Installed(name[1] if name else "", version and version[1], distribution, doubt, headers=headers)
 
 
 def _provides(distribution: metadata.Distribution, name: str, spec: ModuleSpec) -> bool:

@@ -1,17 +1,24 @@
 """Checking installed versions against PEP 508 requirements, from metadata and without imports."""
 
+import re
 import shlex
-from collections.abc import Iterable
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from typing import Literal, NamedTuple
 
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.specifiers import SpecifierSet
+from packaging.utils import canonicalize_name
 from packaging.version import InvalidVersion, Version
 
-from cfgkit.errors import CfgkitError, printable
-from cfgkit.installed import Installed, find_installed
+from cfgkit.errors import CfgkitError, CfgkitWarning, printable
+from cfgkit.requirements.installed import Installed, by_distribution, find_installed
+from cfgkit.wording import listed
 
-Status = Literal["satisfied", "wrong version", "not installed", "unknown version", "not needed"]
+Status = Literal[
+    "satisfied", "wrong version", "not installed", "unknown version", "hidden", "unknown extra", "not needed"
+]
 
 # Installing these import names would fetch something else, or nothing.
 _INSTALLED_AS = {
@@ -32,6 +39,7 @@ class VersionCheck(NamedTuple):
     status: Status
     found: str | None
     message: str
+    notes: tuple[str, ...] = ()  # about its dependencies; many such environments work
 
     @property
     def ok(self) -> bool:
@@ -39,6 +47,11 @@ class VersionCheck(NamedTuple):
 
     def __bool__(self) -> bool:
         return self.ok
+
+    @property
+    def stops(self) -> bool:
+        """pip only warns of an extra that does not exist."""
+        return not self.ok and self.status != "unknown extra"
 
 
 def check_versions(requirements: Iterable[str] | str) -> list[VersionCheck]:
@@ -49,19 +62,44 @@ def check_versions(requirements: Iterable[str] | str) -> list[VersionCheck]:
 
 def require(*requirements: str) -> None:
     """Raise a CfgkitError that lists every requirement that is not met."""
-    if failures := summarize(check_versions(requirements)):
+    results = check_versions(requirements)
+    if failures := summarize(results):
         raise CfgkitError(failures)
+    for result in (result for result in results if not result.ok):
+        warnings.warn(result.message, CfgkitWarning, stacklevel=2)
+
+
+def cautions(results: Sequence[VersionCheck]) -> list[str]:
+    """What stops no job."""
+    extras = [each.message for each in results if not (each.ok or each.stops)]
+    return list(dict.fromkeys([*extras, *(note for each in results for note in each.notes)]))
+
+
+def check_version_of(text: str, found: str) -> VersionCheck:
+    """For a package whose version is known from elsewhere."""
+    try:
+        is_met = _allows(parse_requirement(text).specifier, Version(found))
+    except InvalidVersion:  # conda has versions such as 9e
+        is_met = text.endswith(found) or not parse_requirement(text).specifier
+    detail = (
+        f"found {found}"
+        if is_met
+        else f"wrong version, found {found}; run: conda install {shlex.quote(text)}"
+    )
+    return VersionCheck(
+        text, "satisfied" if is_met else "wrong version", found, printable(f"{text}: {detail}")
+    )
 
 
 def summarize(results: Iterable[VersionCheck]) -> str | None:
     """Every failure in one message, or None where there is none."""
-    failures = [result.message for result in results if not result.ok]
+    failures = [result.message for result in results if result.stops]
     count = "1 requirement is" if len(failures) == 1 else f"{len(failures)} requirements are"
     return "\n  ".join((f"{count} not met:", *failures)) if failures else None
 
 
 def satisfies(requirement: str) -> bool:
-    return check_versions(requirement)[0].ok
+    return not check_versions(requirement)[0].stops
 
 
 def installed_version(name: str) -> str | None:
@@ -71,6 +109,9 @@ def installed_version(name: str) -> str | None:
 
 
 def parse_requirement(text: object) -> Requirement:
+    if re.fullmatch(r"\S*\.(txt|toml|yml)|\S*env\w*\.yaml", str(text)):
+        remedy = "pass it with -r, or list it under hydra.callbacks.versions.files"
+        raise CfgkitError(f"{text!r} is a file, and no requirement", remedy)
     try:
         if isinstance(text, str):
             return Requirement(text.strip())
@@ -113,6 +154,8 @@ def _check(requirement: Requirement, text: str, seen: frozenset[str] = frozenset
     remedy = _remedy(requirement, installed)
     if installed is None:
         return result("not installed", f"not installed; {remedy}")
+    if other := installed.hidden_by(requirement.name):
+        return result("hidden", f"{other} is imported in its place; rename that, or uninstall its package")
     if requirement.specifier or installed.broken:
         try:
             version = Version(installed.version or "")
@@ -124,7 +167,31 @@ def _check(requirement: Requirement, text: str, seen: frozenset[str] = frozenset
     for needed in _needed_by_extras(requirement, installed):
         if str(needed) not in seen and not (inner := _check(needed, str(needed), seen | {str(needed)})).ok:
             return result(inner.status, f"its extra needs {needed} ({inner.status}); {remedy}")
-    return result("satisfied", f"found {installed.version}" if installed.version else "installed")
+    offered = installed.fields("Provides-Extra")
+    absent = [
+        each
+        for each in sorted(requirement.extras)
+        if canonicalize_name(each) not in map(canonicalize_name, offered)
+    ]
+    if absent and installed.distribution:
+        return result(
+            "unknown extra", f"it has no extra `{absent[0]}`; it has {listed(offered, 8) or 'none'}"
+        )
+    found = result("satisfied", f"found {installed.version}" if installed.version else "installed")
+    return found if seen else found._replace(notes=tuple(_conflicts(installed)))
+
+
+def _conflicts(installed: Installed) -> Iterator[str]:
+    for line in installed.fields("Requires-Dist"):
+        if re.search(r"\bextra *==", line) or not re.search(r"[<>=]", line.partition(";")[0]):
+            continue
+        with suppress(InvalidRequirement, InvalidVersion, CfgkitError):
+            needed = Requirement(line)
+            other = by_distribution(needed.name) if _applies(needed) else None
+            if other and not _allows(needed.specifier, Version(other.version or "")):
+                yield printable(
+                    f"{installed.name} needs {needed.name}{needed.specifier}, and {other.version} is there"
+                )
 
 
 def _applies(requirement: Requirement, extra: str = "") -> bool:

@@ -1,0 +1,1 @@
+"""Checking every job at launch, before the first is queued."""

@@ -1,0 +1,1 @@
+"""What a project requires, what is installed, and whether the two agree."""

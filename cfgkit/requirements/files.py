@@ -1,0 +1,134 @@
+"""Checking what a requirements file, a `pyproject.toml` or conda's `environment.yml` asks for."""
+
+import re
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from packaging.version import Version
+
+from cfgkit._compat.toml import tomllib
+from cfgkit.errors import CfgkitError
+from cfgkit.requirements import declarations
+from cfgkit.requirements.checking import VersionCheck, check_version_of, check_versions, parse_requirement
+from cfgkit.requirements.declarations import Declared, Syntax
+from cfgkit.requirements.installed import find_installed
+from cfgkit.syntax.files import YAML_SUFFIXES, read_text
+
+_INCLUDE = re.compile(r"(-r|--requirement|-c|--constraint)[\s=]*(.+)")
+_NEEDED = (("project", "dependencies"), ("project", "requires-python"), ("tool", "poetry", "dependencies"))
+_ON_PYPI = {"pytorch": "torch", "opencv": "cv2", "py-opencv": "cv2", "matplotlib-base": "matplotlib"}
+_NO_PYTHON = re.compile(
+    r"_.*|lib(?!rosa).*|.*cuda.*|cudnn|nccl|cpuonly|mkl.*|blas|.*mpi(ch)?|ffmpeg|git|g(cc|xx).*|c?make|nodejs"
+    r"|openssl|ca-certificates|ncurses|readline|sqlite|tk|xz|zlib|bzip2|ld_impl.*|tzdata|.*-mutex|intel-openmp"
+)
+
+
+class FileCheck:
+    def __init__(self) -> None:
+        self.results: list[VersionCheck] = []
+        self.unchecked: list[str] = []  # a sentence for each line
+        self._visited: set[tuple[Path, bool]] = set()
+
+    def add(self, file: Path, *, is_constraints: bool = False) -> None:
+        text = read_text(file)
+        if (file.resolve(), is_constraints) in self._visited:
+            return
+        self._visited.add((file.resolve(), is_constraints))
+        for each in self._declared(file, text):
+            line = text.count("\n", 0, each.span.start) + 1
+            try:
+                reason = self._check(each, file, is_constraints)
+            except CfgkitError as error:
+                raise CfgkitError(
+                    error.problem,
+                    error.remedy,
+                    file=error.file or file,
+                    line=error.line or (None if error.file else line),
+                ) from None
+            self.unchecked += [f"{file}:{line}: not checked, since {reason}"] if reason else []
+
+    def _declared(self, file: Path, text: str) -> list[Declared]:
+        if file.suffix not in (".toml", *YAML_SUFFIXES):
+            return list(declarations.in_pip_file(text))
+        try:
+            found = list(
+                self._in_pyproject(file, text) if file.suffix == ".toml" else declarations.in_conda_file(text)
+            )
+        except tomllib.TOMLDecodeError as error:
+            raise CfgkitError(f"invalid TOML ({error})", "correct the syntax", file=file) from None
+        if not found:
+            raise CfgkitError("lists no dependencies", "give the file that does", file=file)
+        return found
+
+    def _in_pyproject(self, file: Path, text: str) -> Iterator[Declared]:
+        data = tomllib.loads(text)
+        poetry = data.get("tool", {}).get("poetry", {}).get("dependencies", {})
+        for each in (each for each in declarations.in_toml(text) if each.section in _NEEDED):
+            entry = poetry.get(each.name) if each.syntax is Syntax.POETRY else None
+            if isinstance(entry, list) or (
+                isinstance(entry, dict) and {"markers", "python", "platform"} & entry.keys()
+            ):
+                self.unchecked.append(f"{file}: {each.name} is not checked, since it has conditions")
+            elif not (isinstance(entry, dict) and entry.get("optional")):
+                yield each
+        if "dependencies" in data.get("project", {}).get("dynamic", ()) and not poetry:
+            named = (
+                data.get("tool", {})
+                .get("setuptools", {})
+                .get("dynamic", {})
+                .get("dependencies", {})
+                .get("file")
+            )
+            if not named:
+                raise CfgkitError("its dependencies are dynamic", "give the file that lists them", file=file)
+            yield from declarations.in_pip_file(
+                "\n".join(f"-r {each}" for each in ([named] if isinstance(named, str) else named))
+            )
+
+    def _check(self, each: Declared, file: Path, is_constraints: bool) -> str | None:
+        """Gives the reason if it cannot be checked."""
+        if each.syntax is not Syntax.PIP:
+            return self._check_foreign(each)
+        if include := _INCLUDE.fullmatch(each.text):
+            self.add(
+                file.parent / include[2].strip("'\""), is_constraints=is_constraints or "-c" in include[1]
+            )
+        elif each.name:
+            text = re.split(r"\s--?[a-zA-Z]", each.text)[0]
+            if not is_constraints or find_installed(parse_requirement(text).name):
+                self.results += check_versions(text)
+        elif not each.text.startswith("-") or re.match(r"-e|--editable", each.text):
+            return "it names no package"
+        return None  # pip's other options say where to look, not what is needed
+
+    def _check_foreign(self, each: Declared) -> str | None:
+        if "|" in each.versions:
+            return "it has alternatives"
+        clauses = re.findall(r"([<>=!~^]*) *(\d[\w.*+]*)", each.versions)
+        versions = ",".join(_as_for_pip(sign, number, each.syntax) for sign, number in clauses)
+        records = Path(sys.prefix, "conda-meta").glob(f"{each.name}-[0-9]*.json")
+        by_conda = [
+            name.split("-")[-2]
+            for name in (record.stem for record in records)
+            if name.rsplit("-", 2)[0] == each.name
+        ]
+        if each.syntax is Syntax.CONDA and by_conda:
+            self.results.append(check_version_of(each.name.lstrip("_") + versions, by_conda[0]))
+        elif each.syntax is Syntax.CONDA and _NO_PYTHON.fullmatch(each.name):
+            return "it is no Python package"
+        else:
+            name = _ON_PYPI.get(each.name, each.name) if each.syntax is Syntax.CONDA else each.name
+            self.results += check_versions(name + versions)
+        return None
+
+
+def _as_for_pip(sign: str, number: str, syntax: Syntax) -> str:
+    if sign in ("^", "~"):
+        parts = Version(number).release
+        first = next((index for index, part in enumerate(parts) if part), len(parts) - 1)
+        index = first if sign == "^" else min(1, len(parts) - 1)
+        return f">={number},<{'.'.join(map(str, (*parts[:index], parts[index] + 1)))}"
+    if sign == "=" and syntax is Syntax.CONDA and re.fullmatch(r"[\d.*]+", number):
+        return f"=={number.rstrip('.*')}.*"
+    return f"{'==' if sign in ('', '=') else sign}{number}"
