@@ -22,10 +22,10 @@ from benchmarks import checkpoint, inputs, oversized, python_code, validation
 from benchmarks.real_sweep import real_sweep
 from benchmarks.timing import Work, peak_bytes, ratio
 from cfgkit.cli import main as command
-from cfgkit.garbage import collector_paused
 from cfgkit.legacy.settings import Settings
-from cfgkit.migrate.plan import Plan
-from cfgkit.migrate.project import MigrateOptions, Project
+from cfgkit.migrate.decide.project import MigrateOptions, Project
+from cfgkit.migrate.edit.plan import Plan
+from cfgkit.plumbing.garbage_collection import collector_paused
 
 _scratch = tempfile.TemporaryDirectory()
 # Distributions, and the modules that they are imported as.

@@ -10,8 +10,8 @@ from pathlib import Path
 from benchmarks import inputs
 from benchmarks.timing import Work, child_seconds, ratio
 from cfgkit.legacy.settings import Settings
-from cfgkit.migrate.plan import Plan
-from cfgkit.migrate.project import MigrateOptions, Project
+from cfgkit.migrate.decide.project import MigrateOptions, Project
+from cfgkit.migrate.edit.plan import Plan
 
 
 def against_django_upgrade(project: Path) -> float | None:

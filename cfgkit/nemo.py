@@ -21,14 +21,14 @@ from cfgkit.datasets.items import Datasets
 from cfgkit.datasets.listing import find_listing
 from cfgkit.datasets.monitored import monitor_choice, turns_off
 from cfgkit.datasets.names import name_of
-from cfgkit.datasets.paths import URI, is_path
+from cfgkit.datasets.path_values import URI, is_path
 from cfgkit.datasets.values import keys_of, peek
 from cfgkit.errors import CfgkitError, printable
-from cfgkit.launch_directory import launch_directory
 from cfgkit.legacy.single.nemo_rules import convert_nemo
+from cfgkit.plumbing.launch_directory import launch_directory
 from cfgkit.requirements.checking import check_versions, satisfies
-from cfgkit.resolving import is_list, own_errors, resolved
 from cfgkit.step_logs import wrap_training_step
+from cfgkit.syntax.resolving import is_list, own_errors, resolved
 
 __all__ = [
     "ArtifactItem",

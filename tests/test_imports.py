@@ -3,6 +3,7 @@
 import ast
 import re
 from collections import Counter
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import cfgkit
@@ -11,9 +12,10 @@ from cfgkit.plugin import resolvers
 PACKAGE = Path(cfgkit.__file__).parent
 # A part may import only from the rows above its own.
 ROWS = [
-    {"errors", "garbage", "limits", "releases", "wording", "_compat", "conf"},
-    {"syntax", "booleans", "step_logs", "launch_directory", "progress", "hydras_plugins"},
-    {"resolving", "requirements"},
+    {"errors", "releases", "_compat", "conf"},
+    {"plumbing", "booleans", "step_logs", "hydras_plugins"},
+    {"syntax"},
+    {"requirements"},
     {"legacy", "datasets", "runs", "objects"},
     {"formats", "preflight"},
     {"migrate"},
@@ -52,6 +54,24 @@ def test_imports_point_one_way():
     assert upward == []
 
 
+def test_no_modules_import_each_other_in_a_circle():
+    """Imports inside functions, and those for type checking alone, count too."""
+    imports = {
+        ".".join(file.relative_to(PACKAGE.parent).with_suffix("").parts): nodes
+        for file, _, nodes in modules()
+    }
+    for name, nodes in imports.items():
+        named = [
+            (node.module, alias.name)
+            for node in nodes
+            if isinstance(node, ast.ImportFrom)
+            for alias in node.names
+        ]
+        imports[name] = {each for module, alias in named for each in (module, f"{module}.{alias}")}
+    assert "cfgkit.errors" in imports["cfgkit.legacy.engine"]
+    TopologicalSorter(imports).prepare()  # raises, and names the circle
+
+
 def test_no_two_classes_share_a_name():
     names = Counter(
         node.name for _, _, nodes in modules() for node in nodes if isinstance(node, ast.ClassDef)
@@ -67,7 +87,7 @@ def test_the_map_has_every_folder():
 
 def test_features_neither_print_nor_exit():
     for file, part, nodes in modules():
-        if part not in ("cli", "plugin", "__main__") and file.name != "probe.py":  # the probe is a script
+        if part not in ("cli", "plugin", "__main__") and "probe" not in file.parts:  # the probe is a script
             calls = {ast.unparse(node.func) for node in nodes if isinstance(node, ast.Call)}
             assert not calls & {"print", "sys.exit", "SystemExit"}, file
 

@@ -7,10 +7,10 @@ from omegaconf import DictConfig, OmegaConf
 
 from cfgkit._compat.omegaconf_internals import child_containers
 from cfgkit.datasets.monitored import INDEX_KEYS, index_key_of
-from cfgkit.datasets.paths import is_surely_path, looks_like_path
+from cfgkit.datasets.path_values import is_surely_path, looks_like_path
 from cfgkit.datasets.values import keys_of, peek, value_at
 from cfgkit.errors import CfgkitError
-from cfgkit.resolving import dotted, is_list
+from cfgkit.syntax.resolving import dotted, is_list
 
 _SPLIT_KEYS = ("split", "splits")
 

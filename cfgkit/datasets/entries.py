@@ -13,13 +13,13 @@ from cfgkit.datasets.listing import NAME, Listing
 from cfgkit.datasets.misspelling import check_settings
 from cfgkit.datasets.monitored import INDEX_KEYS
 from cfgkit.datasets.names import DEFAULT_NAME, distinct_names, name_of
-from cfgkit.datasets.paths import is_path, is_surely_path
+from cfgkit.datasets.path_values import is_path, is_surely_path
 from cfgkit.datasets.printed import PrintedList, replace_printed_list
 from cfgkit.datasets.values import Path, keys_of, literal, peek, texts_in, value_at
 from cfgkit.errors import CfgkitError
-from cfgkit.resolving import dotted, is_list, read
+from cfgkit.plumbing.wording import counted, first_line
 from cfgkit.syntax.interpolations import rewrite_references, spell, target_of
-from cfgkit.wording import counted, first_line
+from cfgkit.syntax.resolving import dotted, is_list, read
 
 
 def single_dataset(config: DictConfig, launch: str, *, expanding: bool) -> Dataset:

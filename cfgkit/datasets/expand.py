@@ -22,12 +22,12 @@ from cfgkit.datasets.monitored import (
     turns_off,
 )
 from cfgkit.datasets.originals import Restored, resolve_again, restore
-from cfgkit.datasets.paths import anchor_paths
+from cfgkit.datasets.path_values import anchor_paths
 from cfgkit.datasets.printed import EXPAND_FIRST, find_printed_lists, is_unresolved, refuse_printed_settings
 from cfgkit.datasets.values import Path, readable_values, value_at
 from cfgkit.errors import CfgkitError
-from cfgkit.launch_directory import launch_directory
-from cfgkit.resolving import dotted, is_list
+from cfgkit.plumbing.launch_directory import launch_directory
+from cfgkit.syntax.resolving import dotted, is_list
 
 
 def expand_datasets(section: Any) -> Datasets:

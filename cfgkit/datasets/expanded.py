@@ -13,11 +13,11 @@ from omegaconf import DictConfig
 from cfgkit._compat.omegaconf_internals import create, flags_of
 from cfgkit.datasets.items import Dataset, Datasets, weights_of
 from cfgkit.datasets.monitored import find_monitored
-from cfgkit.datasets.paths import anchor_paths
+from cfgkit.datasets.path_values import anchor_paths
 from cfgkit.datasets.values import keys_of
 from cfgkit.errors import CfgkitError
-from cfgkit.resolving import as_written, dotted, is_list, read, values_of
 from cfgkit.syntax.interpolations import MISSING, escape
+from cfgkit.syntax.resolving import as_written, dotted, is_list, read, values_of
 
 DATASETS, MONITORED = "cfgkit_datasets", "monitored"
 

@@ -8,8 +8,8 @@ from omegaconf.errors import OmegaConfBaseException, UnsupportedInterpolationTyp
 
 from cfgkit.datasets.values import keys_of, literal
 from cfgkit.errors import CfgkitError
-from cfgkit.launch_directory import launch_directory
-from cfgkit.resolving import dotted
+from cfgkit.plumbing.launch_directory import launch_directory
+from cfgkit.syntax.resolving import dotted
 
 
 class _NoMatchError(CfgkitError):

@@ -8,11 +8,11 @@ from omegaconf import DictConfig
 from cfgkit.datasets.ambiguity import refuse_alike_mappings, refuse_listed_splits
 from cfgkit.datasets.globbing import refuse_unmatched_patterns
 from cfgkit.datasets.misspelling import check_spelling, uses_as_value
-from cfgkit.datasets.paths import SUFFIX, as_text, is_path, is_surely_path, looks_like_path
+from cfgkit.datasets.path_values import SUFFIX, as_text, is_path, is_surely_path, looks_like_path
 from cfgkit.datasets.values import keys_of, peek, value_at, written_texts
 from cfgkit.errors import CfgkitError
-from cfgkit.resolving import dotted, is_list, read
 from cfgkit.syntax.interpolations import alias_target
+from cfgkit.syntax.resolving import dotted, is_list, read
 
 DS_ITEM, NAME = "ds_item", "name"
 

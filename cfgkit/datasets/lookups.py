@@ -13,8 +13,8 @@ from cfgkit.datasets.expand import expand_datasets
 from cfgkit.datasets.expanded import to_data
 from cfgkit.datasets.values import literal
 from cfgkit.errors import CfgkitError
-from cfgkit.resolving import as_written
-from cfgkit.wording import first_line
+from cfgkit.plumbing.wording import first_line
+from cfgkit.syntax.resolving import as_written
 
 # A section may use a resolver on itself. These are the calls under way, so that such a loop ends.
 _under_way: ContextVar[tuple[tuple[str, str], ...]] = ContextVar("resolver calls", default=())

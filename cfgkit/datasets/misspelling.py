@@ -12,7 +12,7 @@ from cfgkit._compat.omegaconf_internals import child_containers
 from cfgkit.datasets.monitored import INDEX_KEYS
 from cfgkit.datasets.values import keys_of, peek, written_texts
 from cfgkit.errors import CfgkitError, CfgkitWarning
-from cfgkit.resolving import dotted, is_list
+from cfgkit.syntax.resolving import dotted, is_list
 
 # How alike two words must be. `test` and `text` reach 0.75, and `fold` and `folds` 0.89.
 _LIKE_A_LIST, _LIKE_ONE_VALUE = 0.7, 0.8

@@ -13,7 +13,7 @@ from cfgkit.datasets.items import Monitored
 from cfgkit.datasets.names import name_of
 from cfgkit.datasets.values import keys_of, peek, readable_values, value_at
 from cfgkit.errors import CfgkitError, CfgkitWarning
-from cfgkit.resolving import dotted, is_list, read
+from cfgkit.syntax.resolving import dotted, is_list, read
 
 INDEX_KEYS = ("val_dl_idx", "test_dl_idx")
 _MEAN = "mean"

@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
-from cfgkit.datasets.paths import SUFFIX, URI
+from cfgkit.datasets.path_values import SUFFIX, URI
 
 DEFAULT_NAME = "default"
 _FILLER = re.compile(r"(?:^|[_.])(?:manifest|dataset)(?=$|[_.])", re.I)

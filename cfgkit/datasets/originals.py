@@ -19,8 +19,8 @@ from cfgkit._compat.omegaconf_internals import (
     stand_in_for,
 )
 from cfgkit.datasets.values import Path, keys_of, literal, peek, readable_values, written_texts
-from cfgkit.resolving import dotted, read
 from cfgkit.syntax.interpolations import REFERENCE
+from cfgkit.syntax.resolving import dotted, read
 
 _FLAGS = ("struct", "readonly", "allow_objects")
 

@@ -14,8 +14,8 @@ from omegaconf import DictConfig, OmegaConf
 from cfgkit._compat.omegaconf_internals import put
 from cfgkit.datasets.values import Path, keys_of, peek, readable_values, value_at, written_texts
 from cfgkit.errors import CfgkitError
-from cfgkit.resolving import dotted
 from cfgkit.syntax.interpolations import escape
+from cfgkit.syntax.resolving import dotted
 
 # A list prints an entry such as `${other}` as it is written, and not as its value.
 _UNRESOLVED_ENTRY = r"""'[^']*\$\{[^']*'|"[^"]*\$\{[^"]*\""""

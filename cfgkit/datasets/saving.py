@@ -13,7 +13,7 @@ from cfgkit.datasets.expanded import is_expanded, to_data
 from cfgkit.datasets.items import Datasets
 from cfgkit.datasets.values import readable_values
 from cfgkit.errors import CfgkitError
-from cfgkit.resolving import as_written
+from cfgkit.syntax.resolving import as_written
 
 
 def plain_section(section: Any) -> Any:

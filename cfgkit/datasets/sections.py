@@ -8,7 +8,7 @@ from cfgkit._compat.omegaconf_internals import child_containers
 from cfgkit.datasets.listing import DS_ITEM
 from cfgkit.datasets.monitored import INDEX_KEYS
 from cfgkit.datasets.values import peek
-from cfgkit.resolving import dotted
+from cfgkit.syntax.resolving import dotted
 
 _SECTION_KEYS = ("validation_ds", "test_ds")
 

@@ -8,8 +8,8 @@ from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from cfgkit._compat.omegaconf_internals import child_containers
-from cfgkit.resolving import Missing, is_list, read
 from cfgkit.syntax.interpolations import MISSING, escape
+from cfgkit.syntax.resolving import Missing, is_list, read
 
 # The keys that lead from a section to one of its values.
 Path = tuple[Any, ...]

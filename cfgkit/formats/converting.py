@@ -10,8 +10,8 @@ from cfgkit.errors import CfgkitError, Finding
 from cfgkit.formats.hydra_files import HydraConfigFile, parse_config
 from cfgkit.formats.reading.trees import Branch, Leaf, leaves, refuse_hydras_keys, to_config
 from cfgkit.formats.sections import without_its_root
-from cfgkit.resolving import as_written
 from cfgkit.syntax.interpolations import MISSING, split_key
+from cfgkit.syntax.resolving import as_written
 
 
 def to_yaml(content: Branch | HydraConfigFile, file: Path) -> tuple[str, list[Finding]]:

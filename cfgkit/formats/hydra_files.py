@@ -13,10 +13,10 @@ from cfgkit.errors import CfgkitError, Finding, no_mapping
 from cfgkit.formats.sections import mapping_at
 from cfgkit.legacy.settings import Settings
 from cfgkit.legacy.single.single_file import convert_file
+from cfgkit.plumbing.wording import first_line
 from cfgkit.syntax import yaml_nodes
 from cfgkit.syntax.interpolations import REFERENCE, target_of
 from cfgkit.syntax.yaml_nodes import KeyPath
-from cfgkit.wording import first_line
 
 
 class HydraConfigFile(NamedTuple):

@@ -20,9 +20,9 @@ from cfgkit.formats.reading.chains import FileChain
 from cfgkit.formats.reading.trees import Branch, to_config
 from cfgkit.formats.saved_values import fill_in
 from cfgkit.formats.sections import mapping_at
-from cfgkit.launch_directory import launch_directory
 from cfgkit.legacy import dialects
 from cfgkit.legacy.single.upgrade import warn_of
+from cfgkit.plumbing.launch_directory import launch_directory
 
 
 def load(

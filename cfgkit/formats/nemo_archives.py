@@ -5,14 +5,14 @@ import tarfile
 import zlib
 from pathlib import Path, PurePosixPath
 
-from cfgkit import limits
 from cfgkit.errors import CfgkitError
 from cfgkit.formats.hydra_files import HydraConfigFile, parse_config
 from cfgkit.formats.sections import mapping_at
 from cfgkit.legacy.settings import Settings
 from cfgkit.legacy.single.nemo_rules import convert_archived
+from cfgkit.plumbing import limits
+from cfgkit.plumbing.wording import first_line
 from cfgkit.syntax.files import read_stream
-from cfgkit.wording import first_line
 
 _MEMBER = "model_config.yaml"
 

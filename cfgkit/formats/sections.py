@@ -7,7 +7,6 @@ from typing import Any
 
 from omegaconf import Container, DictConfig, OmegaConf
 
-from cfgkit import limits
 from cfgkit._compat import omegaconf_internals as internals
 from cfgkit._compat.omegaconf_nodes import replace_values
 from cfgkit.errors import CfgkitError, Finding
@@ -15,6 +14,7 @@ from cfgkit.legacy.model.reshaping import RECURSIVE
 from cfgkit.legacy.model.sites import TARGET
 from cfgkit.legacy.single.plain_data import INDIRECT, finding_at
 from cfgkit.legacy.single.single_file import Place
+from cfgkit.plumbing import limits
 from cfgkit.syntax.interpolations import MISSING, REFERENCE, rewrite_references, spell, split_key, target_of
 from cfgkit.syntax.yaml_nodes import KeyPath
 

@@ -5,16 +5,15 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from cfgkit.errors import CfgkitError, Finding
-from cfgkit.legacy import rewording
+from cfgkit.legacy import yaml_restructuring
 from cfgkit.legacy.model.sites import META
 from cfgkit.legacy.model.slashes import StandInOption
 from cfgkit.legacy.model.tree import Tree
 from cfgkit.legacy.rule import Change, NewFolder, Rename, Rule, active_rules
 from cfgkit.legacy.scan.document import Document
 from cfgkit.legacy.scan.layers import under
-from cfgkit.syntax import yaml_values
+from cfgkit.syntax import yaml_nodes, yaml_values
 from cfgkit.syntax.edits import Edit, OverlappingEdits, apply_edits
-from cfgkit.syntax.yaml_data import parse_data
 from cfgkit.syntax.yaml_nodes import KeyPath, Node
 
 RULES = "cfgkit.legacy.rules"
@@ -34,7 +33,7 @@ def convert(document: Document, tree: Tree) -> Conversion:
     """Raises where the file cannot be edited to mean the same."""
     first = _run_rules(document, tree)
     text = first.text
-    if text != document.text or rewording.has_aliases(document):
+    if text != document.text or yaml_restructuring.has_aliases(document):
         text = _checked_text(document, tree, text)
     if document.lacks_final_newline:
         text = document.as_saved if text == document.text else text.removesuffix("\n")
@@ -42,11 +41,11 @@ def convert(document: Document, tree: Tree) -> Conversion:
 
 
 def _checked_text(document: Document, tree: Tree, text: str) -> str:
-    worded = rewording.prepare(document, tree)
+    worded = yaml_restructuring.prepare(document, tree)
     wrong: list[KeyPath] = []
     for attempt in range(3):
         if attempt:  # an alias shares text that now has to differ: write out the near ones, then all
-            worded = rewording.write_out_aliases(worded, tree, wrong if attempt == 1 else [()])
+            worded = yaml_restructuring.write_out_aliases(worded, tree, wrong if attempt == 1 else [()])
         if worded is not document:
             text = _run_rules(worded, tree).text
         wrong = _faults(worded, tree, text)
@@ -111,10 +110,10 @@ def _edited(document: Document, edits: list[Edit], changes: dict[Node, list[tupl
 def _faults(document: Document, tree: Tree, text: str) -> list[KeyPath]:
     """The paths at which `text` differs from the decided data. Interpolations count as alike."""
     try:
-        actual = parse_data(text, document.shown_as)
+        root = yaml_nodes.parse(text, document.shown_as)
     except CfgkitError:
         return [()]
-    layer, actual = document.layers[0], {} if actual is None else actual
+    layer, actual = document.layers[0], root.data if root else {}
     if layer in tree.model.sites.by_layer:
         expected = tree.model.reshape(layer, lambda _, value: value)
     else:
@@ -138,5 +137,10 @@ def _differences(expected: Any, actual: Any, path: KeyPath) -> Iterator[KeyPath]
     elif expected is False:
         if actual != "false":
             yield path
-    elif not all(isinstance(each, str) and "${" in each for each in (expected, actual)):
+    elif not (isinstance(expected, str) and isinstance(actual, str) and _are_alike(expected, actual)):
         yield path
+
+
+def _are_alike(old: str, new: str) -> bool:
+    is_the_same_number = old[:1] in "+-0123456789" and old.replace("_", "") == new
+    return is_the_same_number or ("${" in old and "${" in new)

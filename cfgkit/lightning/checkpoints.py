@@ -7,7 +7,8 @@ from cfgkit._compat import lightning_internals as internals
 from cfgkit.datasets.items import Datasets, describe_monitored
 from cfgkit.datasets.saving import plain_section
 from cfgkit.errors import CfgkitError
-from cfgkit.lightning.state import state_of, uses_mixin
+from cfgkit.lightning.mixin_base import uses_mixin
+from cfgkit.lightning.state import state_of
 
 _MONITORED = "cfgkit_monitored_dataset"
 _STATES = "cfgkit_dataset_states"

@@ -8,9 +8,9 @@ from torchmetrics import Metric
 
 from cfgkit._compat import lightning_internals as internals
 from cfgkit.datasets.items import Dataset, Datasets, weights_of
-from cfgkit.lightning.apart.chance import way_back_to_now
 from cfgkit.lightning.apart.holders import Cell
 from cfgkit.lightning.apart.module_code import ModuleCode
+from cfgkit.lightning.apart.random_state import way_back_to_now
 from cfgkit.lightning.apart.saving import restore_states
 from cfgkit.lightning.apart.separation import Separation
 from cfgkit.lightning.apart.side_effects import SideEffects
@@ -18,13 +18,21 @@ from cfgkit.lightning.apart.snapshots import attributes_of, is_in_metric, lineag
 from cfgkit.lightning.hook_code import HookCode, code_of
 from cfgkit.lightning.mixing import refuse_what_cannot_be_kept_apart
 from cfgkit.lightning.scores import Scores
-from cfgkit.lightning.state import state_of
 
 _LOGGED_VALUES = {"callback_metrics", "logged_metrics"}
 
 
 class Evaluation:
-    def __init__(self, module: Any, source: Any, stage: str, datasets: Datasets) -> None:
+    def __init__(
+        self,
+        module: Any,
+        source: Any,
+        stage: str,
+        datasets: Datasets,
+        separations: dict[str, Separation],
+        resumed_states: dict[str, dict[str, Any]],
+    ) -> None:
+        """The last two are the module's own, and outlast this loop."""
         self._module, self._datasets, self._code = module, datasets, ModuleCode(module, stage)
         self._scores = Scores(module, source, datasets)
         # The dataset whose state the module shows, and whose name `log` uses.
@@ -44,15 +52,15 @@ class Evaluation:
         self._last = (
             datasets.names.index(max(weights, key=weights.__getitem__)) if weights else datasets.monitored
         )
-        state, code = state_of(module), self._code
-        self._separation = state.separations.setdefault(
+        code = self._code
+        self._separation = separations.setdefault(
             stage, Separation(code.snapshot, code.is_read, code.outside, code.replaced_outside())
         )
         self._separation.shows_sole_writers |= self._is_for_several
         self._separation.begin(datasets.names, datasets[self._last].name)
-        if stage == "validation" and state.resumed_states:
-            restore_states(self._separation, state.resumed_states)
-            state.resumed_states = {}
+        if stage == "validation" and resumed_states:
+            restore_states(self._separation, dict(resumed_states))
+            resumed_states.clear()
 
     def current_dataset(self) -> Dataset | None:
         if self._in_batches and internals.running_hook(self._module) in ("validation_step", "test_step"):

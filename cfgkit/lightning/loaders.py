@@ -16,8 +16,10 @@ from cfgkit.errors import CfgkitError, printable
 from cfgkit.lightning import checkpoints
 from cfgkit.lightning.hook_code import code_of
 from cfgkit.lightning.hooks import accepts, takes_loader_index
+from cfgkit.lightning.mixin_base import uses_mixin
 from cfgkit.lightning.settings import holders_in
-from cfgkit.lightning.state import STAGES, batch_hooks, state_of, uses_mixin
+from cfgkit.lightning.stages import STAGES, batch_hooks
+from cfgkit.lightning.state import state_of
 
 log = logging.getLogger("cfgkit")
 _SETTINGS = (str, list, tuple, dict, Container)

@@ -5,7 +5,9 @@ from typing import Any
 
 from cfgkit._compat import lightning_internals as internals
 from cfgkit.lightning.loaders import refuse_ignored_section
-from cfgkit.lightning.state import stage_of, state_of, uses_mixin
+from cfgkit.lightning.mixin_base import uses_mixin
+from cfgkit.lightning.stages import stage_of
+from cfgkit.lightning.state import state_of
 
 
 def on_batch(name: str, module: Any, hook: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:

@@ -13,7 +13,9 @@ from cfgkit.errors import CfgkitError
 from cfgkit.lightning import checkpoints, loaders
 from cfgkit.lightning.hooks import defines, surround
 from cfgkit.lightning.loops import on_batch, on_epoch_hook, on_transfer
-from cfgkit.lightning.state import STAGES, TRANSFER_HOOKS, HasDatasets, batch_hooks, epoch_hooks, state_of
+from cfgkit.lightning.mixin_base import HasDatasets
+from cfgkit.lightning.stages import STAGES, TRANSFER_HOOKS, batch_hooks, epoch_hooks
+from cfgkit.lightning.state import state_of
 
 
 class DatasetsMixin(HasDatasets):
@@ -85,7 +87,7 @@ class DatasetsMixin(HasDatasets):
             state.evaluation.log(state.evaluation.current, name, value, options)
             return
         if state.separations and (internals.running_hook(self) or "").endswith("_epoch_end"):
-            from cfgkit.lightning.mixing import refuse_one_dataset_as_the_mean  # here, because it needs torch
+            from cfgkit.lightning.false_means import refuse_one_dataset_as_the_mean  # it needs torch
 
             refuse_one_dataset_as_the_mean(self, name)
         plain(name, value, *args, **options)

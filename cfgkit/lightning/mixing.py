@@ -4,15 +4,15 @@ from collections import defaultdict
 from typing import Any
 
 from cfgkit._compat import lightning_internals as internals
-from cfgkit.datasets.items import Datasets, weights_of
 from cfgkit.errors import CfgkitError
 from cfgkit.lightning.apart.holders import WHOLE, Cell, MetricState
 from cfgkit.lightning.apart.snapshots import Snapshot, attributes_of, is_in_metric, path_of, roots_of
 from cfgkit.lightning.hook_code import code_of, overridden_hooks
-from cfgkit.lightning.state import batch_hooks, epoch_hooks, state_of, uses_mixin
+from cfgkit.lightning.mixin_base import uses_mixin
+from cfgkit.lightning.stages import batch_hooks, epoch_hooks
 
-_LOGGING = {"log", "log_dict", "log_metrics"}
-_SCORING = {*_LOGGING, "callback_metrics"}
+LOGGING = {"log", "log_dict", "log_metrics"}
+_SCORING = {*LOGGING, "callback_metrics"}
 _WRITING = {
     "write",
     "writelines",
@@ -113,24 +113,3 @@ def refuse_metric_logged_for_several(module: Any) -> None:
     for path, each in module.named_modules():
         if len(loaders.get(id(each), ())) > 1:
             raise CfgkitError("mixes the datasets", _USE_THE_MIXIN, key=f"{type(module).__name__}.{path}")
-
-
-def refuse_one_dataset_as_the_mean(module: Any, name: str) -> None:
-    """`name` is logged by an epoch's end that runs once, and so sees one dataset's state."""
-    trainer, hook = module.trainer, internals.running_hook(module) or ""
-    stage = "test" if trainer.testing else "validation"
-    separation = state_of(module).separations.get(stage)
-    owners = [each for each in (module, trainer.datamodule) if uses_mixin(each)]
-    datasets: Datasets | None = next(filter(None, (state_of(each).built.get(stage) for each in owners)), None)
-    if separation is None or datasets is None or not weights_of(datasets):
-        return
-    for owner in (module, *trainer.callbacks):
-        code = code_of(owner, hook)
-        is_run_for_each = owner is module and hook == f"on_{stage}_epoch_end"
-        if code.loaded & _LOGGING and not is_run_for_each:
-            for attribute in sorted(separation.differing() & code.loaded):
-                raise CfgkitError(
-                    f"{type(owner).__name__}.{hook} reads one dataset's, so {name!r} would not be the mean",
-                    f"log it in the module's on_{stage}_epoch_end",
-                    key=attribute,
-                )

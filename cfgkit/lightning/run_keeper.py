@@ -8,10 +8,10 @@ from typing import Any
 from cfgkit._compat import lightning_internals as internals
 from cfgkit.errors import CfgkitError, printable
 from cfgkit.lightning import restoring
+from cfgkit.plumbing.wording import first_line
 from cfgkit.runs.checkpoints.best import is_inside
 from cfgkit.runs.checkpoints.training import Training
 from cfgkit.runs.process.current import current_run
-from cfgkit.wording import first_line
 
 log = logging.getLogger("cfgkit")
 _PASS_THE_CHECKPOINT = (

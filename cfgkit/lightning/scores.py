@@ -9,7 +9,7 @@ from cfgkit._compat import lightning_internals as internals
 from cfgkit.datasets.items import Datasets, monitored_scores, weights_of
 from cfgkit.errors import CfgkitError
 from cfgkit.lightning.means import Means, samples_in_batch
-from cfgkit.lightning.state import HasDatasets
+from cfgkit.lightning.mixin_base import HasDatasets
 
 _MEAN = "mean"
 # By where Lightning shows them ("callback", "log" or "pbar"), then by dataset, then by plain name.

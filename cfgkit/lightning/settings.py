@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from omegaconf import DictConfig, read_write
 
 from cfgkit.errors import CfgkitError
-from cfgkit.wording import first_line
+from cfgkit.plumbing.wording import first_line
 
 _NO_DEFAULT: Any = object()
 

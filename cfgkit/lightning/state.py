@@ -10,9 +10,6 @@ if TYPE_CHECKING:
     from cfgkit.lightning.apart.separation import Separation
     from cfgkit.lightning.evaluation import Evaluation
 
-STAGES = ("validation", "test")
-TRANSFER_HOOKS = ("on_before_batch_transfer", "transfer_batch_to_device", "on_after_batch_transfer")
-
 
 @dataclass
 class MixinState:
@@ -39,29 +36,8 @@ class MixinState:
         vars(self).update(vars(MixinState()), **values if "expanded" in values else {})  # or cfgkit 0.1's
 
 
-class HasDatasets:
-    """The base of `DatasetsMixin`, by which the modules that it imports can recognise it."""
-
-
-def uses_mixin(owner: Any) -> bool:
-    return isinstance(owner, HasDatasets)
-
-
 def state_of(owner: Any) -> MixinState:
     if "_cfgkit_state" not in vars(owner):  # the mixin has no `__init__`, which a subclass could skip
         vars(owner)["_cfgkit_state"] = MixinState()
     state: MixinState = vars(owner)["_cfgkit_state"]
     return state
-
-
-def stage_of(trainer: Any) -> str:
-    return "test" if trainer.testing else "validation"
-
-
-def batch_hooks(stage: str) -> tuple[str, str, str]:
-    return f"{stage}_step", f"on_{stage}_batch_start", f"on_{stage}_batch_end"
-
-
-def epoch_hooks(stage: str) -> tuple[str, str, str, str]:
-    """In the order in which Lightning calls them."""
-    return f"on_{stage}_start", f"on_{stage}_epoch_start", f"on_{stage}_epoch_end", f"on_{stage}_end"

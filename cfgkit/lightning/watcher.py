@@ -8,8 +8,10 @@ from cfgkit.datasets.items import Datasets
 from cfgkit.errors import CfgkitError
 from cfgkit.lightning.callback_classes import as_callback
 from cfgkit.lightning.evaluation import Evaluation
+from cfgkit.lightning.mixin_base import uses_mixin
 from cfgkit.lightning.mixing import MixingWatch, refuse_metric_logged_for_several, watches_for
-from cfgkit.lightning.state import stage_of, state_of, uses_mixin
+from cfgkit.lightning.stages import stage_of
+from cfgkit.lightning.state import state_of
 
 
 def watch(trainer: Any) -> None:
@@ -37,7 +39,10 @@ class DatasetsWatcher:
             raise CfgkitError(problem, "return one loader from build_loader, and leave the list as it is")
         if uses_mixin(module):
             internals.forget_logged_names(module)
-            state_of(module).evaluation = Evaluation(module, source, stage, datasets)
+            state = state_of(module)
+            state.evaluation = Evaluation(
+                module, source, stage, datasets, state.separations, state.resumed_states
+            )
 
     def on_validation_batch_start(
         self, trainer: Any, module: Any, batch: Any, batch_idx: int, dataloader_idx: int = 0

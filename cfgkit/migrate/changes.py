@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
-from cfgkit.migrate.files.text_file import TextFile
+from cfgkit.migrate.read.files.text_file import TextFile
 from cfgkit.syntax.edits import Edit
 
 

@@ -7,18 +7,18 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from cfgkit.errors import CfgkitError, Finding
 from cfgkit.legacy.scan.folder import Track
-from cfgkit.migrate.open_findings import OpenFindings
-from cfgkit.migrate.plan import Plan
-from cfgkit.migrate.project import Project
-from cfgkit.migrate.proof.trace.options import RunOptions
-from cfgkit.migrate.write_checks import write_obstacles
+from cfgkit.migrate.decide.project import Project
+from cfgkit.migrate.edit.open_findings import OpenFindings
+from cfgkit.migrate.edit.plan import Plan
+from cfgkit.migrate.prove.trace.options import RunOptions
+from cfgkit.migrate.write.checks import write_obstacles
 
 if TYPE_CHECKING:
-    from cfgkit.migrate.proof.compose.bench import Bench
-    from cfgkit.migrate.proof.compose.trial import Trial
-    from cfgkit.migrate.proof.compose.verify import Verification
-    from cfgkit.migrate.proof.interpreters import Interpreters
-    from cfgkit.migrate.proof.trace.session import RunProof
+    from cfgkit.migrate.prove.compose.bench import Bench
+    from cfgkit.migrate.prove.compose.trial import Trial
+    from cfgkit.migrate.prove.compose.verify import Verification
+    from cfgkit.migrate.prove.interpreters import Interpreters
+    from cfgkit.migrate.prove.trace.session import RunProof
 
 
 class Checks(NamedTuple):
@@ -69,13 +69,13 @@ class Migration:
 
     @cached_property
     def _interpreters(self) -> "Interpreters":
-        from cfgkit.migrate.proof.interpreters import Interpreters
+        from cfgkit.migrate.prove.interpreters import Interpreters
 
         assert self._checks.old_python
         return Interpreters(self.project, self._checks.old_python, self._announce)
 
     def _plan_and_run(self, progress: Callable[[str], Track]) -> None:
-        from cfgkit.migrate.proof.trace.session import RunSession
+        from cfgkit.migrate.prove.trace.session import RunSession
 
         project = self.project
         python = self._interpreters.old(min(era.release for era in project.all_eras))
@@ -92,8 +92,8 @@ class Migration:
         if checks.is_quick and not checks.old_python:
             return [], []
         # Imported late, so that `--check` starts quickly.
-        from cfgkit.migrate.proof.compose.bench import Bench
-        from cfgkit.migrate.proof.compose.trial import Trial
+        from cfgkit.migrate.prove.compose.bench import Bench
+        from cfgkit.migrate.prove.compose.trial import Trial
 
         with Bench(self.plan, track) as bench:
             try:
@@ -108,7 +108,7 @@ class Migration:
             return self.trial.findings, self.trial.differences
 
     def _verify(self, bench: "Bench") -> "Verification":
-        from cfgkit.migrate.proof.compose.verify import Verification
+        from cfgkit.migrate.prove.compose.verify import Verification
 
         project, checks = self.project, self._checks
         proof = None

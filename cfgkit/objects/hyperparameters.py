@@ -13,9 +13,9 @@ from typing import Any, TypeVar
 
 from omegaconf import DictConfig, OmegaConf, flag_override
 
-from cfgkit import limits
 from cfgkit.errors import CfgkitError, CfgkitWarning, printable
-from cfgkit.resolving import as_written, values_of
+from cfgkit.plumbing import limits
+from cfgkit.syntax.resolving import as_written, values_of
 
 Hyperparameters = TypeVar("Hyperparameters", bound=MutableMapping[Any, Any] | Namespace | SimpleNamespace)
 _NAMESPACES = (Namespace, SimpleNamespace)

@@ -14,7 +14,7 @@ from cfgkit._compat import differences
 from cfgkit._compat.omegaconf_internals import create, key_path
 from cfgkit.errors import CfgkitError, CfgkitWarning, printable
 from cfgkit.objects.targets import HYDRAS_KEYS, TARGET, import_path, name_of, text_argument
-from cfgkit.resolving import as_written, own_errors, values_of
+from cfgkit.syntax.resolving import as_written, own_errors, values_of
 
 Item = TypeVar("Item", bound=Callable[..., Any] | ModuleType)
 TYPE, ARGS = "type", "args"

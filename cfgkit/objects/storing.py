@@ -11,11 +11,11 @@ from typing import Any
 from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
-from cfgkit import limits
 from cfgkit.errors import CfgkitError
 from cfgkit.objects.targets import HYDRAS_KEYS, TARGET, call, import_path, name_of, text_argument
-from cfgkit.resolving import resolved
+from cfgkit.plumbing import limits
 from cfgkit.syntax.interpolations import MISSING
+from cfgkit.syntax.resolving import resolved
 
 # Plain data in the object's `__dict__`: it pickles, copies and loads wherever the object does.
 ATTRIBUTE = "_cfgkit_arguments"

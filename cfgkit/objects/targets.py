@@ -6,7 +6,7 @@ from typing import Any
 from urllib.parse import quote
 
 from cfgkit._compat.differences import HYDRA_1_4
-from cfgkit.resolving import literal_text
+from cfgkit.syntax.resolving import literal_text
 
 TARGET = "_target_"
 HYDRAS_KEYS = (TARGET, "_args_", "_convert_", "_partial_", "_recursive_")

@@ -12,8 +12,8 @@ from omegaconf import DictConfig
 
 from cfgkit.errors import CfgkitError, printable
 from cfgkit.plugin.stopping import Stop
+from cfgkit.plumbing.wording import counted, listed
 from cfgkit.preflight.selection import every_settings_of, settings_of
-from cfgkit.wording import counted, listed
 
 log = logging.getLogger("cfgkit")
 _checked: "list[weakref.ref[DictConfig]]" = []
@@ -52,10 +52,10 @@ def enforce_versions(config: DictConfig) -> list[str]:
 
 
 def _check_every_job(config: DictConfig, preflight: DictConfig | None, is_sweep: bool) -> None:
-    from cfgkit.preflight.apart import in_a_copy
+    from cfgkit.plumbing.progress import progress
+    from cfgkit.preflight.forking import in_a_copy
     from cfgkit.preflight.launch import check_launch
     from cfgkit.preflight.problems import described
-    from cfgkit.progress import progress
 
     only = preflight is not None and preflight.get("only", False)
     if not isinstance(only, bool):

@@ -17,7 +17,7 @@ from cfgkit.legacy import dialects
 from cfgkit.legacy.live.serving import HydraFolder
 from cfgkit.legacy.scan import discovery
 from cfgkit.plugin.legacy_request import Request, first_request, request_beside
-from cfgkit.plugin.search_path import folder_of
+from cfgkit.plugin.search_entries import folder_of
 
 
 class LegacyError(CfgkitError, ConfigCompositionException):

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from cfgkit.plugin.legacy_folder import ServedFolder
 
 # A second source for the app's folder stands right before Hydra's own. It answers only for `.yml` names, on
-# which Hydra 1.4's sources raise, and for Hydra's own files, which it serves faster.
+# which Hydra 1.4's sources raise.
 FRONT_PROVIDER = "cfgkit-front"
 
 
@@ -41,22 +41,11 @@ class LegacySource(ConfigSource):
         folder = self._folder(config_path)
         return folder is not None and folder.is_group(config_path)
 
-    def _serves_builtin(self, config_path: str) -> bool:
-        from cfgkit.plugin.builtin_configs import has_builtin
-
-        return self.provider == FRONT_PROVIDER and has_builtin(config_path)
-
     def is_config(self, config_path: str) -> bool:
-        if self._serves_builtin(config_path):
-            return True
         folder = self._folder(config_path)
         return folder is not None and folder.is_config(config_path)
 
     def load_config(self, config_path: str) -> ConfigResult:
-        from cfgkit.plugin.builtin_configs import load_builtin
-
-        if self._serves_builtin(config_path):
-            return load_builtin(config_path)
         folder = self._folder(config_path)
         assert folder is not None, "Hydra loads only what is_config() has accepted"
         config, package = folder.load(config_path, is_main=self.provider in ("main", FRONT_PROVIDER))

@@ -7,7 +7,7 @@ from cfgkit._compat.differences import register_resolver
 
 
 def _best_checkpoint() -> str | None:
-    from cfgkit.plugin.run.paths import best_checkpoint
+    from cfgkit.plugin.run.directory_lookups import best_checkpoint
 
     return best_checkpoint()
 
@@ -19,7 +19,7 @@ def _bool(value: Any) -> bool:
 
 
 def _checkpoint(pattern: str, start: Any = None) -> Any:
-    from cfgkit.plugin.run.paths import newest_checkpoint
+    from cfgkit.plugin.run.directory_lookups import newest_checkpoint
 
     return newest_checkpoint(pattern, start)
 
@@ -37,7 +37,7 @@ def _datasets(key: str, *, _root_: Any) -> Any:
 
 
 def _dir(kind: str = "", outside: Any = None) -> Any:
-    from cfgkit.plugin.run.paths import run_folder
+    from cfgkit.plugin.run.directory_lookups import run_folder
 
     return run_folder(kind, outside)
 
@@ -49,7 +49,7 @@ def _glob(pattern: str) -> Any:
 
 
 def _job_dir(*, _root_: Any) -> str:
-    from cfgkit.plugin.run.paths import job_folder_name
+    from cfgkit.plugin.run.directory_lookups import job_folder_name
 
     return job_folder_name(_root_.hydra)
 
@@ -61,7 +61,7 @@ def _load(path: str, dialect: str | None = None, *, _root_: Any) -> Any:
 
 
 def _run_id() -> str | None:
-    from cfgkit.plugin.run.paths import run_id
+    from cfgkit.plugin.run.directory_lookups import run_id
 
     return run_id()
 

@@ -7,7 +7,7 @@ from hydra.experimental.callback import Callback
 from omegaconf import DictConfig, open_dict, read_write
 
 from cfgkit.plugin.launch_check import check_once
-from cfgkit.plugin.run import paths as run_paths
+from cfgkit.plugin.run import directory_lookups as run_paths
 from cfgkit.plugin.run.errors import stopping_on_error
 from cfgkit.plugin.run.job import Job, JobPlan, running_jobs
 from cfgkit.plugin.run.start import plan_single_run

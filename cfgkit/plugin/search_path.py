@@ -1,13 +1,13 @@
 """The search-path plugin. Hydra runs it for every app, so it does next to nothing unless asked."""
 
 import os
-from importlib import resources
 
 from hydra.core.config_search_path import ConfigSearchPath, SearchPathQuery
 from hydra.plugins.search_path_plugin import SearchPathPlugin
 
 from cfgkit.plugin.legacy_source import FRONT_PROVIDER
 from cfgkit.plugin.resolvers import register_resolvers
+from cfgkit.plugin.search_entries import folder_of
 
 
 class CfgkitSearchPath(SearchPathPlugin):
@@ -21,15 +21,3 @@ class CfgkitSearchPath(SearchPathPlugin):
                 element.path = f"legacy://{folder}"
                 search_path.prepend(FRONT_PROVIDER, element.path, SearchPathQuery(provider="hydra"))
         search_path.append("cfgkit", "pkg://cfgkit.conf")
-
-
-def folder_of(entry: str) -> str | None:
-    """The folder that an entry of the search path names, if there is one."""
-    scheme, _, path = entry.rpartition("://")
-    if scheme == "pkg":
-        try:
-            marker = resources.files(path.replace("/", ".").rstrip(".")) / "__init__.py"
-        except (ImportError, TypeError, ValueError):
-            return None  # Hydra reports the missing package
-        path = os.path.dirname(str(marker))
-    return os.path.abspath(path) if scheme in ("", "file", "pkg") and os.path.isdir(path) else None

@@ -14,6 +14,7 @@ from omegaconf.errors import OmegaConfBaseException
 
 from cfgkit._compat.omegaconf_internals import discard
 from cfgkit.errors import CfgkitError
+from cfgkit.plumbing.wording import first_line
 from cfgkit.preflight import targets
 from cfgkit.preflight.jobs import jobs_of
 from cfgkit.preflight.libraries import KEY, check_libraries
@@ -23,7 +24,6 @@ from cfgkit.preflight.resolvers import reading_early
 from cfgkit.preflight.sections import SectionCheck
 from cfgkit.preflight.selection import settings_of
 from cfgkit.preflight.values import ValueCheck
-from cfgkit.wording import first_line
 
 # These run each job on this machine, with this Python.
 _LOCAL_LAUNCHERS = (".BasicLauncher", ".JoblibLauncher")

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from cfgkit.plumbing.wording import counted, listed, shortened
 from cfgkit.runs.secrets.texts import hidden_in_text
 from cfgkit.runs.secrets.values import hidden_in_overrides
-from cfgkit.wording import counted, listed, shortened
 
 _MOST_JOBS, _LONGEST_JOB = 3, 80
 

@@ -7,11 +7,11 @@ from omegaconf import Container, DictConfig, ListConfig
 from cfgkit._compat.omegaconf_internals import child_containers
 from cfgkit.datasets.expand import expand_with
 from cfgkit.datasets.lookups import select_section
-from cfgkit.datasets.paths import is_path, looks_like_path
+from cfgkit.datasets.path_values import is_path, looks_like_path
 from cfgkit.datasets.sections import find_sections
 from cfgkit.datasets.values import peek
 from cfgkit.errors import CfgkitError
-from cfgkit.launch_directory import launch_directory
+from cfgkit.plumbing.launch_directory import launch_directory
 from cfgkit.preflight.problems import Problem
 
 

@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 
 import hydra.utils
 
+from cfgkit.plumbing.wording import first_line, listed
 from cfgkit.preflight.problems import Problem
 from cfgkit.preflight.values import FILLED, TARGET
-from cfgkit.wording import first_line, listed
 
 _HYDRAS_OWN = (TARGET, "_args_", "_partial_", "_recursive_", "_convert_", "_execution_whitelist_")
 

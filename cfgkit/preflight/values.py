@@ -10,10 +10,10 @@ from omegaconf import Container, DictConfig, OmegaConf
 from omegaconf.errors import InterpolationKeyError, InterpolationToMissingValueError, OmegaConfBaseException
 
 from cfgkit._compat.omegaconf_internals import child_containers, children, root_of
+from cfgkit.plumbing.wording import first_line
 from cfgkit.preflight.problems import Problem
-from cfgkit.resolving import dotted
 from cfgkit.syntax.interpolations import REFERENCE, split_key, target_of
-from cfgkit.wording import first_line
+from cfgkit.syntax.resolving import dotted
 
 TARGET = "_target_"
 FILLED = "hydra.callbacks.preflight.filled_in_code"

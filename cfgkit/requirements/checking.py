@@ -13,8 +13,8 @@ from packaging.utils import canonicalize_name
 from packaging.version import InvalidVersion, Version
 
 from cfgkit.errors import CfgkitError, CfgkitWarning, printable
+from cfgkit.plumbing.wording import listed
 from cfgkit.requirements.installed import Installed, by_distribution, find_installed
-from cfgkit.wording import listed
 
 Status = Literal[
     "satisfied", "wrong version", "not installed", "unknown version", "hidden", "unknown extra", "not needed"

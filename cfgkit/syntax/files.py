@@ -5,8 +5,8 @@ import stat
 from pathlib import Path
 from typing import IO, NamedTuple
 
-from cfgkit import limits
 from cfgkit.errors import CfgkitError
+from cfgkit.plumbing import limits
 
 YAML_SUFFIXES = (".yaml", ".yml")
 _BOM = "\ufeff"

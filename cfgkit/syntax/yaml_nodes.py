@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import yaml
 from yaml import ScalarEvent, events
 
-from cfgkit import limits
 from cfgkit.errors import CfgkitError
+from cfgkit.plumbing import limits
 
 KeyPath = tuple[str, ...]
 SCALAR, MAPPING, SEQUENCE, ALIAS = "scalar", "mapping", "sequence", "alias"

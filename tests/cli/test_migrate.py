@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from cfgkit.migrate.rules import config_path
+from cfgkit.migrate.edit.rules import config_path
 from tests.migrate.tools import APP, CONFIG, command, main_app, migrate, snapshot
 
 

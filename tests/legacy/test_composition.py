@@ -9,8 +9,8 @@ from hydra.core.config_store import ConfigStore
 from omegaconf import OmegaConf
 
 from cfgkit._compat.differences import HYDRA_1_4
+from cfgkit.legacy.command_lines.translation import translate
 from cfgkit.legacy.settings import CommandLine, Settings
-from cfgkit.migrate.scripts.arguments import translate
 from tests.legacy.tools import configs_of, listing, migrate_folders
 from tests.starting import initialize_options
 
@@ -120,7 +120,7 @@ def test_the_same_values(project, name):
         assert composed(root, lines) == expected
     settings = Settings("hydra-1.3", primary=("config",))
     (configs,) = configs_of([root], settings)
-    lines = [[argument.new for argument in translate(line, configs, ["config"])] for line in lines]
+    lines = [[argument.new for argument in translate(line, configs.tree, ["config"])] for line in lines]
     project.write({".cfgkit.yaml": "from: hydra-1.3\nversion_base: null\n"})
     assert composed(root, lines) == expected
     (root / ".cfgkit.yaml").unlink()
@@ -131,7 +131,9 @@ def test_the_same_values(project, name):
 def test_a_parent_path_on_a_command_line(project):
     root = project.write({**DB, "config.yaml": listing("db: a"), "spare/c.yaml": "name: spare\n"}).root
     settings = Settings("hydra-1.3", command_lines=(CommandLine("config", ("db=../spare/c",)),))
-    assert translate(["db=../spare/c"], *configs_of([root], settings), ["config"]) == [("db=spare_c", "")]
+    assert translate(["db=../spare/c"], configs_of([root], settings)[0].tree, ["config"]) == [
+        ("db=spare_c", "")
+    ]
     assert migrate_folders([root], settings) == []
     assert composed(root, [["db=spare_c"]]) == [{"db": {"name": "spare"}}]
 

@@ -7,8 +7,8 @@ from cfgkit.legacy import engine
 from cfgkit.legacy.rule import Change, rules_in
 from cfgkit.legacy.scan.folder import Scan
 from cfgkit.legacy.settings import Settings
-from cfgkit.migrate.config_changes import plan_configs
-from cfgkit.migrate.configs import Configs
+from cfgkit.migrate.edit.config_changes import plan_configs
+from cfgkit.migrate.read.configs import Configs
 from cfgkit.syntax.edits import Edit
 from tests.legacy.tools import convert, listing
 

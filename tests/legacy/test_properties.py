@@ -6,9 +6,9 @@ from omegaconf import OmegaConf
 
 import cfgkit
 from cfgkit.legacy.settings import Settings
-from cfgkit.migrate import writing
-from cfgkit.migrate.plan import Plan
-from cfgkit.migrate.project import MigrateOptions, Project
+from cfgkit.migrate.decide.project import MigrateOptions, Project
+from cfgkit.migrate.edit.plan import Plan
+from cfgkit.migrate.write import writing
 from tests.legacy.tools import convert
 from tests.legacy.trees import Generator
 from tests.starting import initialize_options

@@ -9,8 +9,8 @@ from cfgkit.legacy.rule import rules_in
 from cfgkit.legacy.scan.document import Document
 from cfgkit.legacy.scan.folder import Scan
 from cfgkit.legacy.settings import Settings
-from cfgkit.migrate.config_changes import plan_configs
-from cfgkit.migrate.configs import Configs
+from cfgkit.migrate.edit.config_changes import plan_configs
+from cfgkit.migrate.read.configs import Configs
 
 
 def dedent(text):

@@ -8,11 +8,11 @@ import shlex
 import pytest
 
 from cfgkit.legacy.settings import Settings
-from cfgkit.migrate import writing
-from cfgkit.migrate.plan import Plan
-from cfgkit.migrate.project import MigrateOptions, Project
+from cfgkit.migrate.decide.project import MigrateOptions, Project
+from cfgkit.migrate.edit.plan import Plan
+from cfgkit.migrate.write import writing
 from tests.migrate.differential import Generator
-from tests.migrate.proof.interpreters import stock_python
+from tests.migrate.prove.interpreters import stock_python
 
 # Each command line is a real start of the app, in a fork, since importing Hydra takes longer than the run.
 DRIVER = """

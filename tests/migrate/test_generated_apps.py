@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from tests.migrate.proof.interpreters import stock_python
+from tests.migrate.prove.interpreters import stock_python
 from tests.migrate.tools import main_app, migrate
 
 # Each hands the value X on, and names it `c`.

@@ -10,9 +10,9 @@ from cfgkit.cli.migrate.rule_pages import sections
 from cfgkit.legacy import engine
 from cfgkit.legacy.rule import rules_in
 from cfgkit.legacy.settings import Settings
-from cfgkit.migrate.plan import Plan
-from cfgkit.migrate.project import MigrateOptions, Project
-from cfgkit.migrate.rule_choice import CODE_RULES, all_rules, skipped_rules
+from cfgkit.migrate.decide.project import MigrateOptions, Project
+from cfgkit.migrate.edit.plan import Plan
+from cfgkit.migrate.edit.rule_choice import CODE_RULES, all_rules, skipped_rules
 from cfgkit.releases import Release, Target
 from tests.migrate.tools import command, main_app
 
@@ -53,7 +53,7 @@ def test_the_pages_have_each_rule_with_its_summary_release_and_link():
 
 
 def test_each_code_rule_has_a_test_file():
-    files = {file.stem for file in (Path(__file__).parent / "rules").glob("test_*.py")}
+    files = {file.stem for file in (Path(__file__).parent / "edit" / "rules").glob("test_*.py")}
     assert {f"test_{rule.name.replace('-', '_')}" for rule in rules_in(CODE_RULES)} <= files
 
 

@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 
 from cfgkit import CfgkitError
-from cfgkit.migrate import writing
 from cfgkit.migrate.changes import FileChange
-from cfgkit.migrate.write_checks import exclusive, write_obstacles
+from cfgkit.migrate.write import writing
+from cfgkit.migrate.write.checks import exclusive, write_obstacles
 from tests.conftest import Project as Folder
 from tests.migrate.tools import APP, CONFIG, command, migrate, snapshot
 

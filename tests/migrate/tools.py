@@ -2,9 +2,9 @@ import textwrap
 
 from cfgkit.cli import main
 from cfgkit.legacy.settings import Settings
-from cfgkit.migrate import writing
-from cfgkit.migrate.plan import Plan
-from cfgkit.migrate.project import MigrateOptions, Project
+from cfgkit.migrate.decide.project import MigrateOptions, Project
+from cfgkit.migrate.edit.plan import Plan
+from cfgkit.migrate.write import writing
 from cfgkit.releases import Target
 
 CONFIG = {

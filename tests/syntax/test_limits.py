@@ -1,6 +1,7 @@
 import pytest
 
-from cfgkit import CfgkitError, limits
+from cfgkit import CfgkitError
+from cfgkit.plumbing import limits
 from cfgkit.syntax.files import read_text
 from cfgkit.syntax.yaml_nodes import parse
 

@@ -12,17 +12,17 @@ from pathlib import Path
 from cfgkit.cli.migrate import rule_pages
 from cfgkit.cli.migrate.report import Report
 from cfgkit.errors import CfgkitError, printable
-from cfgkit.garbage import collector_paused
 from cfgkit.legacy import dialects
+from cfgkit.legacy.command_lines.translation import translate
 from cfgkit.legacy.settings import CommandLine, Settings
-from cfgkit.migrate import writing
+from cfgkit.migrate.decide.project import MigrateOptions, Project
+from cfgkit.migrate.edit.rule_choice import skipped_rules
 from cfgkit.migrate.migration import Checks, Migration
-from cfgkit.migrate.project import MigrateOptions, Project
-from cfgkit.migrate.proof.trace.options import RunOptions
-from cfgkit.migrate.rule_choice import skipped_rules
-from cfgkit.migrate.scripts.arguments import translate
-from cfgkit.migrate.write_checks import exclusive
-from cfgkit.progress import announce, progress
+from cfgkit.migrate.prove.trace.options import RunOptions
+from cfgkit.migrate.write import writing
+from cfgkit.migrate.write.checks import exclusive
+from cfgkit.plumbing.garbage_collection import collector_paused
+from cfgkit.plumbing.progress import announce, progress
 from cfgkit.releases import Target
 
 
@@ -108,8 +108,8 @@ def _print_overrides(project: Project, arguments: list[str]) -> int:
         documents = [d for d in configs.tree.documents.values() if d.primary and configs.is_config(d)]
         likely = [d for d in documents if d.defaults] or documents
         primaries = list(project.folders.primaries[folder]) or [d.config_path for d in likely]
-        answers += [translate(arguments, configs, [name]) for name in primaries] or [
-            translate(arguments, configs, [])
+        answers += [translate(arguments, configs.tree, [name]) for name in primaries] or [
+            translate(arguments, configs.tree, [])
         ]
     if not answers:
         raise CfgkitError("no config folder was found", "name it with --configs DIR")

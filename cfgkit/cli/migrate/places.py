@@ -6,8 +6,8 @@ from pathlib import Path
 
 from cfgkit.errors import Finding
 from cfgkit.migrate.changes import FileChange
-from cfgkit.migrate.files.moved_lines import lines_after
-from cfgkit.migrate.python.apps import App
+from cfgkit.migrate.edit.moved_lines import lines_after
+from cfgkit.migrate.read.python.apps import App
 
 
 class Places:

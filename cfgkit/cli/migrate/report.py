@@ -10,11 +10,11 @@ from cfgkit.cli.migrate.places import Places
 from cfgkit.cli.migrate.summary import Summary
 from cfgkit.errors import Finding, printable
 from cfgkit.migrate.changes import FileChange
-from cfgkit.migrate.files.newlines import saved_lines_of
+from cfgkit.migrate.edit.open_findings import grouped
 from cfgkit.migrate.migration import Migration
-from cfgkit.migrate.open_findings import grouped
-from cfgkit.migrate.python.apps import App
-from cfgkit.wording import listed
+from cfgkit.migrate.read.files.newlines import saved_lines_of
+from cfgkit.migrate.read.python.apps import App
+from cfgkit.plumbing.wording import listed
 
 _COLOURS = {"+++": "bold", "---": "bold", "@@": "cyan", "+": "green", "-": "red"}
 

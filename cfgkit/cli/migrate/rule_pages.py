@@ -7,7 +7,7 @@ from pathlib import Path
 
 import cfgkit
 from cfgkit.errors import CfgkitError
-from cfgkit.migrate.rule_choice import all_rules
+from cfgkit.migrate.edit.rule_choice import all_rules
 from cfgkit.releases import Era, Release
 
 _PAGES = ("rules.md", "code-rules.md", "findings.md")

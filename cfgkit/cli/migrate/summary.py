@@ -10,19 +10,19 @@ from typing import TYPE_CHECKING
 from cfgkit.cli.migrate.places import Places
 from cfgkit.errors import printable
 from cfgkit.legacy.settings import MARKER
-from cfgkit.migrate.instantiation.support import FILE as SUPPORT_FILE
+from cfgkit.migrate.decide.new_warnings import new_warnings
+from cfgkit.migrate.decide.pin_goals import goals, only_1_4_starts
+from cfgkit.migrate.edit.compat_module import FILE as SUPPORT_FILE
 from cfgkit.migrate.migration import Migration
-from cfgkit.migrate.new_warnings import new_warnings
-from cfgkit.migrate.pin_goals import goals, only_1_4_starts
-from cfgkit.migrate.proof.cache import fresh_log_folder
-from cfgkit.migrate.python.apps import App
-from cfgkit.migrate.python.constants import is_chosen_config
-from cfgkit.migrate.scripts.pins import raise_pins
+from cfgkit.migrate.prove.cache import fresh_log_folder
+from cfgkit.migrate.read.python.apps import App
+from cfgkit.migrate.read.python.constants import is_chosen_config
+from cfgkit.migrate.read.scripts.pins import raise_pins
+from cfgkit.plumbing.wording import counted, listed, shortened
 from cfgkit.releases import Trait
-from cfgkit.wording import counted, listed, shortened
 
 if TYPE_CHECKING:
-    from cfgkit.migrate.proof.compose.verify import Verification
+    from cfgkit.migrate.prove.compose.verify import Verification
 
 _MOST_REASONS, _LONGEST_ERROR, _LONGEST_REASON = 3, 100, 400
 

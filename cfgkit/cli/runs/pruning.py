@@ -6,8 +6,8 @@ from datetime import timedelta
 
 from cfgkit.cli.runs.filters import add_filters, chosen_runs
 from cfgkit.errors import CfgkitError, printable
+from cfgkit.plumbing.wording import counted
 from cfgkit.runs.secrets.records import shown_dir
-from cfgkit.wording import counted
 
 _UNITS = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 

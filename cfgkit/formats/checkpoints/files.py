@@ -18,11 +18,11 @@ from typing import Any, BinaryIO, NamedTuple
 
 from omegaconf.errors import OmegaConfBaseException
 
-from cfgkit import limits
 from cfgkit.errors import CfgkitError
 from cfgkit.formats.checkpoints.screening import DamagedPickleError, UnfinishedPickleError, end_of_pickle
 from cfgkit.formats.checkpoints.stand_ins import class_name, unpickle
-from cfgkit.wording import first_line, shortened
+from cfgkit.plumbing import limits
+from cfgkit.plumbing.wording import first_line, shortened
 
 TORCH_MAGIC_NUMBER = 0x1950A86A20F9469CFC6C
 _SUFFIXES = (".pt", ".pth", ".ckpt", ".pkl", ".pickle")

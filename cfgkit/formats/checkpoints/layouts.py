@@ -7,7 +7,7 @@ from typing import Any
 
 from cfgkit.formats.checkpoints.stand_ins import StandIn, attributes, class_name
 from cfgkit.releases import Release
-from cfgkit.resolving import literal_text
+from cfgkit.syntax.resolving import literal_text
 
 DICT_CONFIG = "omegaconf.dictconfig.DictConfig"
 TUPLE_CONFIG = "omegaconf.tupleconfig.TupleConfig"

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 from omegaconf import Container, DictConfig, OmegaConf
 from omegaconf.errors import GrammarParseError
 
-from cfgkit import limits
 from cfgkit._compat import omegaconf_internals as internals
 from cfgkit._compat.omegaconf_nodes import give_type
 from cfgkit.errors import CfgkitError, Finding
@@ -18,6 +17,7 @@ from cfgkit.formats.sections import section_at
 from cfgkit.legacy.settings import Settings
 from cfgkit.legacy.single.plain_data import convert_data, finding_at, hydras_objects
 from cfgkit.legacy.single.single_file import Place, is_same_in_every_release
+from cfgkit.plumbing import limits
 from cfgkit.syntax.interpolations import escape
 from cfgkit.syntax.yaml_nodes import KeyPath
 

@@ -6,11 +6,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from cfgkit import limits
 from cfgkit._compat.omegaconf_nodes import TYPED_NODES
 from cfgkit.errors import CfgkitError
 from cfgkit.formats.checkpoints import layouts
 from cfgkit.formats.checkpoints.stand_ins import StandIn, attributes, class_name, is_stand_in_class
+from cfgkit.plumbing import limits
 from cfgkit.releases import Trait
 from cfgkit.syntax.yaml_nodes import KeyPath
 

@@ -8,8 +8,8 @@ import pickletools
 from mmap import mmap
 from typing import NamedTuple
 
-from cfgkit import limits
 from cfgkit.errors import CfgkitError
+from cfgkit.plumbing import limits
 
 _LENGTH_BYTES = {
     pickletools.TAKEN_FROM_ARGUMENT1: 1,

@@ -3,12 +3,12 @@
 from collections import deque
 from typing import Any
 
-from cfgkit import limits
 from cfgkit.errors import CfgkitError
 from cfgkit.formats.checkpoints import layouts
 from cfgkit.formats.checkpoints.stand_ins import StandIn, attributes, class_name
+from cfgkit.plumbing import limits
+from cfgkit.plumbing.wording import listed
 from cfgkit.syntax.yaml_nodes import KeyPath
-from cfgkit.wording import listed
 
 _HOLDERS = (dict, list, tuple, StandIn)
 

@@ -5,9 +5,9 @@ import pickle
 from collections.abc import Iterable
 from typing import Any
 
-from cfgkit import limits
 from cfgkit.errors import CfgkitError
 from cfgkit.formats.checkpoints.screening import DamagedPickleError
+from cfgkit.plumbing import limits
 
 # Pickle protocols up to 2, which torch uses, write Python 2's names.
 _RENAMED_MODULES = {"__builtin__": "builtins", "copy_reg": "copyreg"}

@@ -29,9 +29,9 @@ from cfgkit.formats.checkpoints.saved_trees import PLAIN_VALUES
 from cfgkit.formats.checkpoints.splicing import with_pickle
 from cfgkit.formats.checkpoints.stand_ins import StandIn, class_name, is_stand_in_class, stand_in_class
 from cfgkit.legacy.single.upgrade import warn_of
+from cfgkit.plumbing.wording import first_line
 from cfgkit.requirements.checking import satisfies
 from cfgkit.syntax.yaml_nodes import KeyPath
-from cfgkit.wording import first_line
 
 _IF_TRUSTED = "if you trust the file, pass weights_only=False"
 _SAFE_TORCH = "torch>=2.6"  # in earlier releases, `weights_only=True` has known holes

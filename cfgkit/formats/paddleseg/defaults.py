@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from omegaconf import DictConfig, OmegaConf, flag_override
 
 from cfgkit.errors import CfgkitError, CfgkitWarning, printable
-from cfgkit.resolving import own_errors
+from cfgkit.syntax.resolving import own_errors
 
 _DATASETS, _LOSSES = ("train_dataset", "val_dataset"), ("loss", "distill_loss")
 _DECAYS = {"poly": "PolynomialDecay", "piecewise": "PiecewiseDecay", "stepdecay": "StepDecay"}

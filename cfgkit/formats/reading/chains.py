@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from cfgkit import limits
 from cfgkit.errors import CfgkitError
 from cfgkit.formats.reading.trees import Leaf
-from cfgkit.launch_directory import launch_directory
+from cfgkit.plumbing import limits
+from cfgkit.plumbing.launch_directory import launch_directory
 from cfgkit.syntax.files import read_text
 
 

@@ -6,9 +6,9 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from cfgkit import limits
 from cfgkit.errors import CfgkitError
 from cfgkit.formats.reading.trees import Branch, grow
+from cfgkit.plumbing import limits
 from cfgkit.syntax.yaml_nodes import KeyPath
 
 # Each alternative matches even if it is never closed, so that a scan stays linear.

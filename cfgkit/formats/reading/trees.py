@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 from omegaconf import DictConfig
 from omegaconf.errors import OmegaConfBaseException
 
-from cfgkit import limits
 from cfgkit._compat.differences import OMEGACONF_2_4
 from cfgkit._compat.omegaconf_internals import create
 from cfgkit.errors import CfgkitError, no_mapping
-from cfgkit.resolving import literal_text
+from cfgkit.plumbing import limits
+from cfgkit.plumbing.wording import first_line
+from cfgkit.syntax.resolving import literal_text
 from cfgkit.syntax.yaml_nodes import KeyPath
-from cfgkit.wording import first_line
 
 
 class Interpolation(str):

@@ -5,7 +5,7 @@ from typing import Any
 
 from cfgkit.booleans import to_bool
 from cfgkit.errors import CfgkitError
-from cfgkit.resolving import is_list
+from cfgkit.syntax.resolving import is_list
 
 
 def to_list(value: Any, kind: Callable[[Any], Any] | None = None) -> list[Any]:

@@ -4,7 +4,6 @@ import re
 from functools import partial
 from pathlib import Path
 
-from cfgkit import limits
 from cfgkit.errors import CfgkitError
 from cfgkit.formats.reading.chains import FileChain
 from cfgkit.formats.reading.json_text import read_json
@@ -12,6 +11,7 @@ from cfgkit.formats.reading.trees import Branch, Leaf
 from cfgkit.formats.returnn import network as returnn_network
 from cfgkit.formats.returnn import python as returnn_python
 from cfgkit.formats.returnn.values import split_items, value_over
+from cfgkit.plumbing import limits
 
 SUFFIXES = (".config", ".cfg", ".conf", ".json", ".py", "")
 

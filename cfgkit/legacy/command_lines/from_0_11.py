@@ -9,10 +9,10 @@ from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from cfgkit.errors import CfgkitError
-from cfgkit.legacy.model.overrides import Override, Respelling, parse_override
+from cfgkit.legacy.command_lines.overrides import Override, Respelling, parse_override
 from cfgkit.legacy.model.tree import Tree
+from cfgkit.legacy.scan.command_line_choices import is_multirun
 from cfgkit.legacy.scan.document import Document, without_suffix
-from cfgkit.legacy.scan.typed import is_multirun
 from cfgkit.syntax.interpolations import split_key
 from cfgkit.syntax.override_values import spelled
 

@@ -14,10 +14,9 @@ from omegaconf.errors import OmegaConfBaseException
 
 from cfgkit._compat import omegaconf_internals
 from cfgkit.errors import CfgkitError, Finding, no_mapping
-from cfgkit.garbage import collector_paused
 from cfgkit.legacy import engine
+from cfgkit.legacy.command_lines import overrides
 from cfgkit.legacy.live import running_app
-from cfgkit.legacy.model import overrides
 from cfgkit.legacy.model.primaries import Role, role_of
 from cfgkit.legacy.model.sites import META
 from cfgkit.legacy.model.slashes import StandInOption
@@ -28,10 +27,11 @@ from cfgkit.legacy.scan.search_paths import search_path_entries, surroundings
 from cfgkit.legacy.scan.selections import joined
 from cfgkit.legacy.settings import Settings
 from cfgkit.legacy.stand_ins import stand_in_text
+from cfgkit.plumbing.garbage_collection import collector_paused
+from cfgkit.plumbing.wording import first_line
 from cfgkit.releases import Trait
 from cfgkit.syntax.files import YAML_SUFFIXES
 from cfgkit.syntax.interpolations import escape
-from cfgkit.wording import first_line
 
 
 class HydraFolder:

@@ -17,7 +17,7 @@ _IMPORT_PATH = re.compile(r"[^\W\d]\w*(\.[^\W\d]\w*)+")
 MODERN_KEYS = frozenset({"_recursive_", "_partial_", "_convert_", "_args_"})
 _TELLING_KEYS = frozenset({*CLASS_KEYS, PARAMS})
 _HYDRA_PLUGINS = (("hydra", "launcher"), ("hydra", "sweeper"))
-_SWEEP = re.compile(r"(choice|interval|range|tag)\(")
+_SWEEP = re.compile(r"(choice|int|interval|range|tag)\(")
 _DECIDE = "list it under `objects:` or `keep:` in .cfgkit.yaml (for migrate: --object or --keep)"
 _BY_HAND = "it is left as it is: convert it by hand, or list it under `keep:` in .cfgkit.yaml"
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Iterable
 from typing import Any
 
+from cfgkit.legacy.model.moved_keys import PathMap
 from cfgkit.legacy.model.objects import Decisions
-from cfgkit.legacy.model.paths import PathMap
 from cfgkit.legacy.model.sites import META, PARAMS, TARGET, Site, Sites, alone
 from cfgkit.legacy.scan.layers import Chosen, Layer, Slot
 from cfgkit.legacy.settings import Settings

@@ -8,15 +8,14 @@ a slash, `db: sql_c`, and a short file of that name includes the original.
 import re
 from collections.abc import Iterator
 from itertools import count
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from cfgkit.legacy.model.defaults import single_defaults
 from cfgkit.legacy.scan.document import Default, Document, without_suffix
+from cfgkit.legacy.scan.layout import Layout
 from cfgkit.legacy.scan.selections import Use, joined
+from cfgkit.legacy.settings import Settings
 from cfgkit.releases import Trait
-
-if TYPE_CHECKING:
-    from cfgkit.legacy.model.tree import Tree
 
 _CHOICE = re.compile(r"\$\{\s*([^${}:]+?)\s*\}")
 
@@ -34,8 +33,8 @@ class StandInOption(NamedTuple):
 
 
 class SlashOptions:
-    def __init__(self, tree: "Tree") -> None:
-        self._layout, self._stored = tree.layout, tree.settings.stored
+    def __init__(self, layout: Layout, documents: list[Document], settings: Settings) -> None:
+        self._layout, self._stored = layout, settings.stored
         self.stand_ins: dict[tuple[str, str], StandInOption] = {}  # by group and old option
         self.by_target: dict[str, list[StandInOption]] = {}
         self.renamed_groups: set[str] = set()  # their entry in hydra.runtime.choices may have a new value
@@ -43,12 +42,12 @@ class SlashOptions:
         # The files that an interpolated item can select with a slash, and the items that do.
         self.computed: dict[Document, list[Use]] = {}
         self._for_computed: dict[tuple[str, str], list[StandInOption]] = {}
-        if "slash-options" in tree.settings.skip or tree.release.has(Trait.SLASH_MAKES_A_GROUP):
+        if "slash-options" in settings.skip or layout.release.has(Trait.SLASH_MAKES_A_GROUP):
             return
         uses = [
             Use(document, default, self._layout.folder_of(document, default))
-            for document in tree.all_documents
-            for default in single_defaults(document, tree)
+            for document in documents
+            for default in single_defaults(document, layout)
             if default.group and isinstance(default.value.data, str)
         ]
         for use in uses:

@@ -6,8 +6,8 @@ from decimal import Decimal, InvalidOperation
 from typing import Any, NamedTuple
 
 from cfgkit.legacy.model.tree import Tree
+from cfgkit.legacy.scan.command_line_choices import option_names
 from cfgkit.legacy.scan.document import Document
-from cfgkit.legacy.scan.typed import option_names
 
 _RANGE = re.compile(r"\brange\(([^()]*)\)")
 _MOST_VALUES = 1_000

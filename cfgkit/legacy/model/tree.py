@@ -54,7 +54,7 @@ class Tree:
 
     @cached_property
     def slashes(self) -> SlashOptions:
-        return SlashOptions(self)
+        return SlashOptions(self.layout, self.all_documents, self.settings)
 
     @cached_property
     def hydra_setters(self) -> list[Document]:

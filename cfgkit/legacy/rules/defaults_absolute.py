@@ -11,6 +11,6 @@ from cfgkit.releases import HYDRA_NEWS, Release
 
 @rule(changed_in=Release.V1_1, upstream=HYDRA_NEWS, only_with="defaults")
 def apply(document: Document, tree: Tree) -> Iterator[Output]:
-    for default in single_defaults(document, tree) if document.folder else ():
+    for default in single_defaults(document, tree.layout) if document.folder else ():
         if default.is_relative:
             yield Change(default.key, default.path_start, default.path_start, "/")

@@ -11,7 +11,7 @@ from cfgkit.releases import HYDRA_NEWS, Release
 
 @rule(changed_in=Release.V1_1, upstream=HYDRA_NEWS, only_with="defaults")
 def apply(document: Document, tree: Tree) -> Iterator[Output]:
-    for default in live_defaults(document, tree):
+    for default in live_defaults(document, tree.layout):
         group = (default.group or "").strip("/")
         if (
             default.optional

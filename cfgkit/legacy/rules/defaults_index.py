@@ -17,14 +17,14 @@ from cfgkit.releases import Release, upgrade_note
     only_with="defaults",
 )
 def apply(document: Document, tree: Tree) -> Iterator[Output]:
-    defaults = live_defaults(document, tree)
+    defaults = live_defaults(document, tree.layout)
     # Hydra's own groups were taken out of the list before it was counted.
     counted = [default for default in defaults if not default.selects_hydras_own]
     for node in (default.value for default in defaults if isinstance(default.value.data, str)):
         for match in re.finditer(r"\$\{(defaults\.(\d+)\.([^}]+))\}", node.data):
             index, group = int(match[2]), match[3]
             named = [d for d in (*counted[index : index + 1], *counted) if d.group == group]
-            if not named or named[0] in repeated_defaults(document, tree):
+            if not named or named[0] in repeated_defaults(document, tree.layout):
                 problem = f"{match[0]} names no group that is listed once"
                 yield document.finding(node, problem, "write the option's name out")
             else:

@@ -17,7 +17,7 @@ from cfgkit.syntax.edits import Edit
 def apply(document: Document, tree: Tree) -> Iterator[Output]:
     # 1.1 showed the suffix in hydra.runtime.choices, and `.yaml` still works.
     suffix = r"\.yml" if tree.release.has(Trait.NESTED_DEFAULTS) else r"\.ya?ml"
-    for default in live_defaults(document, tree):
+    for default in live_defaults(document, tree.layout):
         for node in default.value.children if isinstance(default.value.data, list) else [default.value]:
             match = re.search(suffix + r"(?=@|$)", node.data) if isinstance(node.data, str) else None
             name = node.data[: match.start()] if match else node.data
@@ -27,7 +27,7 @@ def apply(document: Document, tree: Tree) -> Iterator[Output]:
                 if file and not file.name.endswith(match[0]):
                     continue  # both x.yml and x.yaml exist
             is_number = isinstance(name, str) and re.fullmatch(r"[-+]?[\d_.]*\d(e[-+]?\d+)?", name)
-            if is_number and not node.style and default in single_defaults(document, tree):
+            if is_number and not node.style and default in single_defaults(document, tree.layout):
                 yield Edit(node.start, node.end, yaml_values.quoted(name))
             elif match:
                 yield Change(node, *match.span(), "")

@@ -12,7 +12,7 @@ from cfgkit.syntax import yaml_edits
 
 @rule(changed_in=Release.V1_2, upstream=HYDRA_NEWS, kept_by_version_base=True, only_with="defaults")
 def apply(document: Document, tree: Tree) -> Iterator[Output]:
-    for default in single_defaults(document, tree):
+    for default in single_defaults(document, tree.layout):
         if default.entry and default.optional_flag:
             yield from yaml_edits.remove_entry(
                 document.text, default.item, default.optional_flag, ["optional"]

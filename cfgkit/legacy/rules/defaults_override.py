@@ -18,7 +18,7 @@ from cfgkit.syntax.edits import Edit, Piece, Span
     only_with="defaults",
 )
 def apply(document: Document, tree: Tree) -> Iterator[Output]:
-    defaults, text = live_defaults(document, tree), document.text
+    defaults, text = live_defaults(document, tree.layout), document.text
     if not document.defaults_entry or (tree.release.has(Trait.NESTED_DEFAULTS) and document.folder):
         return
     listing = document.defaults_entry.value

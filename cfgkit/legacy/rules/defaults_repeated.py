@@ -13,7 +13,7 @@ from cfgkit.syntax.edits import Edit
 
 @rule(changed_in=Release.V1_1, upstream=HYDRA_NEWS, only_with="defaults")
 def apply(document: Document, tree: Tree) -> Iterator[Output]:
-    for default in repeated_defaults(document, tree):
+    for default in repeated_defaults(document, tree.layout):
         item, value = default.item, default.value
         name = f"{default.group}/{value.data}"
         is_absent = default.optional and tree.layout.find(name) is None

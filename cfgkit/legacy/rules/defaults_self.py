@@ -17,7 +17,7 @@ from cfgkit.syntax.edits import Edit, Span, line_end, line_start
     only_with="defaults",
 )
 def apply(document: Document, tree: Tree) -> Iterator[Output]:
-    defaults, text = live_defaults(document, tree), document.text
+    defaults, text = live_defaults(document, tree.layout), document.text
     if not document.defaults_entry or all(default.selects_hydras_own for default in defaults):
         return
     listing = document.defaults_entry.value

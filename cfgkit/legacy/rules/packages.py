@@ -18,7 +18,7 @@ from cfgkit.syntax.edits import Edit, line_start
 )
 def apply(document: Document, tree: Tree) -> Iterator[Output]:
     yield from _header(document, tree)
-    for default in live_defaults(document, tree):
+    for default in live_defaults(document, tree.layout):
         if default.package and ("_group_" in default.package or "_name_" in default.package):
             yield from _in_defaults(document, tree, default)
 

@@ -12,7 +12,7 @@ from cfgkit.releases import Release, Trait, upgrade_note
 
 @rule(changed_in=Release.V1_4, upstream=upgrade_note("1.3_to_1.4/breaking_changes.md"), only_with="defaults")
 def apply(document: Document, tree: Tree) -> Iterator[Output]:
-    for default in single_defaults(document, tree):
+    for default in single_defaults(document, tree.layout):
         folder = tree.layout.folder_of(document, default)
         options = map(without_suffix, default.options if default.group else ())
         # The rule for slashes renames a single option, such as `db: ../spare/c`, whose file it finds.

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from cfgkit.legacy.model.tree import Tree
 from cfgkit.legacy.rule import Output, rule
+from cfgkit.legacy.scan.command_line_choices import is_multirun
 from cfgkit.legacy.scan.document import Document
-from cfgkit.legacy.scan.typed import is_multirun
 from cfgkit.releases import HYDRA_NEWS, Release
 
 

@@ -28,7 +28,7 @@ def _list_schema(document: Document, tree: Tree, name: str) -> Iterator[Output]:
     item = f"/{document.folder}/{name}" if document.folder else name
     if document.folder or not tree.release.has(Trait.NESTED_DEFAULTS):
         item += "@_here_"
-    entry, defaults = document.defaults_entry, live_defaults(document, tree)
+    entry, defaults = document.defaults_entry, live_defaults(document, tree.layout)
     # Before 1.1, `defaults-ignored` comments out a list that did not count.
     is_switched_off = (
         not tree.release.has(Trait.NESTED_DEFAULTS) and entry and entry.value.data != [] and not defaults

@@ -26,7 +26,7 @@ def apply(document: Document, tree: Tree) -> Iterator[Output]:
                 yield document.finding(
                     node, change, "set the name in a key of each option, and read that", path
                 )
-    for default in live_defaults(document, tree):
+    for default in live_defaults(document, tree.layout):
         for group in re.findall(r"\$\{([\w/-]+)", " ".join(default.options)):
             # Stand-ins follow a renamed choice, but not one that leads into another folder.
             leaves = any(owner == group and goes_up(option) for owner, option in slashes.stand_ins)

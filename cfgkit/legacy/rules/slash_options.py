@@ -13,7 +13,7 @@ from cfgkit.releases import Release, upgrade_note
 
 @rule(changed_in=Release.V1_4, upstream=upgrade_note("1.3_to_1.4/slash_in_default.md"))
 def apply(document: Document, tree: Tree) -> Iterator[Output]:
-    for default in single_defaults(document, tree):
+    for default in single_defaults(document, tree.layout):
         if default.group and isinstance(default.value.data, str):
             yield from _item(document, tree, default)
     if document.config_path in tree.slashes.by_target or document in tree.slashes.computed:

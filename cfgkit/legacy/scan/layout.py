@@ -3,12 +3,12 @@
 from collections import Counter
 from collections.abc import Collection, Iterator
 
-from cfgkit import limits
 from cfgkit.errors import CfgkitError
 from cfgkit.legacy.scan.document import Document, without_suffix
 from cfgkit.legacy.scan.layers import Layer, Slot
 from cfgkit.legacy.scan.selections import Selections, Use
 from cfgkit.legacy.settings import Settings
+from cfgkit.plumbing import limits
 from cfgkit.releases import Trait
 from cfgkit.syntax.yaml_nodes import KeyPath
 

@@ -6,8 +6,8 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
+from cfgkit.legacy.scan.command_line_choices import typed_choices
 from cfgkit.legacy.scan.document import Default, Document, without_suffix
-from cfgkit.legacy.scan.typed import typed_choices
 from cfgkit.legacy.settings import Settings
 from cfgkit.releases import Trait
 

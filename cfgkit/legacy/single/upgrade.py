@@ -8,15 +8,15 @@ from typing import Any, NamedTuple
 from omegaconf import Container, DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
-from cfgkit import limits
 from cfgkit._compat import omegaconf_internals as internals
 from cfgkit.errors import CfgkitError, CfgkitWarning, Finding
 from cfgkit.legacy import dialects
 from cfgkit.legacy.settings import Settings
 from cfgkit.legacy.single.plain_data import Decide, convert_data, hydras_objects
 from cfgkit.legacy.single.single_file import Place
+from cfgkit.plumbing import limits
+from cfgkit.plumbing.wording import first_line
 from cfgkit.syntax.yaml_nodes import KeyPath
-from cfgkit.wording import first_line
 
 
 class ConvertedConfig(NamedTuple):

@@ -8,7 +8,7 @@ from torch.utils.data import Dataset
 from cfgkit.lightning.apart.holders import Attributes, Cell, Holder, Variables
 from cfgkit.lightning.apart.snapshots import Snapshot, attributes_of, is_in_metric, lineage, roots_of
 from cfgkit.lightning.hook_code import code_of, is_users, overridden_hooks
-from cfgkit.lightning.state import STAGES, TRANSFER_HOOKS, batch_hooks, epoch_hooks
+from cfgkit.lightning.stages import STAGES, TRANSFER_HOOKS, batch_hooks, epoch_hooks
 
 # They run before the first validation, or read the state without being part of training.
 _NOT_BETWEEN_VALIDATIONS = ("setup", "configure_model", "on_load_checkpoint", "on_save_checkpoint")

@@ -13,6 +13,7 @@ from omegaconf import DictConfig, OmegaConf
 from cfgkit._compat import hydra_internals
 from cfgkit._compat.differences import HYDRA_1_4
 from cfgkit.errors import printable
+from cfgkit.plugin.run import resuming
 from cfgkit.plugin.run.attempt_files import (
     begin_again,
     code_changed,
@@ -138,8 +139,6 @@ class Job:
         directory = shown_dir({**record, "dir": str(place.dir)})
         log.info("%s", printable(f"run directory: {directory}{note}"))
         if settings.resume and not plan.sweep:
-            from cfgkit.plugin.run import resuming
-
             resuming.warn_of_dropped_overrides(opened, plan.request)
             if plan.passed_over:
                 resuming.explain_new_run(plan.passed_over, saved)

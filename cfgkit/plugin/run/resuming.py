@@ -1,21 +1,15 @@
-"""What a job says when it is resumed, and how a sweep passes over its completed jobs."""
+"""What a job says when it is resumed."""
 
-import functools
 import logging
 import shlex
 from typing import Any
 
-from omegaconf import DictConfig
-
-from cfgkit._compat.task_function import Task, wrap_task_of_next_sweep
 from cfgkit.errors import printable
-from cfgkit.plugin.run.job import running_jobs
 from cfgkit.runs.directory.names import AUTO, LATEST, override_values, split_override
 from cfgkit.runs.directory.opening import Opened
 from cfgkit.runs.directory.places import RunFolders
 from cfgkit.runs.directory.request import RunRequest
 from cfgkit.runs.directory.settings import SECTION
-from cfgkit.runs.process.current import current_run
 from cfgkit.runs.query.commands import with_variables, without
 from cfgkit.runs.record.records import SWEEP_RECORD
 from cfgkit.runs.record.snapshot import differences, read_snapshot
@@ -64,23 +58,3 @@ def explain_new_run(passed_over: RunFolders, config: dict[str, Any]) -> None:
         f"List the keys that do not matter under {SECTION}.exclude."
     )
     log.info("%s", printable(message))
-
-
-def skip_completed_jobs() -> None:
-    # No hook can skip a job, so the task function itself has to.
-    wrap_task_of_next_sweep(_UnlessCompleted)
-
-
-class _UnlessCompleted:
-    def __init__(self, task: Task) -> None:
-        functools.update_wrapper(self, task)
-        self._task = task
-
-    def __call__(self, config: DictConfig) -> Any:
-        completed = running_jobs[-1].completed if running_jobs else None
-        if completed is None:
-            return self._task(config)
-        log.info("%s", printable(f"skipped, since it has already completed: {current_run().dir}"))
-        for line in completed.get("changes", ()):
-            log.info("%s", printable(f"changed since then: {line}"))
-        return completed["result"]

@@ -11,9 +11,10 @@ from omegaconf.errors import OmegaConfBaseException
 
 from cfgkit._compat.task_function import current_task_function
 from cfgkit.errors import CfgkitError
+from cfgkit.plugin.run.directory_lookups import DEPTH, RUN_ID, depth_of, is_preset
 from cfgkit.plugin.run.job import Follower, JobPlan, Leader
-from cfgkit.plugin.run.paths import DEPTH, RUN_ID, depth_of, is_preset
 from cfgkit.plugin.stopping import stop_as_done
+from cfgkit.plumbing.wording import first_line
 from cfgkit.runs.directory import opening
 from cfgkit.runs.directory.choosing import Own, choose
 from cfgkit.runs.directory.names import AUTO, LATEST
@@ -38,7 +39,6 @@ from cfgkit.runs.secrets.values import (
     secrets_in_overrides,
 )
 from cfgkit.syntax.interpolations import escape
-from cfgkit.wording import first_line
 
 
 def plan_single_run(config: DictConfig) -> JobPlan:

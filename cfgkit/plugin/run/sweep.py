@@ -11,9 +11,9 @@ from typing import Any
 from omegaconf import DictConfig, OmegaConf
 
 from cfgkit.errors import CfgkitError, printable
-from cfgkit.plugin.run import resuming
+from cfgkit.plugin.run import resuming, skipping
 from cfgkit.plugin.run import start as run_start
-from cfgkit.plugin.run.paths import DEPTH, FIRST_NUMBER, FIXED_KEYS, RESUMED, RUN_ID, depth_of
+from cfgkit.plugin.run.directory_lookups import DEPTH, FIRST_NUMBER, FIXED_KEYS, RESUMED, RUN_ID, depth_of
 from cfgkit.plugin.run.sweep_job import Sweep
 from cfgkit.plugin.stopping import stop_as_done
 from cfgkit.runs.directory import opening, sweep_jobs
@@ -104,7 +104,7 @@ def start_sweep(config: DictConfig) -> Sweep:
     record = recording.record
     skips = settings.resume == AUTO and is_grid and opened.resumed
     if skips:
-        resuming.skip_completed_jobs()
+        skipping.skip_completed_jobs()
     sweep = Sweep(
         record["name"], record["started"], opened.resumed, origin, hydra.output_subdir, place.dir, skips
     )

@@ -8,8 +8,8 @@ from omegaconf import DictConfig, OmegaConf, read_write
 
 from cfgkit.errors import CfgkitError
 from cfgkit.plugin.run import start as run_start
+from cfgkit.plugin.run.directory_lookups import FIRST_NUMBER, FIXED_KEYS, job_place, sweep_job_id
 from cfgkit.plugin.run.job import Follower, JobPlan, Leader
-from cfgkit.plugin.run.paths import FIRST_NUMBER, FIXED_KEYS, job_place, sweep_job_id
 from cfgkit.runs.directory import opening
 from cfgkit.runs.directory.choosing import Choice
 from cfgkit.runs.directory.names import override_values

@@ -90,7 +90,7 @@ def _in_own_directories(request: RunRequest, own: Own) -> Records:
         keys.append(repr((own.source, str(settings.family), tuple(request.identity))))
     directories = [own.dir]
     for key in keys:
-        from cfgkit.runs.directory.trails import Trail
+        from cfgkit.runs.directory.earlier_places import Trail
 
         trail = Trail(settings.root, key)
         directories += trail.directories()

@@ -10,6 +10,7 @@ from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import InterpolationKeyError, InterpolationToMissingValueError, OmegaConfBaseException
 
 from cfgkit.errors import CfgkitError
+from cfgkit.plumbing.wording import first_line
 from cfgkit.runs.directory.names import (
     family_parts,
     matches,
@@ -23,7 +24,6 @@ from cfgkit.runs.directory.names import (
 from cfgkit.runs.record.identity import is_seed_key
 from cfgkit.runs.secrets.texts import hidden_in_text
 from cfgkit.runs.secrets.values import had_no_tag, has_no_tag, hidden_in_overrides, secrets_in_overrides
-from cfgkit.wording import first_line
 
 SECTION = "hydra.callbacks.run"
 _LABEL = ((str, int, float, type(None)), "text, a number or null")

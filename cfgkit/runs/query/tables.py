@@ -9,11 +9,11 @@ from itertools import zip_longest
 from typing import Any
 
 from cfgkit.errors import printable
+from cfgkit.plumbing.wording import shortened
 from cfgkit.runs.query.listing import duration
 from cfgkit.runs.query.results import differing_overrides, results_of
 from cfgkit.runs.record.records import Record, moment
 from cfgkit.runs.secrets.records import hidden_in_record, shown_dir
-from cfgkit.wording import shortened
 
 _GAP = "  "
 _NARROWEST = 11

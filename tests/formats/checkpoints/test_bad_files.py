@@ -13,11 +13,12 @@ import pytest
 from omegaconf import DictConfig, OmegaConf
 
 import cfgkit
-from cfgkit import CfgkitError, CfgkitWarning, limits
+from cfgkit import CfgkitError, CfgkitWarning
 from cfgkit._compat.differences import register_resolver
 from cfgkit.formats.checkpoints.files import TORCH_MAGIC_NUMBER
 from cfgkit.formats.converting import to_yaml
 from cfgkit.formats.loading import read_file
+from cfgkit.plumbing import limits
 
 CONFIG = pickle.dumps({"cfg": OmegaConf.create({"a": 1})}, 2)
 

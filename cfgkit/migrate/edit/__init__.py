@@ -1,0 +1,1 @@
+"""The third stage: the rules, and the plan of their edits."""

@@ -1,0 +1,1 @@
+"""The first stage: a project's files, Python, scripts and config folders."""

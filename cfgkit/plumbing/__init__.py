@@ -1,0 +1,1 @@
+"""What any feature may need, and none owns."""
