@@ -3,8 +3,6 @@
 import re
 from typing import Any
 
-from hydra.core.override_parser.types import Quote, QuotedString
-
 from cfgkit.errors import CfgkitError
 from cfgkit.syntax.interpolations import escape
 
@@ -13,6 +11,8 @@ _WORD = re.compile(r"(?!(?:true|false|null|inf|nan)\Z)[a-z_/][\w./-]*", re.IGNOR
 
 def quoted(text: str) -> str:
     """Text that neither Hydra nor OmegaConf reads anything into."""
+    from hydra.core.override_parser.types import Quote, QuotedString  # slow to import
+
     return QuotedString(escape(text), Quote.double).with_quotes()
 
 

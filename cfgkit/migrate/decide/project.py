@@ -182,11 +182,10 @@ class Project:
         return Configs(scans[folder], settings, inner, holds_code, beside)
 
     def _loaded_by_hand(self, folder: Path) -> Iterator[str]:
-        for name in (name for name in self.folders.scans[folder].documents if "/" not in name):
-            if any(
-                ".load(" in each.text or "_load(" in each.text
-                for each in self.program.codebase.mentioning(name)
-            ):
+        naming = self.program.codebase.mentioning(".yaml", ".yml")
+        loading = [each.text for each in naming if ".load(" in each.text or "_load(" in each.text]
+        for name in self.folders.scans[folder].documents:
+            if "/" not in name and any(name in text for text in loading):
                 yield name
 
     def _command_lines(self, apps: list[App]) -> list[CommandLine]:

@@ -94,7 +94,7 @@ class Plan:
             return new
 
         def is_exported(name: str) -> bool:
-            loaded = (each for other in codebase.mentioning(name) for each in other.loads)
+            loaded = (each for other in codebase.naming(name) for each in other.loads)
             return old.path.stem == "__init__" or any(
                 f".{each}".endswith(f".{old.path.stem}.{name}") for each in loaded
             )

@@ -4,7 +4,7 @@ import ast
 import io
 import re
 import tokenize
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
@@ -21,7 +21,9 @@ def tidied(old: str, new: str, longest: int | None, is_exported: Callable[[str],
     """`longest` is the project's limit on lines, if it has one."""
     text = _realigned(old, new)
     text = _with_short_lines(old, text, longest) if longest else text
-    return _without_imports(text, {name for name in _unused(text) - _unused(old) if not is_exported(name)})
+    unused = _unused(text)
+    left_over = unused - _unused(old) if unused else unused
+    return _without_imports(text, {name for name in left_over if not is_exported(name)})
 
 
 def _tokens(text: str) -> list[tokenize.TokenInfo]:
@@ -67,7 +69,10 @@ def _realigned(old: str, new: str) -> str:
 def _with_short_lines(old: str, new: str, longest: int) -> str:
     if any(len(line) > longest and "noqa" not in line and " " in line.strip() for line in old.split("\n")):
         return new  # the limit is not kept in this file
-    lines, known, brackets = new.split("\n"), set(old.split("\n")), list(_brackets(_tokens(new)))
+    lines, known = new.split("\n"), set(old.split("\n"))
+    if all(len(line) <= longest or line in known for line in lines):
+        return new
+    brackets = list(_brackets(_tokens(new)))
     for number, line in enumerate(lines, 1):
         own = [each for each in brackets if each.start[0] == each.end[0] == number]
         if len(line) <= longest or line in known or not own:
@@ -88,8 +93,8 @@ def _with_short_lines(old: str, new: str, longest: int) -> str:
     return "\n".join(lines)
 
 
-def _imports(tree: ast.AST) -> list[ast.Import | ast.ImportFrom]:
-    return [node for node in ast.walk(tree) if isinstance(node, ast.Import | ast.ImportFrom)]
+def _imports(nodes: Iterable[ast.AST]) -> list[ast.Import | ast.ImportFrom]:
+    return [node for node in nodes if isinstance(node, ast.Import | ast.ImportFrom)]
 
 
 def _bound(alias: ast.alias) -> str:
@@ -98,18 +103,18 @@ def _bound(alias: ast.alias) -> str:
 
 def _unused(text: str) -> set[str]:
     """A name in a string may be an annotation, or stand in `__all__`."""
-    nodes = list(ast.walk(tree := parse_quietly(text)))
+    nodes = list(ast.walk(parse_quietly(text)))
     used = {node.id for node in nodes if isinstance(node, ast.Name)}
     texts = (node.value for node in nodes if isinstance(node, ast.Constant) and isinstance(node.value, str))
     used.update(each.partition(".")[0] for each in texts)
-    return {_bound(alias) for node in _imports(tree) for alias in node.names} - used
+    return {_bound(alias) for node in _imports(nodes) for alias in node.names} - used
 
 
 def _without_imports(text: str, names: set[str]) -> str:
     lines, tree = text.split("\n"), parse_quietly(text) if names else ast.Module([], [])
     bodies = (getattr(node, field, None) for node in ast.walk(tree) for field in ("body", "orelse"))
     blocks = {each: body for body in bodies if isinstance(body, list) for each in body}
-    for node in sorted(_imports(tree), key=lambda each: -each.lineno):
+    for node in sorted(_imports(ast.walk(tree)), key=lambda each: -each.lineno):
         first, last = node.lineno - 1, node.end_lineno or node.lineno
         gone = [alias for alias in node.names if _bound(alias) in names]
         if not gone or ";" in lines[first] or lines[first][: node.col_offset].strip():

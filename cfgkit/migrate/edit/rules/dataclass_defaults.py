@@ -31,7 +31,7 @@ def apply(scope: Scope) -> Iterator[CodeOutput]:
         _READS_DEFAULTS.search(module.text) for module in program.codebase.mentioning(".default")
     )
     for module in scope.modules("dataclass"):
-        if not _DEFAULT_OBJECT.search(module.text):
+        if not any(map(_DEFAULT_OBJECT.search, _DATACLASS.findall(module.text))):
             continue
         classes = (node for node in module.classes if decorator(node, "dataclass"))
         for owner, field in ((cls, field) for cls in classes for field in own_fields(cls).values()):
@@ -53,6 +53,8 @@ def apply(scope: Scope) -> Iterator[CodeOutput]:
                 yield from _use_factory(module, default, in_field)
 
 
+# These two spare most files their parse. A class reaches at least to the next definition that is not indented.
+_DATACLASS = re.compile(r"(?s)@[\w.]*dataclass\b.*?\bclass .*?(?=\n(?:class|def) |\n@|\Z)")
 _DEFAULT_OBJECT = re.compile(
     r"(?m)^[ \t]+\w+ *:[^=\n]*(?:\n[^=\n]*)?= *\(?\s*(?!True|False|None|MISSING)[A-Za-z_]"
 )

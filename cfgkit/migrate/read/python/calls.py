@@ -121,7 +121,7 @@ class Calls:
 
     def _find_uses_of_method(self, name: str) -> dict[Definition | None, list[Caller]]:
         found: dict[Definition | None, list[Caller]] = {}
-        for module in self._codebase.mentioning(f".{name}"):
+        for module in self._codebase.with_attribute(name):
             for node in module.index.attributes.get(name, ()):
                 callees, caller = self.callees(module, node), self._as_caller(Expression(module, node))
                 for callee in callees.definitions:

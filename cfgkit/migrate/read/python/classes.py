@@ -1,7 +1,6 @@
 """The project's classes: their bases, methods and fields, and which objects are their instances."""
 
 import ast
-import re
 from collections.abc import Iterable
 from enum import Enum, auto
 from functools import cache
@@ -42,8 +41,7 @@ class Classes:
 
     def _naming(self, base: str) -> list[Definition]:
         """The classes that may have a base of this name, also through `import … as`."""
-        heading = re.compile(rf"class \w+ *\([^:]*\b{base}\b|\b{base} as ")
-        modules = [module for module in self._codebase.mentioning(base) if heading.search(module.text)]
+        modules = [module for module in self._codebase.naming(base) if base in module.possible_bases]
         return [Definition(module, node) for module in modules for node in module.classes if node.bases]
 
     def bases(self, cls: Definition) -> list[Definition]:
@@ -77,7 +75,8 @@ class Classes:
     def _methods_named(self, name: str) -> list[Definition]:
         return [
             method
-            for module in self._codebase.mentioning(f"def {name}(")
+            for module in self._codebase.naming(name)
+            if f"def {name}(" in module.text
             for node in module.classes
             if (method := self.own_method(Definition(module, node), name))
         ]

@@ -10,10 +10,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cfgkit.migrate.read.python.module import Expression, Function, Module
+from cfgkit.migrate.read.python.vocabulary import Vocabulary
 from cfgkit.syntax.edits import line_start
 
 _NEVER_THE_PROJECTS = frozenset({*sys.stdlib_module_names, "hydra", "omegaconf"})
 _LONGEST_DETOUR = 4
+_AFTER_A_TARGET = re.compile(r" *(?:[-+*/|&]?=(?!=)|[,:)][^\n]*(?:[^=!<>\w]=(?!=)| in ))")
 _NOT_DOTTED = re.compile(r"[^\w.]")
 
 
@@ -40,6 +42,16 @@ def _import_path(path: Path) -> tuple[str, ...]:
     return path.parent.parts if path.stem == "__init__" else (*path.parent.parts, path.stem)
 
 
+def _may_set(text: str, attribute: str) -> bool:
+    start = text.find(attribute)
+    while start >= 0:
+        end = start + len(attribute)
+        if _AFTER_A_TARGET.match(text, end) or " as " in text[line_start(text, start) : start]:
+            return True
+        start = text.find(attribute, end)
+    return False
+
+
 class Codebase:
     def __init__(self, modules: Sequence[Module]) -> None:
         self.modules = modules
@@ -47,6 +59,7 @@ class Codebase:
         self._by_last_name: dict[str, list[tuple[str, ...]]] = defaultdict(list)
         for parts in self._by_parts:
             self._by_last_name[parts[-1]].append(parts)
+        self.naming = Vocabulary(modules).modules_with
         self.mentioning = cache(self._mentioning)
         self.assigning = cache(self._assigning)
         self.references = cache(self._references)
@@ -61,13 +74,12 @@ class Codebase:
         found = {module for word in words for module in self.mentioning(word)}
         return [module for module in self.modules if module in found]
 
+    def with_attribute(self, name: str) -> list[Module]:
+        return [module for module in self.naming(name) if f".{name}" in module.text]
+
     def _assigning(self, attribute: str) -> list[Module]:
         """Those that may set an attribute of this name."""
-        target = re.compile(
-            rf"\.{attribute}\b *(?:[-+*/|&]?=(?!=)|[,:)][^\n]*(?:[^=!<>\w]=(?!=)| in ))"
-            rf"|\bas [\w.]+\.{attribute}\b"
-        )
-        return [module for module in self.mentioning(f".{attribute}") if target.search(module.text)]
+        return [module for module in self.naming(attribute) if _may_set(module.text, f".{attribute}")]
 
     def module_named(self, importer: Module | None, dotted: str) -> Module | None:
         return self._find(importer.path.parent.parts if importer else (), dotted)
@@ -122,7 +134,7 @@ class Codebase:
         """Every place that uses or sets the variable, in any file."""
         is_global = variable.scope is variable.module.tree
         found: list[Expression] = []
-        for module in self.mentioning(variable.name) if is_global else [variable.module]:
+        for module in self.naming(variable.name) if is_global else [variable.module]:
             if module is not variable.module and not self._may_see(module, variable):
                 continue
             renamed = (each.name for each in module.all_imports if each.alias.name == variable.name)

@@ -245,7 +245,9 @@ class Graph:
                 for bound in bindings.bound_to(self._codebase, Variable(cls.module, cls.node, field.name)):
                     yield from self._bind(bound, field)
         kin = {*family, *self._classes.lineage(field.cls)}
-        near = {each.module for each in kin}.union(self._codebase.mentioning(field.cls.node.name, field.name))
+        near = {each.module for each in kin}.union(
+            *map(self._codebase.naming, (field.cls.node.name, field.name))
+        )
         for module in self._codebase.mentioning("setattr", "__dict__", "vars("):
             for target, is_spelled in bindings.set_by_name(module, field.name) if module in near else ():
                 owners = [self._classes.class_of(module, target)]
@@ -298,7 +300,7 @@ class Graph:
         return found
 
     def _uses(self, holder: Holder | None, name: str, *, everywhere: bool) -> Iterator[Expression]:
-        modules = self._codebase.mentioning(f".{name}")
+        modules = self._codebase.with_attribute(name)
         if isinstance(holder, Field) and not everywhere:
             family = {each.module for each in (holder.cls, *self._classes.descendants(holder.cls))}
             modules = [module for module in modules if module in family]

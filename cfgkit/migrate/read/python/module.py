@@ -62,6 +62,12 @@ class Module:
         return found
 
     @cached_property
+    def possible_bases(self) -> set[str]:
+        """The words in its classes' headings, and those that it imports under another name."""
+        headings = " ".join(re.findall(r"class \w+ *\(([^:]*)", self.text))
+        return {*re.findall(r"\w+", headings), *re.findall(r"\b(\w+) as ", self.import_lines)}
+
+    @cached_property
     def statements(self) -> list[ast.stmt]:
         return statements_in(self.tree)
 
@@ -129,7 +135,7 @@ class Module:
         return ""
 
     def calls_to(self, *names: str) -> list[ast.Call]:
-        if not any(name.partition(".")[0] in self.import_lines for name in names):
+        if not any(map(self._may_call, names)):
             return []
         spellings = {spelled for name in names for spelled in self._spellings(name) if spelled in self.text}
         if not spellings:
@@ -137,6 +143,17 @@ class Module:
         last_names = {spelled.rpartition(".")[2] for spelled in spellings}
         calls = (call for call in self.index.calls if last_name(call.func) in last_names)
         return [call for call in calls if self.qualified(call.func) in names]
+
+    def _may_call(self, name: str) -> bool:
+        """Spares most files their parse."""
+        package, _, last = name.rpartition(".")
+        top = name.partition(".")[0]
+        if top not in self.import_lines:
+            return False
+        owner = package.rpartition(".")[2]
+        signs = (last, "*", f"{owner} as ")
+        lines = (line for line in self.import_lines.splitlines() if top in line)
+        return f"{owner}.{last}" in self.text or any(sign in line for line in lines for sign in signs)
 
     def _spellings(self, name: str) -> Iterator[str]:
         """How this file's imports let it write a dotted name."""

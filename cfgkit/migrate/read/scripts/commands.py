@@ -9,7 +9,7 @@ from cfgkit.migrate.read.files.notebook import Language, Notebook
 from cfgkit.migrate.read.files.text_file import TextFile
 from cfgkit.migrate.read.scripts.documents import markdown_snippets, python_snippets, rst_snippets
 from cfgkit.migrate.read.scripts.launch_yaml import Script, argument_list, yaml_scripts
-from cfgkit.migrate.read.scripts.splitting import split_commands, with_arrays
+from cfgkit.migrate.read.scripts.splitting import script_commands, split_commands, with_arrays
 from cfgkit.migrate.read.scripts.words import Host, Snippet, Word, snippet_at
 from cfgkit.syntax import yaml_nodes
 from cfgkit.syntax.edits import Span
@@ -33,8 +33,7 @@ def scripts_in(source: TextFile) -> Iterator[Script]:
     elif source.kind is Kind.DOCKER:
         scripts = _docker_scripts(source.text)
     elif source.kind is Kind.SHELL:
-        commands = split_commands(snippet_at(source.text, Span(0, len(source.text))), is_script=True)
-        scripts = iter([with_arrays(source.text, list(commands))])
+        scripts = iter([with_arrays(source.text, script_commands(source.text))])
     elif source.notebook:
         scripts = _notebook_scripts(source.notebook)
     else:

@@ -9,9 +9,7 @@ from pathlib import Path
 
 from cfgkit.migrate.read.files.kinds import Kind
 from cfgkit.migrate.read.files.text_file import TextFile
-from cfgkit.migrate.read.scripts.splitting import split_commands
-from cfgkit.migrate.read.scripts.words import snippet_at
-from cfgkit.syntax.edits import Span
+from cfgkit.migrate.read.scripts.splitting import script_commands
 
 _SHELL_ASSIGNMENT = re.compile(r"(\w+)=(.*)", re.DOTALL)
 _DECLARES = ("export", "local", "readonly", "ENV", "ARG")
@@ -36,7 +34,7 @@ class PathReader:
         if self._source.kind is Kind.MAKE:
             assignments = set(_MAKE_ASSIGNMENT.findall(text))
         else:
-            commands = split_commands(snippet_at(text, Span(0, len(text))))
+            commands = script_commands(text)
             words = (word for each in commands for word in each[each[0].value in _DECLARES :][:1])
             assignments = {
                 found.groups() for word in words if (found := _SHELL_ASSIGNMENT.fullmatch(word.value))
@@ -49,11 +47,16 @@ class PathReader:
         """A script is started from its own folder, or from one above it."""
         return [folder for folder in self._source.path.parents if folder.is_relative_to(self._root)]
 
+    def _value(self, use: re.Match[str]) -> str:
+        name = use[use.lastindex or 0]
+        may_be_set = self._source.kind is Kind.MAKE or f"{name}=" in self._source.text
+        return self._variables.get(name, use[0]) if may_be_set else use[0]
+
     def expand(self, value: str) -> str:
         for _ in range(_DEEPEST_VARIABLE):
             if "$" not in value or len(value) > 1000:  # variables that name each other grow without end
                 break
-            value = _VARIABLE.sub(lambda use: self._variables.get(use[use.lastindex or 0], use[0]), value)
+            value = _VARIABLE.sub(self._value, value)
             value = _DEFAULT.sub(r"\1", value)
         return value
 

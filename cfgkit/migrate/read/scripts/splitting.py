@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from cfgkit.migrate.read.scripts.words import Host, Snippet, Word, snippet_at
@@ -172,6 +173,11 @@ def split_commands(snippet: Snippet, *, is_script: bool = False) -> Iterator[lis
                 yield from split_commands(each)
             words, inner = [], []
         is_redirected = kind == "redirection" or (is_redirected and kind == "gap")
+
+
+@lru_cache(maxsize=1)  # a script's variables are looked up while its commands are read
+def script_commands(text: str) -> list[list[Word]]:
+    return list(split_commands(snippet_at(text, Span(0, len(text))), is_script=True))
 
 
 def with_arrays(text: str, commands: list[list[Word]]) -> list[list[Word]]:
