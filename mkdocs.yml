@@ -32,6 +32,8 @@ nav:
       - records.md
       - pruning.md
       - clusters.md
+  - Checks before the queue:
+      - preflight.md
       - versions.md
   - Other formats:
       - formats.md

@@ -19,7 +19,6 @@ from omegaconf import OmegaConf
 
 import cfgkit
 from benchmarks import checkpoint, inputs, oversized, python_code, validation
-from benchmarks.real_sweep import real_sweep
 from benchmarks.timing import Work, peak_bytes, ratio
 from cfgkit.cli import main as command
 from cfgkit.legacy.settings import Settings
@@ -67,6 +66,27 @@ def idle() -> float:
     return ratio(process([*python(True), "app.py"], root), process([*python(False), "app.py"], root), 41)
 
 
+def idle_with_a_trainer() -> float | None:
+    if find_spec("lightning") is None:
+        return None
+    root = app({"config.yaml": "lr: 1\n"})
+    inputs.write(root, {"app.py": inputs.APP.replace("return 1", "import lightning; lightning.Trainer()")})
+    return ratio(process([*python(True), "app.py"], root), process([*python(False), "app.py"], root), 11)
+
+
+def preflight() -> float:
+    options = {f"net/n{n}.yaml": f"_target_: fractions.Fraction\nnumerator: {n}\n" for n in range(10)}
+    root = app({"config.yaml": "defaults: [net: n0, _self_]\nseed: 0\nname: s${seed}\n", **options})
+    inputs.write(root, {"app.py": inputs.APP.replace('"cfgkit.*"', '"cfgkit.*", "fractions.*"')})
+    sweep = [*python(True), "app.py", "-m", "net=glob(*)", "seed=range(100)"]
+    only = ["hydra/callbacks=[preflight]", "hydra.callbacks.preflight.only=true"]
+    return ratio(process([*sweep, *only], root), process(sweep, root), 1)
+
+
+def ring(count: int) -> Work:
+    return collector_paused()(python_code.ring_of_functions(folder(), count))
+
+
 def legacy(rounds: int, *arguments: str) -> float:
     old, new = app({**inputs.old_tree(100), ".cfgkit.yaml": "from: hydra-0.11\n"}), app(inputs.old_tree(100))
     process([*python(True), "-m", "cfgkit", "migrate", "conf", "--from", "hydra-0.11", "--write"], new)()
@@ -90,11 +110,6 @@ def callbacks() -> float:
 def planning(files: int, keys: int = 20) -> Work:
     root = inputs.write(folder(), inputs.old_tree(files, keys))
     return collector_paused()(lambda: Plan(Project(root, MigrateOptions(Settings("hydra-0.11")))))
-
-
-def planning_speedup() -> float:
-    files = list(inputs.write(folder(), inputs.old_tree(1000)).rglob("*.yaml"))
-    return ratio(lambda: [OmegaConf.load(file) for file in files], planning(1000), 7)
 
 
 def upgrading() -> float:
@@ -161,15 +176,18 @@ def on_input(variable: str, measure: Callable[[Path], float | None]) -> float | 
 # Name, target, and whether the ratio must be at least the target.
 ROWS: list[tuple[str, float, bool, Callable[[], float | None]]] = [
     ("idle plugin / not installed", 1.03, False, idle),
+    ("idle with a Trainer / not installed", 1.03, False, idle_with_a_trainer),
     ("legacy:// run / stock run", 1.10, False, partial(legacy, 41)),
     ("legacy:// sweep / stock sweep", 0.9, False, partial(legacy, 3, "-m", "seed=range(50)")),
-    ("legacy:// real sweep / stock", 0.9, False, partial(on_input, "CFGKIT_BENCHMARK_TREE", real_sweep)),
+    ("preflight / running empty jobs", 0.5, False, preflight),
     (
         "migrate --check / django-upgrade",
-        2,
+        1.3,
         False,
         partial(on_input, "CFGKIT_BENCHMARK_PROJECT", python_code.against_django_upgrade),
     ),
+    ("migrate, peak MB", 300, False, partial(on_input, "CFGKIT_BENCHMARK_LARGE", python_code.peak_megabytes)),
+    ("10x functions in a ring: time", 15, False, lambda: ratio(ring(1000), ring(100), 5)),
     (
         "checkpoint config / torch.load",
         0.1,
@@ -184,7 +202,6 @@ ROWS: list[tuple[str, float, bool, Callable[[], float | None]]] = [
     ),
     ("validation / plain Lightning", 1.1, False, validation.against_plain_lightning),
     ("three callbacks / none", 1.2, False, callbacks),
-    ("OmegaConf.load / planning", 5, True, planning_speedup),
     ("upgrade() / deepcopy", 1.8, False, upgrading),
     (
         "datasets in a large / small root",
@@ -225,12 +242,12 @@ def main() -> int:
             continue
         found = measure()
         if found is None:
-            print(f"{name:34} not measured: docs/benchmarks.md says what it needs")
+            print(f"{name:36} not measured: docs/benchmarks.md says what it needs")
             continue
         holds = found >= target if at_least else found <= target
         missed |= not holds
         print(
-            f"{name:34} {found:6.2f}  {'>=' if at_least else '<='} {target:<5} {'ok' if holds else 'MISSED'}",
+            f"{name:36} {found:6.2f}  {'>=' if at_least else '<='} {target:<5} {'ok' if holds else 'MISSED'}",
             flush=True,
         )
     return int(missed)

@@ -1,5 +1,6 @@
 """How fast `cfgkit migrate` reads Python."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -40,3 +41,18 @@ def methods_of_one_name(root: Path, count: int) -> Work:
     code = "".join(map(method.format, range(count))) + app
     inputs.write(root, {"app.py": code, "conf/config.yaml": "net: {target: a.B, params: {width: 1}}\n"})
     return lambda: Plan(Project(root, MigrateOptions(Settings("hydra-1.0"))))
+
+
+def ring_of_functions(root: Path, count: int) -> Work:
+    """Each reads a key that moves, and hands the config to the next. The last hands it to the first."""
+    function = "def step{0}(cfg):\n    print(cfg.net.params.width)\n    step{1}(cfg)\n"
+    code = "".join(function.format(index, (index + 1) % count) for index in range(count))
+    app = 'import hydra\n@hydra.main("conf", "config")\ndef main(cfg):\n    step0(cfg)\n'
+    inputs.write(root, {"app.py": code + app, "conf/config.yaml": "net: {target: a.B, params: {width: 1}}\n"})
+    return lambda: Plan(Project(root, MigrateOptions(Settings("hydra-1.0"))))
+
+
+def peak_megabytes(project: Path) -> float:
+    command = [sys.executable, "-m", "cfgkit", "migrate", str(project), "--check"]
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
+    return os.wait4(process.pid, 0)[2].ru_maxrss / 1024

@@ -1,5 +1,5 @@
 defaults:
-  - model: mlp
+  - model: mlp # written for Hydra 0.11, with `cls` and `params`
   - debug: null
   - hydra/output: cfgkit
   - hydra/callbacks: [datasets, versions]

@@ -80,6 +80,14 @@ def test_the_readme_lists_every_page():
 
 def test_the_readmes_diff_is_what_migrate_prints(project):
     shutil.copytree(ROOT / "examples" / "hydra_0_11", project.root / "examples" / "hydra_0_11")
-    printed = project.cfgkit("migrate", "examples/hydra_0_11", "--to", "1.3", code=1).stdout.splitlines()
+    printed = project.cfgkit("migrate", "examples/hydra_0_11", code=1).stdout.splitlines()
     [shown] = [text.splitlines() for language, text in blocks(ROOT / "README.md") if language == "diff"]
     assert [line for line in shown if line not in printed] == []
+
+
+def test_the_readmes_example(project):
+    for folder in ("examples", "conf"):
+        shutil.copytree(ROOT / folder, project.root / folder)
+    [shown] = [text.splitlines() for language, text in blocks(ROOT / "README.md") if language == "yaml"]
+    assert set(shown) <= set(project.read("conf/config.yaml").splitlines())
+    run_page(ROOT / "README.md", project)

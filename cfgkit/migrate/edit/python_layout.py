@@ -50,7 +50,10 @@ def _realigned(old: str, new: str) -> str:
     before, lines = old.split("\n"), new.split("\n")
     tokens = _tokens(new)
     starts = {token.start[0] for token in tokens if not token.line[: token.start[1]].strip()}
-    brackets = [each for each in _brackets(tokens) if each.end[0] > each.start[0]]
+    changed = set(lines) - set(before)
+    brackets = [b for b in _brackets(tokens) if b.end[0] > b.start[0] and lines[b.start[0] - 1] in changed]
+    if not brackets:  # comparing the lines of a long file is slow
+        return new
     for action, first, last, start, end in SequenceMatcher(None, before, lines, autojunk=False).get_opcodes():
         for number in range(start + 1, end + 1) if action == "replace" else ():
             for bracket in (each for each in brackets if each.start[0] == number):

@@ -53,7 +53,7 @@ def apply(scope: Scope) -> Iterator[CodeOutput]:
                 yield from _use_factory(module, default, in_field)
 
 
-# These two spare most files their parse. A class reaches at least to the next definition that is not indented.
+# These two spare most files their parse. A class ends at the next definition that is not indented.
 _DATACLASS = re.compile(r"(?s)@[\w.]*dataclass\b.*?\bclass .*?(?=\n(?:class|def) |\n@|\Z)")
 _DEFAULT_OBJECT = re.compile(
     r"(?m)^[ \t]+\w+ *:[^=\n]*(?:\n[^=\n]*)?= *\(?\s*(?!True|False|None|MISSING)[A-Za-z_]"
