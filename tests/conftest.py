@@ -31,7 +31,22 @@ SLOW = (
     "docs.py",
     "real_files.py",
     "worker_checks_again",
+    "what_a_worker_has",
+    "default_proof.py",
+    "confinement.py",
 )
+# These run almost wholly inside the test's own process.
+QUICK = (
+    *("tests/syntax/", "tests/datasets/", "tests/objects/", "tests/legacy/rules/", "tests/migrate/read/"),
+    *(
+        "tests/migrate/edit/",
+        "tests/formats/test_",
+        "tests/preflight/",
+        "tests/test_nemo",
+        "tests/test_imports",
+    ),
+)
+NOT_QUICK = ("real_programs.py", "in_an_app.py", "real_files.py", "formats/test_limits.py")
 
 
 class Project:
@@ -128,6 +143,8 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if any(part in item.nodeid for part in SLOW):
             item.add_marker(pytest.mark.slow)
+        if item.nodeid.startswith(QUICK) and not any(part in item.nodeid for part in NOT_QUICK):
+            item.add_marker(pytest.mark.quick)
 
 
 def _fail_a_skip(report):

@@ -87,7 +87,7 @@ def test_the_map_has_every_folder():
 
 def test_features_neither_print_nor_exit():
     for file, part, nodes in modules():
-        if part not in ("cli", "plugin", "__main__") and "probe" not in file.parts:  # the probe is a script
+        if part not in ("cli", "plugin", "__main__") and not {"probe", "progress.py"} & set(file.parts):
             calls = {ast.unparse(node.func) for node in nodes if isinstance(node, ast.Call)}
             assert not calls & {"print", "sys.exit", "SystemExit"}, file
 

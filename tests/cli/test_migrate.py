@@ -81,7 +81,7 @@ def test_a_primary_that_never_composed_does_not_block(old, capsys):
     [
         (["nowhere"], "nowhere: not a folder"),
         (["--only", "x"], "no rule `x`"),
-        (["--run", "true"], "need the old Hydra"),
+        (["--run", "true"], "needs the project's old environment"),
         (["--configs", ".."], "is no folder inside PATH"),
         (["--verify", "no-such-python"], "is no program"),
         (["--verify", "false"], "cannot run Hydra"),

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from omegaconf import OmegaConf
 
 from cfgkit._compat import omegaconf_internals as internals
+from cfgkit._compat.omegaconf_internals import resolvers_replaced
 
 SCALARS = st.none() | st.integers() | st.sampled_from(["x", "???", "${a}", r"\${a}", b"b", 0.5])
 KEYS = st.sampled_from(["a", "b", 1, 2.5])
@@ -96,3 +97,10 @@ def test_a_copy_in_place(root):
     assert OmegaConf.to_container(item, resolve=True) == {"k": "new", "via": "new"} and root == before
     assert internals.behind_view(internals.root_of(item)) is root
     assert b"cfgkit" not in pickle.dumps(item) and pickle.loads(pickle.dumps(item)).via == "new"
+
+
+def test_replaced_resolvers_come_back_and_nothing_is_cached():
+    config = OmegaConf.create({"a": "${unregistered:1,x}", "b": "${oc.decode:'2'}", "c": "${oc.select:b}"})
+    with resolvers_replaced(lambda name: name == "oc.decode", lambda name, given: f"{name}{given}"):
+        assert (config.a, config.b, config.c) == ("unregistered(1, 'x')", 2, "oc.select('b',)")
+    assert config.c == 2 and not OmegaConf.has_resolver("unregistered")

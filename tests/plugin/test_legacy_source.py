@@ -112,7 +112,9 @@ def test_an_idle_plugin_imports_no_feature(project):
     )
     loaded = set(project.python("-c", program).stdout.split())
     assert not loaded & {"rich", "wrapt", "pygments"}
-    plugin = {f"cfgkit.plugin.{name}" for name in ("search_path", "legacy_source", "resolvers")}
+    plugin = {
+        f"cfgkit.plugin.{name}" for name in ("search_path", "search_entries", "legacy_source", "resolvers")
+    }
     assert {name for name in loaded if name.startswith("cfgkit.")} == {
         "cfgkit.plugin",
         "cfgkit._compat",

@@ -41,10 +41,8 @@ def test_a_sweep(project, example, launcher):
         assert run["result"] > 0.8 and record_in(run["dir"])["program"][1:] == ["examples/train.py"]
         assert "clean, noisy (monitored: clean)" in Path(run["dir"], "log/train.log").read_text()
         assert sorted(os.listdir(f"{run['dir']}/models")) == ["config.json", "weights.json"]
-    assert re.search(
-        r"\n0 +\S+ +failed +Stop: .*val_dl_idx",
-        example(*launch, "model.validation_ds.val_dl_idx=5", code=1).stdout,
-    )
+    assert "val_dl_idx: 5" in example(*launch, "model.validation_ds.val_dl_idx=0,5", code=1).stderr
+    assert len(listed(project)) == 2  # not even the first job was started
     assert (
         "absent-package"
         in example(*launch, "hydra.callbacks.versions.require=[absent-package]", code=1).stderr

@@ -22,7 +22,7 @@ def observe(composer: Composer, request: dict[str, Any]) -> dict[str, Any]:
         config, is_sweep = composer.compose_as_typed(overrides)
     if not request["values"]:
         return seen
-    reader = values.Reader(with_calls=request["calls"])
+    reader = values.ValueReader(with_calls=request["calls"])
     seen["is_sweep"] = is_sweep
     if is_sweep or sweeps.has_params(config):
         try:

@@ -11,7 +11,7 @@ import yaml
 from omegaconf import OmegaConf
 
 from .composing import Composer
-from .values import RELEASE, Reader
+from .values import RELEASE, ValueReader
 
 RUN_DIRECTORY = "RUN_DIRECTORY"
 _FOR_THE_JOB = (
@@ -29,7 +29,7 @@ def as_in_a_job(config: Any) -> None:
         import_module("hydra.core.hydra_config").HydraConfig.instance().set_config(config)
 
 
-def job_values(config: Any, reader: Reader) -> dict[str, Any]:
+def job_values(config: Any, reader: ValueReader) -> dict[str, Any]:
     as_in_a_job(config)
     job = {str(key): reader.read(config, key) for key in list(config.keys()) if key != "hydra"}
     job["hydra"] = {"job": {"chdir": True}}  # until it became a setting
@@ -43,12 +43,12 @@ def job_values(config: Any, reader: Reader) -> dict[str, Any]:
     return job
 
 
-def other_settings(composer: Composer, config: Any, reader: Reader, is_sweep: bool) -> dict[str, Any]:
+def other_settings(composer: Composer, config: Any, reader: ValueReader, is_sweep: bool) -> dict[str, Any]:
     found: dict[str, Any] = {"lost_sources": composer.lost_sources}
     if is_sweep:
         as_in_a_job(config)
     for name in ("launcher", "sweeper"):
-        found[name] = Reader(with_calls=False).read(config.hydra, name)
+        found[name] = ValueReader(with_calls=False).read(config.hydra, name)
     logging = reader.read(config.hydra, "job_logging")
     handlers = logging.get("handlers") if isinstance(logging, dict) else None
     named = handlers.items() if isinstance(handlers, dict) else ()

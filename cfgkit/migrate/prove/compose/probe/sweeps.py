@@ -11,7 +11,7 @@ from omegaconf import OmegaConf
 
 from .composing import Composer
 from .settings import job_values
-from .values import RELEASE, Reader
+from .values import RELEASE, ValueReader
 
 _MOST_VALUES, _MOST_OPTIONS, _MOST_COMPOSED = 10_000, 12, 2  # of one key
 
@@ -28,7 +28,7 @@ def has_params(config: Any) -> bool:
     return bool(_configured(config, "params") or _configured(config, "search_space"))
 
 
-def observe(composer: Composer, overrides: list[str], reader: Reader) -> dict[str, Any]:
+def observe(composer: Composer, overrides: list[str], reader: ValueReader) -> dict[str, Any]:
     """Each key's values are listed. The first job is composed, and then one with each further value."""
     master = composer.compose(overrides, True)
     axes = list(_axes(composer, master, overrides).values())
@@ -43,7 +43,7 @@ def observe(composer: Composer, overrides: list[str], reader: Reader) -> dict[st
     return {"axes": axes, "jobs": [_job(composer, master, each, reader) for each in jobs]}
 
 
-def _job(composer: Composer, master: Any, overrides: list[str], reader: Reader) -> dict[str, Any]:
+def _job(composer: Composer, master: Any, overrides: list[str], reader: ValueReader) -> dict[str, Any]:
     try:
         if RELEASE < (1, 0):
             config = composer.compose(overrides)

@@ -24,7 +24,7 @@ class Recorder:
         args[0].arguments = dict(kwargs, **{f"#{index}": arg for index, arg in enumerate(args[1:])})
 
 
-class Reader:
+class ValueReader:
     def __init__(self, with_calls: bool) -> None:
         self._with_calls = with_calls
 
