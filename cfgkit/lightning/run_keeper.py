@@ -2,6 +2,7 @@
 
 import logging
 import os
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,8 @@ from cfgkit.lightning import restoring
 from cfgkit.plumbing.wording import first_line
 from cfgkit.runs.checkpoints.best import is_inside
 from cfgkit.runs.checkpoints.training import Training
-from cfgkit.runs.process.current import current_run
+from cfgkit.runs.process.current import current_run, take_reports
+from cfgkit.runs.record import notes
 
 log = logging.getLogger("cfgkit")
 _PASS_THE_CHECKPOINT = (
@@ -35,6 +37,9 @@ class RunKeeper:
     def setup(self, trainer: Any, module: Any, stage: str) -> None:
         is_trial = trainer.fast_dev_run or internals.is_tuning(trainer)
         self._training.writes = trainer.is_global_zero and not is_trial
+        if trainer.is_global_zero:
+            directory = self._training.place.dir
+            take_reports(directory, partial(notes.report, directory))
 
     def on_load_checkpoint(self, trainer: Any, module: Any, checkpoint: dict[str, Any]) -> None:
         if (

@@ -77,7 +77,12 @@ class ValueCheck:
         elif isinstance(error, InterpolationKeyError) and (
             named := re.search(r"key '(.*?)' not found", message)
         ):
-            written = (each for each in REFERENCE.finditer(text) if each["dots"] + each["key"] == named[1])
+            # OmegaConf 2.3 leaves a relative reference's dots out.
+            written = (
+                each
+                for each in REFERENCE.finditer(text)
+                if named[1] in (each["key"], each["dots"] + each["key"])
+            )
             reference = next(written, None)
             absent = ".".join(target_of(reference, split_key(key))) if reference else named[1]
             if (reference or re.search(r"\$\{[^}]*\$\{", text)) and not self.is_filled(absent):

@@ -79,6 +79,8 @@ def test_an_old_override_stops_the_run_with_the_new_spelling(unmeasured, old):
         ("++agent.params.new=2", r"write \+\+agent.new=2"),
         ("~agent.params.lr", "~agent.lr"),
         ("+agent.name=x", r"write \+agent_meta.name=x"),
+        ("label=off", "used to give false"),
+        ("label=010", "used to give 8"),
         ("agent.class=a.B", "write agent._target_=a.B"),
         ("+agent={params:{lr:2}}", "one override for each key"),
         ("label=${agent.params.lr}", r"label=\$\{agent.lr\}"),
@@ -92,6 +94,28 @@ def test_overrides_through_moved_keys(old, override, advice):
 def test_todays_overrides_pass(old):
     config = composed(old, "+agent.new=1", "++agent.name=argument", "agent_meta.name=x")
     assert (config.agent.new, config.agent.name, config.label) == (1, "argument", "x")
+
+
+def test_an_old_override_under_a_typed_package(old):
+    old.write(
+        {
+            "conf/.cfgkit.yaml": "from: hydra-1.0\n",
+            "conf/db/a.yaml": "# @package _group_\ntarget: a.B\nparams: {n: 5}\n",
+        }
+    )
+    with pytest.raises(CfgkitError, match=r"write \+spare.n=9"):
+        composed(old, "+db@spare=a", "+spare.params.n=9")
+    assert composed(old, "+db@spare=a", "spare.n=9", "label='off'").spare.n == 9
+
+
+def test_a_search_path_from_the_environment(old, monkeypatch, capsys):
+    config = "defaults: [db: a, _self_]\nhere: ${oc.env:EXTRA}\nhydra: {searchpath: ['file://${%s}']}\n"
+    old.write({"conf/.cfgkit.yaml": "from: hydra-1.1\n", "conf/config.yaml": config % "oc.env:EXTRA"})
+    old.write({"extra/db/a.yaml": "# @package _group_._name_\nn: 1\n"})
+    monkeypatch.setenv("EXTRA", str(old.root / "extra"))
+    assert composed(old).db.a.n == 1
+    composed(old.write({"conf/config.yaml": config % "here"}))
+    assert "its files are not converted" in capsys.readouterr().err
 
 
 def test_a_broken_file_matters_only_when_selected(old):

@@ -145,3 +145,9 @@ def test_a_run_that_was_named_after_its_secret_is_found_again(app, cli):
 def test_a_patch_names_files_as_git_quotes_them():
     patch = b'diff --git "a/\\303\\244 b.py" "b/\\303\\244 b.py"\n@@ -1 +1 @@\n+password = "abc"\n'
     assert without_secret_files(patch, ()) == (b"", ["ä b.py"])
+
+
+def test_a_secret_that_only_env_set_reads(project):
+    make_app(project, "hydra: {job: {env_set: {API_KEY: '${oc.env:MY_KEY}'}}}\n")
+    seen = run_app(project, env={"MY_KEY": "k4815162342abcdef"})
+    assert Path(seen["dir"], ".hydra/hydra.yaml").stat().st_mode & 0o077 == 0

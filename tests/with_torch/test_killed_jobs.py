@@ -73,6 +73,8 @@ class Model(pl.LightningModule):
 
     def test_step(self, batch, index):
         self.log("test_loss", 7.0)
+        if "REPORTS" in os.environ:
+            cfgkit.current_run().report(rank=self.global_rank)
 
     def configure_optimizers(self):
         optimizer = torch.optim.Adam(self.parameters(), 0.1)
@@ -201,9 +203,13 @@ def test_two_ranks(project, strategy):
     typed = f"+trainer={{devices:2,strategy:{strategy},max_epochs:3}}"
     make(project).python("app.py", typed, env={**LOOPBACK, "THEN": "raise OSError"}, code=1)
     assert (the_run(project) / "models/.cfgkit/resume").is_file()
-    done = project.python("app.py", typed, env=LOOPBACK)
+    done = project.python("app.py", typed, env={**LOOPBACK, "REPORTS": "1"})
     assert "AT step" not in done.stdout and json.loads(lines(done, "END")[0])[1] == "epoch=1-step=4.ckpt"
-    assert listed(project)[0]["result"] == {"best_val_loss": 0, "val_loss": 1, "test_loss": 7}
+    [run] = listed(project)
+    assert (run["result"], run["metrics"]) == (
+        {"rank": 0},
+        {"best_val_loss": 0, "val_loss": 1, "test_loss": 7},
+    )
 
 
 def test_what_the_task_says_wins_and_users_checkpoints_suffice(project):

@@ -2,8 +2,8 @@
 
 import os
 import pickle
-import shlex
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -15,10 +15,9 @@ from omegaconf.errors import OmegaConfBaseException
 from cfgkit._compat import omegaconf_internals
 from cfgkit.errors import CfgkitError, Finding, no_mapping
 from cfgkit.legacy import engine
-from cfgkit.legacy.command_lines import overrides
+from cfgkit.legacy.command_lines.old_spellings import old_spellings
 from cfgkit.legacy.live import running_app
 from cfgkit.legacy.model.primaries import Role, role_of
-from cfgkit.legacy.model.sites import META
 from cfgkit.legacy.model.slashes import StandInOption
 from cfgkit.legacy.model.tree import Tree
 from cfgkit.legacy.scan.document import package_header, without_suffix
@@ -32,6 +31,14 @@ from cfgkit.plumbing.wording import first_line
 from cfgkit.releases import Trait
 from cfgkit.syntax.files import YAML_SUFFIXES
 from cfgkit.syntax.interpolations import escape
+
+
+def _with_variables(entry: str) -> str:
+    """An entry of the search path, resolved if it needs nothing but the environment."""
+    if "${" in entry and entry.count("${") == entry.count("${oc.env:"):
+        with suppress(OmegaConfBaseException):  # Hydra reports a variable that is not set
+            return str(OmegaConf.create([entry])[0])
+    return entry
 
 
 class HydraFolder:
@@ -60,7 +67,7 @@ class HydraFolder:
     @cached_property
     def search_path(self) -> list[str]:
         """The folders that this one's configs add."""
-        folders = dict.fromkeys(map(self._locate, search_path_entries(self._scan)))
+        folders = dict.fromkeys(map(self._locate, map(_with_variables, search_path_entries(self._scan))))
         return [folder for folder in folders if folder and Path(folder) != self._root]
 
     @cached_property
@@ -169,33 +176,28 @@ class HydraFolder:
     def _serve_search_path(self, config: Any, file: str) -> None:
         """The folders that a primary config adds are as old as it is."""
         document = self._scan.documents.get(file)
-        for index, entry in enumerate(document.search_path if document else ()):
-            if (folder := self._locate(entry)) and config.hydra.searchpath[index] == entry:
+        entries = document.search_path if document else []
+        written: Any = OmegaConf.to_container(config.hydra.searchpath) if entries else []
+        for index, entry in enumerate(entries):
+            if "${" in _with_variables(entry) and not entry.startswith("legacy://"):
+                problem = (
+                    f"`{entry}` is known only once the config is composed, so its files are not converted"
+                )
+                self._report(
+                    [
+                        Finding(
+                            str(self._root / file),
+                            1,
+                            "hydra.searchpath",
+                            "config-dir",
+                            problem,
+                            "if they are old, start it with legacy://",
+                        )
+                    ]
+                )
+            if (folder := self._locate(_with_variables(entry))) and written[index] == entry:
                 config.hydra.searchpath[index] = escape(f"legacy://{folder}")
 
     def refuse_old_overrides(self, primary: str | None, texts: Sequence[str]) -> None:
-        """Hydra would advise a `+`, which keeps the old value and passes a stray key."""
-        if not self._tree.converts_objects:
-            return
-        parsed = [override for override in map(overrides.parse_override, texts) if override]
-        if not parsed:
-            return
-        chosen, problems = overrides.selection(self._tree, primary, parsed), []
-        for override in parsed:
-            new, doubt = overrides.respell(override, self._tree, chosen, parsed)
-            if (
-                override.prefix == "++"
-                and "params" not in override.key.split(".")
-                and (not new or META in new.key)
-            ):
-                continue  # no old release had `++`, so this is today's spelling
-            if new is None:
-                problems.append(
-                    f"{override.key}: {doubt} (`++` before a key says that it is today's spelling)"
-                )
-            elif new != override:
-                was, now = shlex.quote(str(override)), shlex.quote(str(new))
-                hint = f", or ++{override.key} for the constructor's argument" if META in new.key else ""
-                problems.append(f"{was} goes through a moved key; write {now}{hint}")
-        if problems:
+        if problems := list(old_spellings(self._tree, primary, texts)):
             raise CfgkitError("\n".join(problems))

@@ -73,6 +73,8 @@ def make_request(filename: str, config: DictConfig, settings: RunSettings, origi
     ]
     typed: Any = OmegaConf.to_container(hydra.overrides.task)
     stored = [*secrets_in([written, parts]), *secrets_in_overrides([*typed, *origin.hydra_overrides])]
+    # Hydra 1.4 saves these resolved.
+    stored += secrets_in_environment([OmegaConf.to_container(hydra.job.env_set)])
     secrets = [*stored, *secrets_in_environment([written, parts])]
     job = find_scheduler_job(os.environ)
     return RunRequest(filename, settings, origin, identity, job, secrets, is_private=bool(stored))

@@ -1,14 +1,17 @@
 """What is known of a run or a sweep before it has a directory, and whether an earlier run is the same."""
 
+import os
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from cfgkit.runs.directory.names import split_override
 from cfgkit.runs.directory.places import RunFolders
 from cfgkit.runs.directory.settings import RunSettings
 from cfgkit.runs.process.ranks import SchedulerJob
-from cfgkit.runs.record.identity import Identity, config_hashes, program_name
+from cfgkit.runs.record.identity import Identity, config_hashes, program_name, repository_of
 from cfgkit.runs.record.origin import Origin
+from cfgkit.runs.record.provenance import content_id, git
 from cfgkit.runs.record.records import Record, last_identity
 from cfgkit.runs.secrets.values import has_no_tag
 
@@ -41,7 +44,17 @@ class RunRequest(NamedTuple):
         is_our_script = identity.get("program") == self.identity.program or (
             identity is record["identities"][-1] and record.get("script") == self.origin.script
         )
-        return is_our_script and identity.get("task") == self.identity.task
+        return is_our_script and identity.get("task") == self.identity.task and not self._is_namesake(record)
+
+    def _is_namesake(self, record: Record) -> bool:
+        """Whether it ran another project's script of the same name. A copy of ours knows its commit."""
+        theirs, ours = record.get("script") or "", self.origin.script
+        if theirs == ours or not os.path.exists(theirs):
+            return False
+        folder, commit = os.path.dirname(ours), (record.get("git") or {}).get("commit")
+        if commit and repository_of(folder):
+            return git(folder, "cat-file", "-e", commit) is None
+        return content_id(Path(theirs)) != content_id(Path(ours))
 
     def is_same_experiment(self, place: RunFolders, record: Record) -> bool:
         """Whether its last attempt had this program, config and seed."""

@@ -48,7 +48,7 @@ class Run:
     def report(self, /, **numbers: Any) -> None:
         """Store results in the run's record now. A later value replaces an earlier one of the same key.
 
-        Only the process that writes the record stores them. In other ranks and helpers this does nothing.
+        Only rank 0 stores them. In other ranks and helpers this does nothing.
         """
         checked = {key: reported_number(key, value) for key, value in numbers.items()}
         if store := _stores.get((self.dir, os.getpid())):
@@ -122,6 +122,11 @@ def note_given(checkpoint: Path, saved_at: float) -> None:
 
 def checkpoints_given() -> list[Path]:
     return _current[-1].given if _current else []
+
+
+def take_reports(directory: Path, store: Store) -> None:
+    """For a spawned rank 0, which cannot write the record. Where the job itself runs, nothing changes."""
+    _stores.setdefault((directory, os.getpid()), store)
 
 
 def refresh_record(directory: Path) -> None:

@@ -33,3 +33,15 @@ def metrics_in(notes: dict[str, Any]) -> dict[str, float | None]:
         **last,
         **{f"test_{key}" if key in last else key: value for key, value in test.items()},
     }
+
+
+def report(directory: Path, numbers: dict[str, float | None]) -> None:
+    if numbers:
+        update(directory, {"reported": {**read(directory).get("reported", {}), **numbers}})
+
+
+def take_reported(directory: Path) -> dict[str, float | None]:
+    numbers: dict[str, float | None] = read(directory).get("reported", {})
+    if numbers:
+        update(directory, {"reported": {}})
+    return numbers

@@ -87,6 +87,7 @@ class Recording:
         """Write the record, with what has become known meanwhile."""
         with self._writing:
             record, returned = self.record, self._returned
+            self._take_reports_of_ranks()
             if metrics := notes.metrics_in(notes.read(self._file.parent)) if self._loaded_code else None:
                 record["metrics"] = metrics
             is_merged = record["reported"] and isinstance(returned, dict | None)
@@ -101,6 +102,7 @@ class Recording:
 
     def report(self, numbers: dict[str, float | None]) -> None:
         with self._writing:
+            self._take_reports_of_ranks()
             self.record["reported"] = {**(self.record["reported"] or {}), **numbers}
             self.refresh()
 
@@ -110,6 +112,11 @@ class Recording:
             self._returned = outcome.get("result")
             self.refresh()
         self._lock.release()
+
+    def _take_reports_of_ranks(self) -> None:
+        with only_a_warning(self._file.parent):
+            if numbers := notes.take_reported(self._file.parent):
+                self.record["reported"] = {**(self.record["reported"] or {}), **numbers}
 
     def _count_ranks(self) -> None:
         """Lightning starts its further ranks from inside the job, so their number is known only later."""

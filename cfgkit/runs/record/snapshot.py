@@ -21,6 +21,7 @@ from cfgkit.runs.secrets.values import hidden_in_value, secrets_in
 from cfgkit.syntax.interpolations import MISSING, escape
 
 # A resolver call, or an escaped `${`, which must stay escaped.
+_READS_FILES = re.compile(r"cfgkit\.(load|glob):")
 _KEPT = re.compile(r"\$\{[^${}]*:|\}\s*:|\\\$\{")
 ABSENT = "(absent)"
 LOADS_A_FILE = "cfgkit.load:"
@@ -41,9 +42,9 @@ def unresolved(config: DictConfig) -> dict[Any, Any]:
 
 
 def with_loaded_files(config: DictConfig) -> dict[Any, Any]:
-    """As `unresolved`, with the content of each file that `${cfgkit.load:…}` names."""
+    """As `unresolved`, with what `${cfgkit.load:…}` reads and what `${cfgkit.glob:…}` finds."""
     written = unresolved(config)
-    if LOADS_A_FILE not in repr(written):
+    if not _READS_FILES.search(repr(written)):
         return written
     # The job reads the files for itself, and gets their warnings then.
     with warnings.catch_warnings():
@@ -54,7 +55,7 @@ def with_loaded_files(config: DictConfig) -> dict[Any, Any]:
 
 def _loaded(written: Any, config: Any) -> Any:
     def child(key: Any, value: Any) -> Any:
-        if LOADS_A_FILE not in repr(value):
+        if not _READS_FILES.search(repr(value)):
             return value
         try:
             found = config[key]
