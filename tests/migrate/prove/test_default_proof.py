@@ -145,3 +145,10 @@ def test_what_only_code_stores_has_a_stand_in(project, capsys):
         capsys, project, "defaults: [task: a]\n", script="python app.py task=b task.x=1\n", above=above
     )[1]
     assert "2 of 2 compositions identical" in said and "In 2 compositions, empty configs stood in" in said
+
+
+def test_a_difference_at_the_end_of_a_long_list(project, capsys):
+    config = "names: [" + "a, " * 300 + "1_e3]\n"
+    flags = ("--from", "hydra-1.1", "--skip", "number-underscores")
+    code, said = written(capsys, project, config, *flags, base="")
+    assert code == 2 and "compose: names.200: was" in said
