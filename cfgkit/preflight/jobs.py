@@ -9,6 +9,9 @@ from hydra.core.config_loader import ConfigLoader
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.core.override_parser.types import Override
 from omegaconf import DictConfig, OmegaConf
+from omegaconf.errors import OmegaConfBaseException
+
+from cfgkit.preflight.resolvers import reading_early
 
 # Where Optuna, Nevergrad and Ax keep a search space, and their words for a range's ends.
 _SEARCH_SPACES = ("search_space", "parametrization", "ax_config.params")
@@ -19,12 +22,11 @@ def is_a_grid(hydra: DictConfig) -> bool:
     return str(hydra.sweeper.get("_target_")).endswith(".BasicSweeper")
 
 
-def jobs_of(hydra: DictConfig, loader: ConfigLoader) -> list[list[str]]:
+def jobs_of(hydra: DictConfig, loader: ConfigLoader, left_alone: list[str]) -> list[list[str]]:
     """If the sweeper draws its values: each choice and each end of a range, with the first of the rest."""
-    sweeper: Any = OmegaConf.to_container(hydra.sweeper)
     typed: Any = OmegaConf.to_container(hydra.overrides.task)
-    params = sweeper.get("params") if isinstance(sweeper.get("params"), dict) else {}
-    lines = [f"{key}={value}" for key, value in params.items()] + typed
+    params = list(_params(hydra, left_alone))
+    lines = params + typed
     axes = {} if params else dict(_search_space(hydra.sweeper))
     state = random.getstate()  # `shuffle` draws numbers, which the sweep itself is to get
     for override in OverridesParser.create(config_loader=loader).parse_overrides(lines):
@@ -35,6 +37,19 @@ def jobs_of(hydra: DictConfig, loader: ConfigLoader) -> list[list[str]]:
     first = {key: words[0] for key, words in axes.items()}
     others = ({**first, key: word} for key, words in axes.items() for word in words[1:])
     return [list(job.values()) for job in (first, *others)]
+
+
+def _params(hydra: DictConfig, left_alone: list[str]) -> Iterator[str]:
+    params = hydra.sweeper.get("params")
+    for key in params if isinstance(params, DictConfig) else ():
+        before = len(left_alone)
+        try:
+            with reading_early(hydra, left_alone):
+                value = params[key]
+            yield f"{key!s}={value}"
+        except OmegaConfBaseException:
+            if len(left_alone) == before:
+                raise
 
 
 def _words(override: Override, *, is_drawn: bool) -> list[str]:

@@ -11,6 +11,7 @@ from hydra.core.global_hydra import GlobalHydra
 from hydra.errors import HydraException
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
+from yaml import YAMLError
 
 from cfgkit._compat.omegaconf_internals import discard
 from cfgkit.errors import CfgkitError
@@ -27,6 +28,7 @@ from cfgkit.preflight.values import ValueCheck
 
 # These run each job on this machine, with this Python.
 _LOCAL_LAUNCHERS = (".BasicLauncher", ".JoblibLauncher")
+_HYDRAS_ERRORS = (HydraException, OmegaConfBaseException, YAMLError, ValueError)
 
 
 class Outcome(NamedTuple):
@@ -40,28 +42,41 @@ def check_launch(
 ) -> Outcome:
     loader, hydra = GlobalHydra.instance().config_loader(), master.hydra
     typed: Any = OmegaConf.to_container(hydra.overrides.task)
-    jobs, origins = jobs_of(hydra, loader) if is_sweep else [typed], Origins(loader)
+    origins = Origins(loader)
     is_local = not is_sweep or str(hydra.launcher.get("_target_")).endswith(_LOCAL_LAUNCHERS)
     is_thorough = settings_of(master, "preflight") is not None
     found: dict[Problem, list[int]] = defaultdict(list)
     left_alone: list[str] = []
+    try:
+        jobs = jobs_of(hydra, loader, left_alone) if is_sweep else [typed]
+    except _HYDRAS_ERRORS as error:
+        jobs, why = [], f" ({first_line(error)})"
+    else:
+        why = ""
+    if not jobs and is_thorough:
+        return Outcome([typed], {Problem("", f"the sweep gives no job{why}"): [0]}, [])
     for number, overrides in enumerate(track(jobs)):
         try:
             config = loader.load_sweep_config(master, overrides) if is_sweep else copy.deepcopy(master)
-        except (HydraException, OmegaConfBaseException, ValueError) as error:
+        except _HYDRAS_ERRORS as error:
             if is_thorough:  # or else Hydra says so itself
                 cause = f" ({first_line(error.__cause__)})" if error.__cause__ else ""
-                found[Problem("", f"does not compose: {first_line(error)}{cause}")].append(number)
+                found[Problem("", f"does not compose: {_told(error)}{cause}")].append(number)
             continue
         own = config.hydra
-        for problem in dict.fromkeys(_problems_of(config, left_alone)):
+        for problem in dict.fromkeys(_problems_of(config, left_alone, is_sweep)):
             place = origins.place_of(problem.key, own, overrides) if problem.key else ""
             only_warns = problem.only_warns or (problem.depends_on_the_machine and not is_local)
             found[problem._replace(place=place, only_warns=only_warns)].append(number)
     return Outcome(jobs, dict(found), sorted(set(left_alone)))
 
 
-def _problems_of(config: DictConfig, left_alone: list[str]) -> list[Problem]:
+def _told(error: Exception) -> str:
+    """YAML names the file and line only further down."""
+    return " ".join(str(error).split()) if isinstance(error, YAMLError) else first_line(error)
+
+
+def _problems_of(config: DictConfig, left_alone: list[str], is_sweep: bool) -> list[Problem]:
     hydra = config.hydra
     problems: list[Problem] = []
     preflight, datasets, versions = (
@@ -72,14 +87,18 @@ def _problems_of(config: DictConfig, left_alone: list[str]) -> list[Problem]:
         problems += _library_problems(versions, hydra.runtime.cwd) if versions is not None else []
         keys = _readable(datasets, "sections")
         filled = _readable(preflight, "filled_in_code") or []
+        filled = [str(each) for each in (filled if OmegaConf.is_list(filled) else [filled])]
+        if preflight is not None:
+            directories = ValueCheck(filled, [], ())
+            for section, name in [("sweep", "dir"), ("sweep", "subdir")] if is_sweep else [("run", "dir")]:
+                directories.check_directory(hydra[section], name, f"hydra.{section}.{name}")
+            problems += directories.problems
         discard(config, "hydra")  # a task does not get it
         if datasets is not None or preflight is not None:
             sections = SectionCheck(config, keys, left_alone)
             problems += sections.problems
         if preflight is not None:
-            values = ValueCheck(
-                [filled] if isinstance(filled, str) else filled, left_alone, sections.expanded
-            )
+            values = ValueCheck(filled, left_alone, sections.expanded)
             values.walk(config)
             for key, expanded in sections.expanded.items():
                 for dataset in expanded:

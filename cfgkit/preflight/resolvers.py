@@ -22,6 +22,8 @@ def reading_early(hydra: DictConfig, left_alone: list[str]) -> Iterator[None]:
     """Each use of another resolver raises, and is added to `left_alone`."""
 
     def stand_in(name: str, arguments: tuple[Any, ...]) -> Any:
+        if name.startswith("oc."):  # OmegaConf's own are all kept
+            raise LookupError(f"there is no resolver `{name}`")
         try:
             value = OmegaConf.select(hydra, arguments[0], throw_on_missing=True) if name == "hydra" else None
         except Exception:

@@ -63,6 +63,8 @@ def _look_up(target: str) -> _Found:
 
 
 def _failure(target: str, error: BaseException) -> _Found:
+    if "." not in target:
+        return _Found(problem=f"`{target}` is no import path", remedy="write its module in front")
     if "whitelist" in str(error) or "blacklist" in str(error) or "blocklist" in str(error):
         is_listable = "not in the" in str(error) or "not whitelisted" in str(error)
         remedy = (

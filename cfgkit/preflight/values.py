@@ -1,13 +1,15 @@
 """A job's values: those that are still `???`, references that lead nowhere, and the objects to check."""
 
+import os
 import re
 from collections.abc import Collection, Iterator, Sequence
 from difflib import get_close_matches
+from enum import Enum, auto
 from fnmatch import fnmatchcase
 from typing import Any
 
 from omegaconf import Container, DictConfig, OmegaConf
-from omegaconf.errors import InterpolationKeyError, InterpolationToMissingValueError, OmegaConfBaseException
+from omegaconf.errors import InterpolationToMissingValueError, OmegaConfBaseException
 
 from cfgkit._compat.omegaconf_internals import child_containers, children, root_of
 from cfgkit.plumbing.wording import first_line
@@ -17,7 +19,10 @@ from cfgkit.syntax.resolving import dotted
 
 TARGET = "_target_"
 FILLED = "hydra.callbacks.preflight.filled_in_code"
-_SET_BY_THE_LAUNCH = re.compile(r"(SLURM|PBS|LSB|SUBMITIT|MASTER|OMPI)_\w+|\w*(RANK|WORLD_SIZE)")
+_SET_BY_THE_LAUNCH = re.compile(
+    r"(SLURM|PBS|LSB|SUBMITIT|MASTER|OMPI)_\w+|((LOCAL|NODE|GROUP)_)?(RANK|WORLD_SIZE)"
+)
+_VARIABLE = re.compile(r"(?<!\\)\$\{oc\.env:\s*(\w+)\s*\}")  # with no default
 
 
 class ValueCheck:
@@ -58,47 +63,71 @@ class ValueCheck:
         before = len(self._left_alone)
         try:
             return config[name]
-        except InterpolationToMissingValueError:
-            return None  # the `???` itself is reported
         except OmegaConfBaseException as error:
-            if not quietly and len(self._left_alone) == before:
-                self.problems += self._causes(dict(children(config))[name], config, key, error)
+            if not quietly:
+                is_early = len(self._left_alone) > before or isinstance(
+                    error, InterpolationToMissingValueError
+                )
+                self._explain(config, name, key, None if is_early else first_line(error))
             return None
 
-    def _causes(self, node: Any, holder: Container, key: str, error: Exception) -> Iterator[Problem]:
-        """A value that only refers to a broken one is no further problem."""
-        text, message = str(node), first_line(error)
-        if variable := re.search(r"Environment variable '(\w+)' not found", message):
-            if variable[1] in text and not _SET_BY_THE_LAUNCH.fullmatch(variable[1]):
-                problem = f"the variable {variable[1]} is not set"
-                yield Problem(
-                    key, problem, f"set it, or list the key under {FILLED}", depends_on_the_machine=True
-                )
-        elif isinstance(error, InterpolationKeyError) and (
-            named := re.search(r"key '(.*?)' not found", message)
-        ):
-            # OmegaConf 2.3 leaves a relative reference's dots out.
-            written = (
-                each
-                for each in REFERENCE.finditer(text)
-                if named[1] in (each["key"], each["dots"] + each["key"])
+    def check_directory(self, section: DictConfig, name: str, key: str) -> None:
+        """Hydra's own, which resolves only in a job."""
+        if OmegaConf.is_interpolation(section, name) and not self.is_filled(key):
+            self._explain(section, name, key, None)
+
+    def _explain(self, config: Any, name: Any, key: str, failure: str | None) -> None:
+        """Each reference is looked at by itself, since reading stops at the first that is not yet known."""
+        text, root = str(dict(children(config))[name]), root_of(config)
+        causes, has_other_cause = [], False
+        for reference in REFERENCE.finditer(text):
+            path = target_of(reference, split_key(key))
+            start = config if reference["dots"] == "." else root  # a dataset's config has no parent
+            state = _follow(
+                start, split_key(reference["key"]) if start is config and reference["dots"] else path
             )
-            reference = next(written, None)
-            absent = ".".join(target_of(reference, split_key(key))) if reference else named[1]
-            if (reference or re.search(r"\$\{[^}]*\$\{", text)) and not self.is_filled(absent):
-                yield Problem(
-                    key, f"refers to `{absent}`, which does not exist", _nearest(absent, root_of(holder))
+            absent = ".".join(path)
+            if state is _Target.ABSENT and not self.is_filled(absent):
+                causes.append(
+                    Problem(key, f"refers to `{absent}`, which does not exist", _nearest(absent, key, root))
                 )
-        elif not REFERENCE.fullmatch(text) or "Recursive" in message:
-            yield Problem(
-                key, f"does not resolve ({message})", depends_on_the_machine="no file fits" in message
-            )
+            has_other_cause |= state is not _Target.READABLE and absent != key
+        for variable in _VARIABLE.findall(text):
+            has_other_cause |= variable not in os.environ
+            if variable not in os.environ and not _SET_BY_THE_LAUNCH.fullmatch(variable):
+                remedy = f"set it, or list the key under {FILLED}"
+                causes.append(
+                    Problem(key, f"the variable {variable} is not set", remedy, depends_on_the_machine=True)
+                )
+        if failure and (not has_other_cause or (not causes and "Recursive" in failure)):
+            is_local = "no file fits" in failure or "Environment variable" in failure
+            causes.append(Problem(key, f"does not resolve ({failure})", depends_on_the_machine=is_local))
+        self.problems += causes
 
 
-def _nearest(absent: str, root: Container) -> str:
-    if absent.startswith("hydra."):
+class _Target(Enum):
+    READABLE = auto()
+    ABSENT = auto()
+    UNREADABLE = auto()  # it has a problem of its own, or is not yet known
+
+
+def _follow(node: Any, path: Sequence[str]) -> _Target:
+    for part in path:
+        names = {str(name): name for name, _ in children(node)} if isinstance(node, Container) else {}
+        if part not in names:
+            # An index may count from the end.
+            return _Target.READABLE if part.startswith("-") and OmegaConf.is_list(node) else _Target.ABSENT
+        try:
+            node = node[names[part]]
+        except OmegaConfBaseException:
+            return _Target.UNREADABLE
+    return _Target.READABLE
+
+
+def _nearest(absent: str, asking: str, root: Container) -> str:
+    if absent.startswith("hydra.") and "hydra" not in dict(children(root)):
         return f"write ${{hydra:{absent.removeprefix('hydra.')}}}"
-    keys = list(_keys(root))
+    keys = [key for key in _keys(root) if key != asking]
     namesakes = [key for key in keys if key.rpartition(".")[2] == absent.rpartition(".")[2]]
     near = get_close_matches(absent, keys, 1, 0.75) or namesakes
     return f"did you mean `{near[0]}`?" if near else f"correct it, or list that key under {FILLED}"

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
+from packaging.version import Version
+
 from cfgkit._compat.toml import tomllib
 from cfgkit.syntax.edits import Span
 
@@ -16,7 +18,8 @@ _PIP_LINE = re.compile(r"(?m)^[ \t]*(\S(?:.*\\\r?\n)*.*)")
 _TOML_STRING = re.compile(r"""(?<=[=\[,\s])(?:"([^"\n\\]+)"|'([^'\n]+)')(?!\s*=|["'.])""")
 _CONDA_LINE = re.compile(
     r"(?m)^[ \t]*- +['\"]?(?:[\w/-]+::)?(?P<name>[\w.-]+)(?: *(?=[<>=!~\d]))?"
-    r"(?P<versions>(?:[<>=!~]* *\d[\w.*]*[,|]?)*)(?P<build>[= ][\w.*]+)?(?=['\"]?[ \t]*(?:#|\r?$))"
+    r"(?P<versions>(?:[<>=!~]* *\d[\w.*]*(?:[,|] *[<>=!~]* *\d[\w.*]*)*)?)"
+    r"(?P<build>[= ][\w.*]+)?(?=['\"]?[ \t]*(?:#|\r?$))"
 )
 _DEPENDENCIES = re.compile(r"(?m)^dependencies *:.*\n(?:[ \t#-].*\n?|\r?\n)*")
 _PIP_SECTION = re.compile(r"(?m)^( *)- +pip *:.*\n((?:\1 +.*\n?|[ \t]*(?:#.*)?\r?\n)*)")
@@ -35,7 +38,7 @@ class Declared(NamedTuple):
     span: Span  # of `versions`
     syntax: Syntax
     text: str = ""  # in pip's syntax, all of it
-    has_build: bool = False  # conda's
+    build: str = ""  # conda's
     section: tuple[str | int, ...] = ()  # in TOML
 
 
@@ -58,8 +61,8 @@ def in_conda_file(text: str) -> Iterator[Declared]:
         pip_sections = [section.span(2) for section in _PIP_SECTION.finditer(text, *listing.span())]
         for match in _CONDA_LINE.finditer(text, *listing.span()):
             if not any(start <= match.start() < end for start, end in pip_sections):
-                span, has_build = Span(*match.span("versions")), bool(match["build"])
-                yield Declared(match["name"], match["versions"], span, Syntax.CONDA, has_build=has_build)
+                span, build = Span(*match.span("versions")), match["build"] or ""
+                yield Declared(match["name"], match["versions"], span, Syntax.CONDA, build=build)
         for item in (item for section in pip_sections for item in _ITEM.finditer(text, *section)):
             yield _in_pips_syntax(item[item.lastindex or 0], item.start(item.lastindex or 0))
 
@@ -94,3 +97,22 @@ def _strings_in(data: Any, path: tuple[str | int, ...] = ()) -> Iterator[tuple[t
             yield from _strings_in(value, (*path, key))
     elif isinstance(data, str):
         yield path, data
+
+
+def as_for_pip(versions: str, syntax: Syntax) -> str:
+    clauses = re.findall(r"([<>=!~^]*) *(\d[\w.*+!]*)", versions)
+    return ",".join(_clause_for_pip(operator, version, syntax) for operator, version in clauses)
+
+
+def _clause_for_pip(operator: str, version: str, syntax: Syntax) -> str:
+    if operator in ("^", "~"):
+        release = Version(version).release
+        first_not_zero = next((index for index, number in enumerate(release) if number), len(release) - 1)
+        rising = first_not_zero if operator == "^" else min(1, len(release) - 1)
+        return f">={version},<{'.'.join(map(str, (*release[:rising], release[rising] + 1)))}"
+    if operator not in ("", "="):
+        return operator + version
+    # To conda, 1.1 is any 1.1.x.
+    if version.endswith("*") or (syntax is Syntax.CONDA and re.fullmatch(r"\d+(\.\d+)?", version)):
+        return f"=={version.rstrip('.*')}.*"
+    return f"=={version}"

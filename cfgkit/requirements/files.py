@@ -5,7 +5,8 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from packaging.version import Version
+from packaging.specifiers import InvalidSpecifier, SpecifierSet
+from packaging.version import InvalidVersion
 
 from cfgkit._compat.toml import tomllib
 from cfgkit.errors import CfgkitError
@@ -105,8 +106,11 @@ class FileCheck:
     def _check_foreign(self, each: Declared) -> str | None:
         if "|" in each.versions:
             return "it has alternatives"
-        clauses = re.findall(r"([<>=!~^]*) *(\d[\w.*+]*)", each.versions)
-        versions = ",".join(_as_for_pip(sign, number, each.syntax) for sign, number in clauses)
+        try:
+            versions = declarations.as_for_pip(each.versions, each.syntax)
+            SpecifierSet(versions)
+        except (InvalidSpecifier, InvalidVersion):
+            return "its version is not one of Python's"
         records = Path(sys.prefix, "conda-meta").glob(f"{each.name}-[0-9]*.json")
         by_conda = [
             name.split("-")[-2]
@@ -115,7 +119,7 @@ class FileCheck:
         ]
         if each.syntax is Syntax.CONDA and by_conda:
             self.results.append(check_version_of(each.name.lstrip("_") + versions, by_conda[0]))
-        elif each.syntax is Syntax.CONDA and _NO_PYTHON.fullmatch(each.name):
+        elif each.syntax is Syntax.CONDA and _is_no_python_package(each):
             return "it is no Python package"
         else:
             name = _ON_PYPI.get(each.name, each.name) if each.syntax is Syntax.CONDA else each.name
@@ -123,12 +127,9 @@ class FileCheck:
         return None
 
 
-def _as_for_pip(sign: str, number: str, syntax: Syntax) -> str:
-    if sign in ("^", "~"):
-        parts = Version(number).release
-        first = next((index for index, part in enumerate(parts) if part), len(parts) - 1)
-        index = first if sign == "^" else min(1, len(parts) - 1)
-        return f">={number},<{'.'.join(map(str, (*parts[:index], parts[index] + 1)))}"
-    if sign == "=" and syntax is Syntax.CONDA and re.fullmatch(r"[\d.*]+", number):
-        return f"=={number.rstrip('.*')}.*"
-    return f"{'==' if sign in ('', '=') else sign}{number}"
+def _is_no_python_package(declared: Declared) -> bool:
+    """The build of a Python package names its Python, as in `py39h06a4308_0`."""
+    is_other_build = (
+        bool(declared.build) and not re.search(r"py|cp3|\*", declared.build) and declared.name != "python"
+    )
+    return is_other_build or bool(_NO_PYTHON.fullmatch(declared.name))

@@ -1,4 +1,5 @@
 import pytest
+import yaml
 
 from cfgkit.cli import main
 
@@ -89,3 +90,13 @@ def test_ok_means_that_it_will_import(project, unmeasured):
     hides = f"{project.write({'hydra.py': ''}).root}/hydra.py is imported in its place"
     assert hides in project.cfgkit("check", "hydra-core", code=1).stdout
     assert hides in (said := project.cfgkit("migrate", code=2).stderr) and "Traceback" not in said
+
+
+def test_a_conda_export_with_builds(project):
+    pins = ["jpeg=9e=h5eee18b_1", "glew=2.1.0=0", f"pyyaml={yaml.__version__}=py311_0", "pytest=1.0=py_0"]
+    project.write({"environment.yml": "dependencies:\n" + "".join(f"  - {pin}\n" for pin in pins)})
+    done = project.cfgkit("check", "-r", "environment.yml", code=1)
+    said = done.stdout + done.stderr
+    assert (
+        said.count("wrong version") == 1 and "pip install glew" not in said and "yml:2: not checked" in said
+    )

@@ -36,6 +36,15 @@ def checked(project, monkeypatch, config, *overrides, defaults=""):
         ("a: {b: '${..c.d}'}\nc: {dd: 1}\ne: ${a.b}", "config.yaml:2: a.b: refers to `c.d`, which does not exist\n  Did you mean `c.dd`?"),
         ("a: ${mine:${gone}}", "refers to `gone`"),
         ("a: ${hydra.job.name}", "Write ${hydra:job.name}"),
+        ("a: ${hydra:runtime.output_dir}/${nmae}\nname: x\nb: ${a}", "a: refers to `nmae`, which does not exist\n  Did you mean `name`?"),
+        ("a: ${later:}/${oc.env:LORA_RANK}", "the variable LORA_RANK is not set"),
+        ("s: null\na: ${s.x}\nb: ${a}", "a: refers to `s.x`"),
+        ("a: {b: '${a}'}", "a.b: does not resolve"),
+        ("a: ${....x}", "a: "),
+        ("a: ${oc.evn:HOME}\nb: ${a}", "there is no resolver `oc.evn`"),
+        ("hydra: {sweep: {subdir: '${hydra.job.num}_${gone}'}}", "hydra.sweep.subdir: refers to `gone`"),
+        ("hydra: {sweeper: {params: {+x: 'range(${gone})'}}}", "the sweep gives no job"),
+        ("a: {_target_: mlp}", "`mlp` is no import path"),
         ("a: ${a}", "a: does not resolve"),
         ("a: ${oc.env:NOT_SET}\nb: ${a}", "a: the variable NOT_SET is not set"),
         ("a: {_target_: HERE.takes, size: 1}", "a.size: `tests.preflight.test_launch.takes` takes no such argument\n  It takes width, depth;"),
@@ -59,11 +68,24 @@ def test_one_problem_for_one_cause(project, monkeypatch, config, said):
         "a: ${oc.env:SLURM_JOB_ID}\nb: ${oc.env:GIVEN}\nhydra: {job: {env_set: {GIVEN: x}}}",
         "a: ???\nb: ${a}\nc: ${added.x}\nhydra: {callbacks: {preflight: {filled_in_code: [a, added]}}}",
         "val: {ds_item: sets, sets: {a: {n: 1}, b: {n: 2}}, size: '${.n}'}",
+        "a: ${later:}\nb: ${a.x}/${c.0}/\\${gone}\nc: [1]",
         "val: {ds_item: splits, splits: '${later:}', val_dl_idx: c}",
     ],
 )
 def test_it_does_not_cry_wolf(project, monkeypatch, config):
     assert checked(project, monkeypatch, config).problems == {}
+
+
+def test_references_in_a_sweeps_params_and_a_file_that_is_no_yaml(project, monkeypatch):
+    project.write({"g/good.yaml": "a: 1\n", "g/bad.yaml": "a: [\n"})
+    config = "n: 2\nhydra: {sweeper: {params: {+x: 'range(${n})', +y: '${mine:}'}}}"
+    outcome = checked(project, monkeypatch, config, "+g=good,bad")
+    [(problem, jobs)] = outcome.problems.items()
+    assert (len(outcome.jobs), jobs, outcome.left_alone) == (
+        4,
+        [1, 3],
+        ["mine"],
+    ) and "bad.yaml" in problem.what
 
 
 def test_a_stored_config_and_a_job_that_does_not_compose(project, monkeypatch):

@@ -24,9 +24,12 @@ from cfgkit.migrate.write.checks import exclusive
 from cfgkit.plumbing.garbage_collection import collector_paused
 from cfgkit.plumbing.progress import announce, progress
 from cfgkit.releases import Target
+from cfgkit.requirements.checking import check_versions, summarize
 
 
 def run(args: argparse.Namespace) -> int:
+    if failures := summarize(check_versions(["hydra-core>=1.3"])):  # another module may have its name
+        raise CfgkitError(failures)
     if args.list_rules:
         rule_pages.print_rules(args.format)
         return 0

@@ -146,7 +146,11 @@ def _ours(found: Iterable[Declared], obstacle: Obstacle | None = None) -> Iterat
             package = canonicalize_name(each.name)
             written = f"{package} {each.versions}" if each.versions[:1].isdigit() else package + each.versions
             own = (
-                Obstacle.HASHES if "--hash" in each.text else Obstacle.CONDA_BUILD if each.has_build else None
+                Obstacle.HASHES
+                if "--hash" in each.text
+                else Obstacle.CONDA_BUILD
+                if bool(each.build)
+                else None
             )
             yield Mention(package, written, each.versions, each.span, each.syntax, own or obstacle)
 

@@ -7,9 +7,7 @@ from typing import NamedTuple
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from packaging.version import InvalidVersion, Version
 
-from cfgkit.requirements.declarations import Syntax
-
-_CLAUSE = re.compile(r"([<>=!~^]*) *(\d[\w.*+!]*)")
+from cfgkit.requirements.declarations import Syntax, as_for_pip
 
 
 class VersionRange(NamedTuple):
@@ -33,26 +31,9 @@ class VersionRange(NamedTuple):
 def read_range(versions: str, syntax: Syntax) -> VersionRange | None:
     """None for text that is no range."""
     try:
-        alternatives = [
-            ",".join(_as_for_pip(operator, version, syntax) for operator, version in _CLAUSE.findall(each))
-            for each in re.split(r"\|+", versions)
-        ]
+        alternatives = [as_for_pip(each, syntax) for each in re.split(r"\|+", versions)]
         result = VersionRange([SpecifierSet(each) for each in alternatives])
         result.allowed([])
     except (InvalidSpecifier, InvalidVersion):
         return None
     return result
-
-
-def _as_for_pip(operator: str, version: str, syntax: Syntax) -> str:
-    if operator in ("^", "~"):
-        release = Version(version).release
-        first_not_zero = next((index for index, number in enumerate(release) if number), len(release) - 1)
-        rising = first_not_zero if operator == "^" else min(1, len(release) - 1)
-        return f">={version},<{'.'.join(map(str, (*release[:rising], release[rising] + 1)))}"
-    if operator not in ("", "="):
-        return operator + version
-    # To conda, 1.1 is any 1.1.x.
-    if version.endswith("*") or (syntax is Syntax.CONDA and re.fullmatch(r"\d+(\.\d+)?", version)):
-        return f"=={version.rstrip('.*')}.*"
-    return f"=={version}"

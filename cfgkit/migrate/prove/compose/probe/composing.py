@@ -172,7 +172,8 @@ def _store() -> Any:
 
 def _store_nothing(path: str) -> None:
     group, _, name = path.rpartition("/")
-    _store().store(group=group or None, name=name, node={}, package="_group_" if RELEASE < (1, 1) else None)
+    package = group.replace("/", ".") or "_global_"  # spelled out, so that it is the same on each release
+    _store().store(group=group or None, name=name, node={}, package=package)
 
 
 def _copied(groups: dict[str, Any]) -> dict[str, Any]:
