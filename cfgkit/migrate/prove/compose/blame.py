@@ -28,7 +28,8 @@ def place_of(case: Case, path: KeyPath | None) -> tuple[str, int]:
     if path and path[0] == "hydra":
         for document in documents:
             for default in document.defaults:
-                if default.selects_hydras_own and default.path.rpartition("/")[2] in path:
+                is_hydras = default.selects_hydras_own or document.folder == "hydra"
+                if is_hydras and default.path.rpartition("/")[2] in path:
                     return document.shown_as, default.item.line
     if case.typed_at:
         return case.typed_at
