@@ -32,8 +32,6 @@ SLOW = (
     "real_files.py",
     "worker_checks_again",
     "what_a_worker_has",
-    "default_proof.py",
-    "confinement.py",
 )
 # These run almost wholly inside the test's own process.
 QUICK = (

@@ -24,7 +24,7 @@ def apply(document, tree):
 
 
 @pytest.mark.parametrize("old", ["1.1", "1.3", "1.4", "1.5"])
-def test_a_row_and_a_rule_are_enough(project, old):
+def test_a_row_and_a_rule_are_enough(project, old, unmeasured):
     package = shutil.copytree(Path(cfgkit.__file__).parent, project.root / "cfgkit")
     table = (package / "releases.py").read_text()
     (package / "releases.py").write_text(table.replace("    def __new__(", ROW))

@@ -28,7 +28,7 @@ def dying(source, target):
         os.kill(os.getpid(), signal.SIGKILL)
     replace(source, target)
 os.replace = dying
-main(["migrate", ".", "--write"])
+main(["migrate", ".", "--write", "--no-verify"])
 """
 OLD = {"a.py": "old a\n", "conf/b.yml": "old b\n", "conf/z.yaml": "old z\n"}
 

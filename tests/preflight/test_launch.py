@@ -1,5 +1,7 @@
 """The checks by themselves, on composed configs."""
 
+import sys
+
 import hydra
 import pytest
 from hydra.core.config_store import ConfigStore
@@ -55,6 +57,7 @@ def checked(project, monkeypatch, config, *overrides, defaults=""):
     ],
 )  # fmt: skip
 def test_one_problem_for_one_cause(project, monkeypatch, config, said):
+    monkeypatch.delitem(sys.modules, "cfgkit.objects.registry", raising=False)  # with it, short names pass
     outcome = checked(project, monkeypatch, config)
     assert len(outcome.problems) == 1 and said in "\n".join(described(outcome.problems, outcome.jobs))
 
