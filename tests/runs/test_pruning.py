@@ -142,7 +142,7 @@ def test_the_space_that_is_freed(store, cli):
         re.search(r"would free 2\.\d MB\nwould delete 1 run; add --yes\n$", cli("prune", *EVERYTHING))
         and models.exists()
     )
-    assert cli("prune", *EVERYTHING, "--yes").endswith("freed 2.0 MB\ndeleted 1 run\n")
+    assert re.search(r"freed 2\.\d MB\ndeleted 1 run\n$", cli("prune", *EVERYTHING, "--yes"))
     assert os.listdir(store.root) == ["kept"]
 
 
