@@ -152,3 +152,26 @@ def test_a_difference_at_the_end_of_a_long_list(project, capsys):
     flags = ("--from", "hydra-1.1", "--skip", "number-underscores")
     code, said = written(capsys, project, config, *flags, base="")
     assert code == 2 and "compose: names.200: was" in said
+
+
+@pytest.mark.parametrize(("beside", "code"), [("depth: 2", 1), ("width: 2", 2)])
+def test_params_that_only_some_selections_give_a_class_are_compared_where_they_land(
+    project, capsys, beside, code
+):
+    project.write(
+        {
+            "train.yaml": "defaults:\n  - robot: arm\nmodel:\n  class: torch.nn.Linear\n  params: {bias: true}\n",
+            "plot.yaml": f"defaults:\n  - robot: arm\nmodel:\n  {beside}\n",
+            "robot/arm.yaml": "model:\n  params:\n    width: 4\n",
+        }
+    )
+    exit_code, output, errors = command(capsys, project.root, "--from", "hydra-0.11", "--write", proves=True)
+    assert "only some selections give it a class" in output + errors
+    assert (exit_code, "compose: model.width: was 2, is 4" in output + errors) == (code, code == 2)
+
+
+def test_a_config_that_starts_no_job_has_no_log_file_to_move(project, capsys):
+    program = "from hydra import compose, initialize\nwith initialize('conf'):\n    compose('config')\n"
+    project.write({"read.py": program, "conf/config.yaml": "n: 1\n"})
+    code, output, _ = command(capsys, project.root, "--from", "hydra-1.1", "--write", proves=True)
+    assert code == 0 and "1 of 1 compositions identical" in output and "log file" not in output

@@ -18,10 +18,16 @@ class Difference(NamedTuple):
 
 class Comparison:
     def __init__(
-        self, is_left: Callable[[KeyPath], bool], shown: Callable[[KeyPath, Any], str] = lambda _, v: repr(v)
+        self,
+        is_left: Callable[[KeyPath], bool],
+        shown: Callable[[KeyPath, Any], str] = lambda _, v: repr(v),
+        is_object_elsewhere: Callable[[KeyPath], bool] = lambda _: False,
     ) -> None:
-        """`is_left` tells the nodes that stay unconverted on purpose, kept or reported."""
-        self._is_left, self._shown = is_left, shown
+        """`is_left` tells the nodes that stay unconverted on purpose, kept or reported.
+
+        `is_object_elsewhere` tells those that are reported as converted for another selection's class.
+        """
+        self._is_left, self._shown, self._is_object_elsewhere = is_left, shown, is_object_elsewhere
         self.reordered: list[KeyPath] = []  # the mappings whose keys come in another order
         self.unreadable: list[str] = []  # the keys that raised before, which prove nothing
 
@@ -67,6 +73,12 @@ class Comparison:
             and not self._is_left(path)
         ):
             yield Difference(path, "was an object, and is now plain data")
+        elif isinstance(old.get("params"), dict) and "params" not in new and self._is_object_elsewhere(path):
+            params = _without_call(old.pop("params"))
+            flattened = {key: new[key] for key in params if key in new}
+            yield from self.differences(params, flattened, (*path, "params"))
+            # A key that was in both places is compared with both of its old values.
+            new = {key: new[key] for key in new if key in old or key not in params} | (meta or {})
         if old_call and new_call and old_call["arguments"] is not None and (inner or not self._is_left(path)):
             yield from self._arguments(old_call["arguments"], new_call["arguments"], path)
         for key in (key for key in new if key not in old):

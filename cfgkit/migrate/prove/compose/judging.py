@@ -7,6 +7,7 @@ from typing import Any
 
 from cfgkit.errors import Finding
 from cfgkit.legacy.model.primaries import Role, role_of
+from cfgkit.legacy.model.sites import Site
 from cfgkit.legacy.scan.document import without_suffix
 from cfgkit.migrate.decide.project import Project
 from cfgkit.migrate.prove.compose.bench import Seen
@@ -30,8 +31,12 @@ _NO_SETTINGS = ("_target_", "target", "cls", "class", "params", "search_space")
 class Judgement:
     def __init__(self, project: Project, secrets: Secrets, case: Case, old: Seen, new: Seen) -> None:
         self._project, self._secrets, self._case = project, secrets, case
-        self._comparison = Comparison(partial(_is_left, case.configs), self._shown)
+        self._comparison = Comparison(
+            partial(_is_left, case.configs), self._shown, partial(_is_object_elsewhere, case.configs)
+        )
         self._changes_directory = True
+        folders, folder = project.folders, case.configs.root
+        self._apps = folders.primaries[folder].get(case.primary.config_path) or folders.users(folder)
         self.differences = list(dict.fromkeys(self._differences(old, new)))  # these stop a write
         self.findings = [] if "error" in new else list(self._findings(old["settings"], new["settings"]))
         self.unreadable = self._comparison.unreadable
@@ -100,11 +105,9 @@ class Judgement:
 
     def _settle_chdir(self, old: dict[str, object], new: dict[str, object]) -> None:
         """Where no file sets it, the app's mode decided. It means nothing to `compose`."""
-        case, folders = self._case, self._project.folders
-        folder = case.configs.root
-        users = folders.primaries[folder].get(case.primary.config_path) or folders.users(folder)
-        modes = {app.changed_directory for app in users if app.runs_jobs}
-        if not users:
+        case = self._case
+        modes = {app.changed_directory for app in self._apps if app.runs_jobs}
+        if not self._apps:
             modes = {not case.configs.tree.behaviour.has(Trait.JOBS_STAY)}
         if len(modes) == 1 and role_of(case.primary, case.configs.tree) is Role.PRIMARY:
             old["chdir"] = modes.pop() if old["chdir"] is None else old["chdir"]
@@ -119,6 +122,13 @@ class Judgement:
             yield self._finding(
                 path, problem, "if the code goes through them in order, write all in that order"
             )
+        for entry in (each for each in new["lost_sources"] if each not in old["lost_sources"]):
+            problem = f"Hydra {NEWEST} no longer finds `{entry}` on the search path"
+            yield self._finding(("hydra", "searchpath"), problem, "give that folder an __init__.py")
+        if not self._apps or any(app.runs_jobs for app in self._apps):  # `compose` starts no job
+            yield from self._job_findings(old, new)
+
+    def _job_findings(self, old: Seen, new: Seen) -> Iterator[Finding]:
         for name in ("launcher", "sweeper"):
             yield from self._plugin_settings(name, old[name], new[name])
         for handler, before in old["log_files"].items():
@@ -128,9 +138,6 @@ class Judgement:
                 path = ("hydra", "job_logging", "handlers", handler, "filename")
                 remedy = f"to keep it there, set `{'.'.join(path)}`"
                 yield self._finding(path, self._secrets.text(problem), remedy)
-        for entry in (each for each in new["lost_sources"] if each not in old["lost_sources"]):
-            problem = f"Hydra {NEWEST} no longer finds `{entry}` on the search path"
-            yield self._finding(("hydra", "searchpath"), problem, "give that folder an __init__.py")
         if old.get("saved") and new.get("saved"):
             yield from self._saved(old["saved"], new["saved"])
 
@@ -196,6 +203,13 @@ def _only(old: Any, new: Any) -> Any:
     return {key: new.get(key) for key in old} if isinstance(old, dict) and isinstance(new, dict) else new
 
 
+def _sites(configs: Configs, path: KeyPath) -> Iterator[Site]:
+    return (site for each in configs.sites.resolve(path, {}) for site in configs.sites.at(each, {}))
+
+
 def _is_left(configs: Configs, path: KeyPath) -> bool:
-    found = (site for each in configs.sites.resolve(path, {}) for site in configs.sites.at(each, {}))
-    return configs.tree.converts_objects and any(not site.is_object for site in found)
+    return configs.tree.converts_objects and any(not site.is_object for site in _sites(configs, path))
+
+
+def _is_object_elsewhere(configs: Configs, path: KeyPath) -> bool:
+    return any(site.flatten and site.notes for site in _sites(configs, path))
