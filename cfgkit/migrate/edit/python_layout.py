@@ -6,6 +6,7 @@ import re
 import tokenize
 from collections.abc import Callable, Iterable, Iterator
 from difflib import SequenceMatcher
+from itertools import accumulate
 from typing import NamedTuple
 
 from cfgkit.syntax.python_code import parse_quietly
@@ -45,12 +46,21 @@ def _brackets(tokens: list[tokenize.TokenInfo]) -> Iterator[_Bracket]:
             opened[-1].commas.append(token.end)
 
 
+def _may_leave_a_bracket_open(line: str) -> bool:
+    """Spares most files their tokens, which are slow to get."""
+    code = re.sub(r"""'[^']*'|"[^"]*"|#.*""", "", line)
+    depths = list(accumulate(((each in "([{") - (each in ")]}") for each in code), initial=0))
+    return depths[-1] > min(depths)
+
+
 def _realigned(old: str, new: str) -> str:
     """A line that stood under the first argument of a call stays there."""
     before, lines = old.split("\n"), new.split("\n")
+    changed = set(lines) - set(before)
+    if not any(map(_may_leave_a_bracket_open, changed)):
+        return new
     tokens = _tokens(new)
     starts = {token.start[0] for token in tokens if not token.line[: token.start[1]].strip()}
-    changed = set(lines) - set(before)
     brackets = [b for b in _brackets(tokens) if b.end[0] > b.start[0] and lines[b.start[0] - 1] in changed]
     if not brackets:  # comparing the lines of a long file is slow
         return new

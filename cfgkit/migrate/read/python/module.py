@@ -46,9 +46,11 @@ class Module:
     @cached_property
     def import_lines(self) -> str:
         """Found without a parse, so a line in a string may be among them."""
-        return "\n".join(
-            " ".join(re.sub(r"#.*|[\\()]", "", each).split()) for each in _IMPORT.findall(self.text)
-        )
+        lines, position, last = [], 0, self.text.rfind("import")  # most of a file lies after that
+        while position <= last and (found := _IMPORT.search(self.text, position)):
+            lines.append(" ".join(re.sub(r"#.*|[\\()]", "", found[1]).split()))
+            position = found.end()
+        return "\n".join(lines)
 
     @cached_property
     def loads(self) -> list[str]:

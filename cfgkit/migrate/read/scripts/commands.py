@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from cfgkit.errors import CfgkitError
 from cfgkit.migrate.read.files.kinds import Kind
@@ -26,7 +27,8 @@ def commands_in(source: TextFile) -> Iterator[list[Word]]:
     return (command for script in scripts_in(source) for command in script)
 
 
-def scripts_in(source: TextFile) -> Iterator[Script]:
+@lru_cache(maxsize=1)  # a document's variables are looked up while its commands are read
+def scripts_in(source: TextFile) -> list[Script]:
     """The commands in groups. A `cd` counts for the rest of its group."""
     if source.kind is Kind.YAML:
         scripts = yaml_scripts(source.text)
@@ -38,7 +40,7 @@ def scripts_in(source: TextFile) -> Iterator[Script]:
         scripts = _notebook_scripts(source.notebook)
     else:
         scripts = (list(split_commands(snippet)) for snippet in _snippets(source.kind, source.text))
-    return ([command for command in script if command] for script in scripts)
+    return [[command for command in script if command] for script in scripts]
 
 
 def _snippets(kind: Kind, text: str) -> Iterator[Snippet]:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from cfgkit.migrate.read.files.kinds import Kind
 from cfgkit.migrate.read.files.text_file import TextFile
+from cfgkit.migrate.read.scripts.commands import commands_in
 from cfgkit.migrate.read.scripts.splitting import script_commands
 
 _SHELL_ASSIGNMENT = re.compile(r"(\w+)=(.*)", re.DOTALL)
@@ -34,7 +35,8 @@ class PathReader:
         if self._source.kind is Kind.MAKE:
             assignments = set(_MAKE_ASSIGNMENT.findall(text))
         else:
-            commands = script_commands(text)
+            is_document = self._source.kind in (Kind.MARKDOWN, Kind.RST)
+            commands = commands_in(self._source) if is_document else script_commands(text)
             words = (word for each in commands for word in each[each[0].value in _DECLARES :][:1])
             assignments = {
                 found.groups() for word in words if (found := _SHELL_ASSIGNMENT.fullmatch(word.value))

@@ -73,8 +73,9 @@ def declares_requirements(source: TextFile) -> bool:
 @cache
 def mentions_in(source: TextFile) -> list[Mention]:
     if not declares_requirements(source):
-        has_a_line = "install" in source.text and re.search(rf"(?i){_NAME}", source.text)
-        return list(_installed_by_commands(source)) if has_a_line and source.kind is not Kind.PYTHON else []
+        may_install = source.kind is not Kind.PYTHON and "install" in source.text
+        has_a_line = may_install and re.search(_NAME, source.text.lower())
+        return list(_installed_by_commands(source)) if has_a_line else []
     found = [*_by_format(source), *_addresses(source)]
     live = (each for each in found if not _is_commented_out(source.text, each.span.start))
     return sorted({each.span: each for each in live}.values(), key=lambda each: each.span)
