@@ -124,7 +124,7 @@ class Summary:
         elif migration.trial is None:
             yield "Whether the configs compose, which --check leaves out. --write compares every value."
         else:
-            remedy = "" if migration.no_proof else ", which --write proves, as does --verify auto"
+            remedy = "" if migration.no_proof else ", which --write proves unless you give --no-verify"
             yield f"Whether the values are the same as on the old Hydra{remedy}."
             if failed := [self._shown(Path(case.primary.shown_as)) for case in migration.trial.uncomposed]:
                 yield f"Files that do not compose on their own: {listed(failed)}"
