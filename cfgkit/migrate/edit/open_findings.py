@@ -17,6 +17,7 @@ TODO_RULE = "todo"
 class OpenFindings:
     def __init__(self, project: Project, found: Iterable[Finding]) -> None:
         self._root = project.root
+        self._longest_comment = project.sources.longest_comment
         self._contents = {source.path: source.raw for source in project.sources.files}
         for scan in project.folders.scans.values():
             for name, document in scan.documents.items():
@@ -45,7 +46,8 @@ class OpenFindings:
                 continue
             change = by_path.get(path, FileChange(path, path, old, old, ()))
             noted = change._replace(
-                new=with_todos(path, old, change.new, findings), rules=(*change.rules, TODO_RULE)
+                new=with_todos(path, old, change.new, findings, self._longest_comment),
+                rules=(*change.rules, TODO_RULE),
             )
             # A comment is no reason to stop, so a file that cannot be written goes without.
             if noted.new != change.new and (path in by_path or self._can_write(noted)):

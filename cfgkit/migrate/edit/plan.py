@@ -15,6 +15,7 @@ from cfgkit.migrate.edit.config_changes import plan_configs
 from cfgkit.migrate.edit.python_layout import tidied
 from cfgkit.migrate.edit.rule_choice import CODE_RULES
 from cfgkit.migrate.edit.scope import Scope
+from cfgkit.migrate.edit.unused_imports import without_unused_imports
 from cfgkit.migrate.read.files.text_file import TextFile
 from cfgkit.migrate.read.python.module import Module
 from cfgkit.syntax.edits import Edit, OverlappingEdits
@@ -90,17 +91,9 @@ class Plan:
         source = TextFile(old.path, old.source.kind, new)
         if (edited := Module(source)).tree.body == [] and edited.error:
             raise edited.error
-        if source.notebook:
-            return new
-
-        def is_exported(name: str) -> bool:
-            loaded = (each for other in codebase.naming(name) for each in other.loads)
-            return old.path.stem == "__init__" or any(
-                f".{each}".endswith(f".{old.path.stem}.{name}") for each in loaded
-            )
-
-        codebase = self.project.program.codebase
-        text = tidied(old.text, source.text, self.project.sources.longest_line, is_exported)
+        text = without_unused_imports(old, edited, self.project.program.codebase)
+        if not source.notebook:
+            text = tidied(old.text, text, self.project.sources.longest_line)
         return source.edited([Edit(0, len(source.text), text)])
 
     def _add(self, change: FileChange) -> None:

@@ -1,15 +1,12 @@
-"""What edits to Python must not leave behind: an unused import, or a misaligned or overlong line."""
+"""What edits to Python must not leave behind: a misaligned or overlong line."""
 
-import ast
 import io
 import re
 import tokenize
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from difflib import SequenceMatcher
 from itertools import accumulate
 from typing import NamedTuple
-
-from cfgkit.syntax.python_code import parse_quietly
 
 
 class _Bracket(NamedTuple):
@@ -18,13 +15,10 @@ class _Bracket(NamedTuple):
     commas: list[tuple[int, int]]
 
 
-def tidied(old: str, new: str, longest: int | None, is_exported: Callable[[str], bool]) -> str:
+def tidied(old: str, new: str, longest: int | None) -> str:
     """`longest` is the project's limit on lines, if it has one."""
     text = _realigned(old, new)
-    text = _with_short_lines(old, text, longest) if longest else text
-    unused = _unused(text)
-    left_over = unused - _unused(old) if unused else unused
-    return _without_imports(text, {name for name in left_over if not is_exported(name)})
+    return _with_short_lines(old, text, longest) if longest else text
 
 
 def _tokens(text: str) -> list[tokenize.TokenInfo]:
@@ -88,7 +82,12 @@ def _with_short_lines(old: str, new: str, longest: int) -> str:
     brackets = list(_brackets(_tokens(new)))
     for number, line in enumerate(lines, 1):
         own = [each for each in brackets if each.start[0] == each.end[0] == number]
-        if len(line) <= longest or line in known or not own:
+        if len(line) <= longest or line in known:
+            continue
+        if imported := re.fullmatch(r"(from \S+ import )([\w, ]+)", line):
+            names = "".join(f"    {name},\n" for name in imported[2].split(", "))
+            lines[number - 1] = f"{imported[1]}(\n{names})"
+        if not own:
             continue
         widest = max(own, key=lambda each: each.end[1] - each.start[1])
         margin, (start, end) = re.sub(r"\S.*", "", line), (widest.start[1] + 1, widest.end[1])
@@ -103,45 +102,4 @@ def _with_short_lines(old: str, new: str, longest: int) -> str:
         lines[number - 1] = "\n".join(
             [line[:start], *(f"{margin}    {part}" for part in inner), margin + line[end:]]
         )
-    return "\n".join(lines)
-
-
-def _imports(nodes: Iterable[ast.AST]) -> list[ast.Import | ast.ImportFrom]:
-    return [node for node in nodes if isinstance(node, ast.Import | ast.ImportFrom)]
-
-
-def _bound(alias: ast.alias) -> str:
-    return alias.asname or alias.name.partition(".")[0]
-
-
-def _unused(text: str) -> set[str]:
-    """A name in a string may be an annotation, or stand in `__all__`."""
-    nodes = list(ast.walk(parse_quietly(text)))
-    used = {node.id for node in nodes if isinstance(node, ast.Name)}
-    texts = (node.value for node in nodes if isinstance(node, ast.Constant) and isinstance(node.value, str))
-    used.update(each.partition(".")[0] for each in texts)
-    return {_bound(alias) for node in _imports(nodes) for alias in node.names} - used
-
-
-def _without_imports(text: str, names: set[str]) -> str:
-    lines, tree = text.split("\n"), parse_quietly(text) if names else ast.Module([], [])
-    bodies = (getattr(node, field, None) for node in ast.walk(tree) for field in ("body", "orelse"))
-    blocks = {each: body for body in bodies if isinstance(body, list) for each in body}
-    for node in sorted(_imports(ast.walk(tree)), key=lambda each: -each.lineno):
-        first, last = node.lineno - 1, node.end_lineno or node.lineno
-        gone = [alias for alias in node.names if _bound(alias) in names]
-        if not gone or ";" in lines[first] or lines[first][: node.col_offset].strip():
-            continue
-        if len(gone) < len(node.names):
-            code = "\n".join(lines[first:last])
-            head, word, listed = code.partition("import ")
-            for alias in gone:
-                name = re.escape(alias.name) + (f" as {alias.asname}" if alias.asname else "")
-                listed = re.sub(
-                    rf"\n *{name},(?=\n)|(?<![\w.]){name}, *|, *{name}(?![\w.])", "", listed, count=1
-                )
-            lines[first:last] = (head + word + listed).split("\n")
-        elif len(blocks.get(node, ())) > 1:
-            is_alone = (first == 0 or not lines[first - 1].strip()) and not lines[last].strip()
-            del lines[first : last + is_alone]
     return "\n".join(lines)

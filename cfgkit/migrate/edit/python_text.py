@@ -28,8 +28,7 @@ def imported(module: Module, package: str, name: str) -> tuple[str, list[Patch]]
         if each.target == package:
             return f"{each.name}.{name}", []
         if isinstance(each.statement, ast.ImportFrom) and each.target.rpartition(".")[0] == package:
-            end = module.span(each.statement.names[-1]).end
-            return name, [module.edit(end, end, f", {name}")]
+            return name, [_added_to(module, each.statement, name)]
     return name, [new_import(module, f"from {package} import {name}")]
 
 
@@ -61,8 +60,38 @@ def new_import(
         )
     if block is None:
         return _below(module, blocks[-1][-1], f"\n{statement}", "")
+    joinable = [
+        (_heading(node), node) for node in block if isinstance(node, ast.ImportFrom) and _is_plain(node)
+    ]
+    if len(dict(joinable)) == len(joinable):  # else the file gives each name a statement of its own
+        for heading, node in joinable:
+            if statement.startswith(heading):
+                return _added_to(module, node, statement.removeprefix(heading))
     later = next((node for node in block if _order(module.code(node)) > _order(statement)), None)
     return (later and insert_above(module, later, statement)) or _below(module, block[-1], statement, "")
+
+
+def _heading(statement: ast.ImportFrom) -> str:
+    return f"from {'.' * statement.level}{statement.module or ''} import "
+
+
+def _is_plain(statement: ast.ImportFrom) -> bool:
+    return all(each.name != "*" and not each.asname for each in statement.names)
+
+
+def _added_to(module: Module, statement: ast.ImportFrom, name: str) -> Patch:
+    """In sorted order, and on a line of its own if the other names are."""
+    last = statement.names[-1]
+    later = next((each for each in statement.names if _name_order(each.name) > _name_order(name)), None)
+    start, end = module.span(later or last)
+    margin = module.text[line_start(module.text, start) : start]
+    gap = f",\n{margin}" if margin.isspace() and module.code(statement).endswith(")") else ", "
+    return module.edit(start, start, name + gap) if later else module.edit(end, end, gap + name)
+
+
+def _name_order(name: str) -> tuple[bool, bool, str]:
+    """As isort has it: constants, classes, and the rest."""
+    return not name.isupper(), not name[0].isupper(), name.lower()
 
 
 def _is_import(node: ast.stmt) -> bool:
@@ -104,6 +133,9 @@ def insert_above(module: Module, statement: ast.stmt, *lines: str) -> Patch | No
     position = line_start(text, _start(module, statement))
     while position and text[(above := line_start(text, position - 1)) : position].startswith(f"{margin}# "):
         position = above
+    # Comments above the first import are the file's, such as its licence.
+    if statement is module.tree.body[0] and _is_import(statement):
+        position = line_start(text, _start(module, statement))
     return module.edit(
         position, position, "".join(f"{margin}{line}\n" if line else "\n" for line in lines), owner=NO_OWNER
     )

@@ -5,6 +5,7 @@ import re
 from cfgkit.errors import Finding
 
 MARK = "# TODO(cfgkit)"
+MAY_BE_LONG = "  # noqa: E501"
 _PARTS = re.compile(
     r"(?:(?P<rule>[a-z][a-z0-9_-]*): )?(?P<problem>(?:`[^`]*`|.)*?)(?:(?<=\.) (?![a-z])(?P<remedy>.*))?"
 )
@@ -16,7 +17,7 @@ def comment_for(finding: Finding) -> str:
 
 
 def finding_from(comment: str, file: str, line: int) -> Finding:
-    text = comment.removeprefix(MARK).lstrip(": ").rstrip()
+    text = comment.removeprefix(MARK).lstrip(": ").rstrip().removesuffix(MAY_BE_LONG)
     parts = _PARTS.fullmatch(text)
     rule, problem, remedy = parts.groups("") if parts else ("", text, "")
     return Finding(file, line, "", rule, _without_period(problem), _without_period(remedy))

@@ -8,7 +8,7 @@ from pathlib import Path
 from cfgkit.errors import CfgkitError, Finding
 from cfgkit.migrate.edit.comment_places import Lines, comment_places, meaning, statement_around
 from cfgkit.migrate.edit.moved_lines import lines_after
-from cfgkit.migrate.edit.todo_text import MARK, as_ascii, comment_for, finding_from, same_finding
+from cfgkit.migrate.edit.todo_text import MARK, MAY_BE_LONG, as_ascii, comment_for, finding_from, same_finding
 from cfgkit.migrate.read.files.kinds import Kind, kind_of
 from cfgkit.migrate.read.files.text_file import TextFile
 from cfgkit.syntax.edits import Edit
@@ -18,8 +18,13 @@ _TODO = re.compile(rf"(?<!\S){re.escape(MARK)}.*")
 _IGNORE = re.compile(r"#\s*cfgkit:\s*ignore\b")
 
 
-def with_todos(path: Path, old: bytes, new: bytes, findings: Sequence[Finding]) -> bytes:
-    """`new` with a comment for each finding in `old`, where one can stand without changing the meaning."""
+def with_todos(
+    path: Path, old: bytes, new: bytes, findings: Sequence[Finding], longest: int | None = None
+) -> bytes:
+    """`new` with a comment for each finding in `old`, where one can stand without changing the meaning.
+
+    `longest` is the length above which the project's linter rejects a line of Python.
+    """
     lines = _read(path, new) if findings else None
     if lines is None or not (places := comment_places(lines)):
         return new
@@ -32,7 +37,7 @@ def with_todos(path: Path, old: bytes, new: bytes, findings: Sequence[Finding]) 
             continue
         here = finding._replace(file=str(path))
         if not any(about == _subject(lines, place) and same_finding(todo, here) for about, todo in stored):
-            edits.append(_insertion(lines, place, finding))
+            edits.append(_insertion(lines, place, finding, longest))
     edits = list(dict.fromkeys(edits))
     if edits and not _keeps_meaning(lines.source, edits):
         edits = [edit for edit in edits if _keeps_meaning(lines.source, [edit])]
@@ -110,7 +115,7 @@ def _place_for(number: int, places: list[int], lines: Lines) -> int | None:
     return place
 
 
-def _insertion(lines: Lines, place: int, finding: Finding) -> Edit:
+def _insertion(lines: Lines, place: int, finding: Finding, longest: int | None) -> Edit:
     source, comment = lines.source, comment_for(finding)
     if source.encoding != "utf-8":
         comment = as_ascii(comment)
@@ -118,6 +123,8 @@ def _insertion(lines: Lines, place: int, finding: Finding) -> Edit:
         comment = re.sub(r"coding(?=[:=])", "coding ", comment)
     # After a tab, Make would expand the comment and hand it to the shell.
     indent = "" if source.kind is Kind.MAKE else lines[place][: -len(lines[place].lstrip(" \t"))]
+    if longest and source.python is not None and len(indent + comment) > longest:
+        comment += MAY_BE_LONG
     position = lines.start(place)
     if position and source.text[position - 1] != "\n":
         return Edit(position, position, f"\n{comment}")

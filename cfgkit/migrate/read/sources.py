@@ -11,6 +11,8 @@ from cfgkit.migrate.read.files.text_file import TextFile, read_source
 from cfgkit.migrate.read.python.module import Module
 
 _SIGNS_OF_CONFIGS = ("hydra", "omegaconf", "cfg", "OmegaConf")
+_SELECTS_LONG_LINES = re.compile(r"""["'](E|E5|E501|ALL)["']""")
+_IGNORES_LONG_LINES = re.compile(r"(?m)^[\w.-]*ignore *= *\[[^\]]*E501")
 
 
 class Sources:
@@ -32,14 +34,24 @@ class Sources:
         return [module.error.as_finding("unreadable") for module in broken if module.error]
 
     @cached_property
-    def longest_line(self) -> int | None:
-        """The limit of the project's linter."""
+    def _linter_settings(self) -> str:
         names = ("pyproject.toml", "ruff.toml", ".ruff.toml", "setup.cfg", ".flake8", "tox.ini")
-        text = "".join(
+        return "".join(
             file.read_text("utf-8", "replace") for name in names if (file := self._root / name).is_file()
         )
-        limit = re.search(r"(?m)^(?:max-)?line[-_]length *= *(\d+)", text)
-        return int(limit[1]) if limit else 88 if re.search(r"""["'](E|E5|E501|ALL)["']""", text) else None
+
+    @cached_property
+    def longest_line(self) -> int | None:
+        """The limit of the project's linter or formatter."""
+        limit = re.search(r"(?m)^(?:max-)?line[-_]length *= *(\d+)", self._linter_settings)
+        return int(limit[1]) if limit else 88 if _SELECTS_LONG_LINES.search(self._linter_settings) else None
+
+    @cached_property
+    def longest_comment(self) -> int | None:
+        """A formatter leaves a long comment alone, so only a linter that checks lengths limits one."""
+        text = self._linter_settings
+        is_checked = _SELECTS_LONG_LINES.search(text) and not _IGNORES_LONG_LINES.search(text)
+        return self.longest_line if is_checked else None
 
     def _add(self, source: TextFile) -> None:
         self.files.append(source)
