@@ -43,6 +43,7 @@ class Facts:
     first: str = ""  # what to ask for while it is a pre-release
     first_omegaconf: str = ""
     also_needs: tuple[str, ...] = ()  # to start, and to read configs as it did in its time
+    malformed: tuple[str, ...] = ()  # needed too, but uv cannot read what these ask for
 
 
 _PKG_RESOURCES = "setuptools<80"  # imported without being asked for
@@ -56,7 +57,8 @@ class Release(IntEnum):
         "3.8 3.9 3.10 3.7",
         "2.0",
         (Trait.PACKAGES, Trait.STRICT_CONFIGS, Trait.CONFIG_STORE, Trait.FLAT_ARGUMENTS, Trait.UNIQUE_KEYS),
-        also_needs=(_PKG_RESOURCES,),
+        also_needs=(_PKG_RESOURCES, "PyYAML>=5.1", "typing-extensions"),
+        malformed=("omegaconf==2.0.6",),  # it asks for `PyYAML>=5.1.*`
     )
     V1_1 = Facts(
         "3.8 3.9 3.10 3.7",

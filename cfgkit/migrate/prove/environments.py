@@ -36,6 +36,7 @@ def built_interpreter(
     wanted += sorted(plugin.requirement(release) for plugin in plugins if not plugin.is_heavy)
     wanted += sorted(need for plugin in plugins for need in plugin.old_needs if release < NEWEST)
     bare = sorted(plugin.requirement(release) for plugin in plugins if plugin.is_heavy)
+    bare += facts.malformed
     digest = hashlib.sha256(" ".join(wanted + bare).encode()).hexdigest()[:12]
     pointer = cache_folder() / "environments" / f"hydra-{release}-{digest}.txt"
     try:
@@ -77,7 +78,7 @@ def _build(release: Release, requirements: list[str], bare: list[str], pointer: 
         )
         problem, remedy = f"cannot install {', '.join(requirements)}", f"check the network, {_BY_HAND}"
         install = ["pip", "install", "--compile-bytecode", "--python", python]
-        _uv(folder, [*install, *requirements], problem, remedy)
+        _uv(folder, [*install, *_leaving_out(bare, folder), *requirements], problem, remedy)
         if bare:
             _uv(folder, [*install, "--no-deps", *bare], f"cannot install {', '.join(bare)}", remedy)
         if error := _error_of(python, "import hydra"):
@@ -93,6 +94,15 @@ def _build(release: Release, requirements: list[str], bare: list[str], pointer: 
         shutil.rmtree(folder, ignore_errors=True)
         raise
     return python
+
+
+def _leaving_out(requirements: list[str], folder: Path) -> list[str]:
+    """The options that keep uv from looking at these packages, whoever depends on them."""
+    if not requirements:
+        return []
+    lines = [f"{requirement}; sys_platform == 'never'\n" for requirement in requirements]
+    (folder / "left-out.txt").write_text("".join(lines))
+    return ["--override", f"{folder.name}/left-out.txt"]  # relative, since uv splits this path at spaces
 
 
 def _installed_python(versions: tuple[str, ...]) -> str | None:

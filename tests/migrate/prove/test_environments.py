@@ -18,9 +18,13 @@ WHEELS = {
     "hydra_core": ["1.0.5", "1.0.6", "1.0.7", "1.1.2", "1.2.0"],
     "hydra_colorlog": ["1.0.1", "1.1.0"],
     "hydra_joblib_launcher": ["1.1.2", "1.1.5"],
-    "omegaconf": ["2.3.0", "2.4.0"],
+    "omegaconf": ["2.0.6", "2.3.0", "2.4.0"],
+    "pyyaml": ["6.0"],
     "setuptools": ["70.0"],
+    "typing_extensions": ["4.0"],
 }
+# As in the real wheels. OmegaConf's is no valid requirement.
+NEEDS = {"hydra_core-1.0.7": "omegaconf (<2.1,>=2.0.5)", "omegaconf-2.0.6": "PyYAML (>=5.1.*)"}
 
 
 @pytest.fixture(autouse=True)
@@ -31,9 +35,10 @@ def cache(tmp_path, monkeypatch):
             with zipfile.ZipFile(tmp_path / f"wheels/{name}-{version}-py3-none-any.whl", "w") as wheel:
                 info = f"{name}-{version}.dist-info"
                 wheel.writestr(f"{name.removesuffix('_core')}.py", "1 / 0" if version == "1.0.5" else "")
-                wheel.writestr(
-                    f"{info}/METADATA", f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n"
-                )
+                metadata = f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n"
+                if need := NEEDS.get(f"{name}-{version}"):
+                    metadata += f"Requires-Dist: {need}\n"
+                wheel.writestr(f"{info}/METADATA", metadata)
                 wheel.writestr(
                     f"{info}/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
                 )
@@ -70,7 +75,10 @@ def test_it_builds_once_with_the_plugins_that_fit(cache):
         "hydra_colorlog-1.0.1",
         "hydra_core-1.0.7",
         "hydra_joblib_launcher-1.1.2",
+        "omegaconf-2.0.6",
+        "pyyaml-6.0",
         "setuptools-70.0",
+        "typing_extensions-4.0",
     ]
     assert installed(both[0]) == installed(both[1]) == expected
     assert subprocess.check_output([both[0], "-V"], text=True).startswith("Python 3.8")
