@@ -90,16 +90,15 @@ class Calls:
         )
         return call.args[1:] if passes_self or is_partial(module, call) else call.args
 
-    def passed(self, caller: Caller, callee: Definition, name: str) -> ast.expr | None:
+    def passed(self, caller: Caller, name: str, position: int | None) -> ast.expr | None:
         """What the call gives for a parameter: its argument, or a `*` or `**` that may hold it."""
         assert caller.call is not None
         if keyword := argument(caller.call, name):
             return keyword
-        names = self.parameters(callee)[0]
-        for position, value in enumerate(
-            self.positional(caller.module, caller.call) if name in names else ()
+        for index, value in enumerate(
+            () if position is None else self.positional(caller.module, caller.call)
         ):
-            if isinstance(value, ast.Starred) or position == names.index(name):
+            if isinstance(value, ast.Starred) or index == position:
                 return value
         return next((each.value for each in caller.call.keywords if each.arg is None), None)
 

@@ -191,10 +191,10 @@ class Constants:
             fixed = given[variable]
             yield from [Constant(fixed)] if isinstance(fixed, Options) else self.of(fixed, given, depth)
             return
-        edges = self._graph.into(variable)
+        edges = self._graph.straight_into(variable)
         for edge in edges:
             # A decorated or exported function is mostly called as its project calls it, or with its default.
-            if edge.source == STARTED_BY_OTHERS and len(edges) > 1:
+            if edge.source == STARTED_BY_OTHERS and any(each.source != edge.source for each in edges):
                 continue
             # A name that is built from itself would otherwise branch at every level.
             source = edge.source if isinstance(edge.source, Expression) else None

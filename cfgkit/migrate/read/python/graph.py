@@ -38,8 +38,22 @@ class Guess(NamedTuple):
     argument: str | int | None = None
 
 
+class GuessedArgument(NamedTuple):
+    """What calls on objects of unknown class give for a parameter. Methods of one name share this vertex."""
+
+    method: str
+    name: str
+    position: int | None
+
+
+class _Arguments(NamedTuple):
+    written: list[Expression]
+    unknown: list[Unknown]
+    is_left_out: bool  # by some caller
+
+
 Holder = Variable | Field | Result
-Vertex = Expression | Holder | Guess
+Vertex = Expression | Holder | Guess | GuessedArgument
 
 
 class Step(Enum):
@@ -65,6 +79,16 @@ class Graph:
         self.into = cache(lambda vertex: list(self._into(vertex)))
         self.out_of = cache(lambda module, node: list(self._out_of(module, node)))
         self._attribute_uses = cache(self._find_attribute_uses)
+        self._guessed = cache(
+            lambda of: self._arguments(calls.guessed_callers(of.method), of.name, of.position)
+        )
+
+    def straight_into(self, variable: Variable) -> list[Edge]:
+        """As `into`, with each guessed argument as an edge of its own."""
+        edges = []
+        for edge in self.into(variable):
+            edges += self.into(edge.source) if isinstance(edge.source, GuessedArgument) else [edge]
+        return edges
 
     def origins(self, module: Module, node: ast.expr) -> Iterator[Expression | Unknown]:
         """Backwards: all that the expression may be. Each is an expression that is no other's name."""
@@ -116,7 +140,7 @@ class Graph:
             if callees.guessed_name or not all(taking):
                 yield Edge(here, Guess(callees.guessed_name, key))
 
-    def readers(self, holder: Holder | Guess, *, everywhere: bool) -> Iterator[Vertex]:
+    def readers(self, holder: Holder | Guess | GuessedArgument, *, everywhere: bool) -> Iterator[Vertex]:
         """Forwards, from a holder. Unless `everywhere`, no object of an unknown class is searched for."""
         if isinstance(holder, Variable):
             yield from self._codebase.references(holder)
@@ -125,6 +149,8 @@ class Graph:
             yield Guess(holder.name)
         elif isinstance(holder, Result):
             yield from self._result_readers(holder)
+        elif isinstance(holder, GuessedArgument):
+            return  # it serves the way back; forwards, a `Guess` does its job
         elif everywhere and holder.name and holder.argument is not None:
             methods = self._classes.methods_named(holder.name)
             yield from filter(None, (self.parameter(method, holder.argument) for method in methods))
@@ -159,6 +185,8 @@ class Graph:
             yield from self._into_field(vertex)
         elif isinstance(vertex, Result):
             yield from (Edge(source, vertex) for source in _returned(vertex))
+        elif isinstance(vertex, GuessedArgument):
+            yield from (Edge(source, vertex) for source in self._guessed(vertex).written)
 
     def _between_expressions(self, module: Module, node: ast.expr) -> Iterator[Edge]:
         here, parts = Expression(module, node), steps.alternatives(node)
@@ -202,29 +230,44 @@ class Graph:
         else:
             yield Edge(Unknown("a lambda's parameter"), holder)
 
-    def _passed(
-        self, callee: Definition, name: str, default: ast.expr | None
-    ) -> Iterator[Expression | Unknown]:
-        if not any(name in names for names in self._calls.parameters(callee)):
+    def _passed(self, callee: Definition, name: str, default: ast.expr | None) -> Iterator[Vertex | Unknown]:
+        positional, by_keyword = self._calls.parameters(callee)
+        if name not in (*positional, *by_keyword):
             yield Unknown("self, *args or **kwargs")
             return
-        callers: list[Caller] = self._calls.callers(callee)
-        if not callers or _is_wrapped(callee) or not all(caller.call for caller in callers):
+        position = positional.index(name) if name in positional else None
+        callers = self._calls.callers(callee)
+        if not callers or _is_wrapped(callee):
             yield STARTED_BY_OTHERS
-        is_guessed = callee.is_method and callee.node.name != "__init__"
-        for caller in [*callers, *(self._calls.guessed_callers(callee.node.name) if is_guessed else ())]:
-            if caller.call and (passed := self._calls.passed(caller, callee, name)):
-                is_spread = (
+        written, unknown, is_left_out = self._arguments(callers, name, position)
+        yield from unknown
+        yield from written
+        if callee.is_method and callee.node.name != "__init__":
+            shared = GuessedArgument(callee.node.name, name, position)
+            guessed = self._guessed(shared)
+            yield from guessed.unknown
+            if guessed.written:
+                yield shared
+            is_left_out |= guessed.is_left_out
+        if default and (is_left_out or not callers):
+            yield Expression(callee.module, default)
+
+    def _arguments(self, callers: list[Caller], name: str, position: int | None) -> _Arguments:
+        written, unknown, is_left_out = [], [], False
+        for caller in callers:
+            if caller.call and (passed := self._calls.passed(caller, name, position)):
+                if (
                     isinstance(passed, ast.Starred)
                     or getattr(caller.module.parent(passed), "arg", "") is None
-                )
-                yield Unknown("* or **") if is_spread else Expression(caller.module, passed)
+                ):
+                    unknown.append(Unknown("* or **"))
+                else:
+                    written.append(Expression(caller.module, passed))
             elif caller.call is None or is_partial(caller.module, caller.call):
-                yield STARTED_BY_OTHERS
-            elif default:
-                yield Expression(callee.module, default)
-        if default and not callers:
-            yield Expression(callee.module, default)
+                unknown.append(STARTED_BY_OTHERS)
+            else:
+                is_left_out = True
+        return _Arguments(written, list(dict.fromkeys(unknown)), is_left_out)
 
     def _into_field(self, field: Field) -> Iterator[Edge]:
         family = [field.cls, *self._classes.descendants(field.cls)]
@@ -259,7 +302,8 @@ class Graph:
     def _plain_origins(self, module: Module, node: ast.expr) -> list[Expression]:
         """One step back from a parameter. A whole walk could lead to the field that is asking."""
         variable = self._codebase.variable(module, node)
-        return [e.source for e in self.into(variable) if isinstance(e.source, Expression)] if variable else []
+        edges = self.straight_into(variable) if variable else []
+        return [edge.source for edge in edges if isinstance(edge.source, Expression)]
 
     def parameter(self, callee: Definition, key: str | int) -> Holder | None:
         positional, by_keyword = self._calls.parameters(callee)

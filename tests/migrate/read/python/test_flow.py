@@ -1,7 +1,14 @@
 """A chain is rewritten only where it is certainly a config. `HERE` stands for `.agent.params.lr`."""
 
+from pathlib import Path
+
 import pytest
 
+from cfgkit.migrate.read.files.kinds import Kind
+from cfgkit.migrate.read.files.text_file import TextFile
+from cfgkit.migrate.read.python.codebase import Variable
+from cfgkit.migrate.read.python.module import Module
+from cfgkit.migrate.read.python.program import Program
 from tests.migrate.tools import APP, CONFIG, migrate
 
 OLD, NEW = ".agent.params.lr", ".agent.lr"
@@ -56,6 +63,8 @@ def test_followed(project, above, body, other):
         ("class T:\n  def __init__(self, c): self.c = c\n  def f(self): self.cHERE", "t = T(cfg)\nt.c = load()", ""),
         ("class T:\n  def __init__(self, c): self.c = c\n  def f(self): self.cHERE", "T(cfg)\nfind().c = load()", ""),
         ("class T:\n  def f(self, c): cHERE", "T().f(cfg), find().f(load())", ""),
+        ("class T:\n  def f(self, c): cHERE", "T().f(cfg), find().f(*given)", ""),
+        ("class T:\n  def f(self, c=FALLBACK): cHERE", "T().f(cfg), find().f()", ""),
         ("", "other.CFG = cfg\nother.CFG = load()", "CFG = None\ndef f(): CFGHERE"),
         ("def both(c): return load(), 1", "c = cfg\nc, _ = both(cfg)\ncHERE", ""),
         ("def both(c): return load()", "c = cfg\nc, _ = both(cfg)\ncHERE", ""),
@@ -80,6 +89,23 @@ def test_a_doubt_holds_for_every_use(project):
 def test_a_method_of_the_same_name_is_a_guess(project):
     tracker = "class Tracker:\n  def update(self, state): stateHERE"
     assert outcome(project, tracker, "find().update(cfg)") == (0, 1, ["moved-keys", "out-of-sight"])
+
+
+def test_a_guessed_argument_counts_by_its_position_in_each_method(project):
+    methods = "class U:\n  def f(self, c, n): cHERE\nclass T:\n  def f(self, n, c): cHERE"
+    assert outcome(project, methods, "U().f(cfg, 1), T().f(1, cfg), find().f(cfg, 1)")[:2] == (1, 1)
+    assert f"def f(self, c, n): c{NEW}" in project.read("app.py")
+
+
+def test_methods_of_one_name_do_not_multiply_the_edges():
+    def edges(count):
+        code = "".join(f"class T{n}:\n  def f(self, c, other): other.f(c, 1)\n" for n in range(count))
+        module = Module(TextFile(Path("app.py"), Kind.PYTHON, code.encode()))
+        graph = Program(Path(), [module]).graph
+        methods = [each.body[0] for each in module.classes]
+        return sum(len(graph.into(Variable(module, method, "c"))) for method in methods)
+
+    assert 0 < edges(50) <= 10 * edges(5)
 
 
 def test_a_function_of_the_same_name_is_another_one(project):

@@ -4,7 +4,7 @@ import ast
 
 from cfgkit.migrate.read.python.bindings import Unknown
 from cfgkit.migrate.read.python.flow.following import Flow
-from cfgkit.migrate.read.python.graph import STARTED_BY_OTHERS, Step, Vertex
+from cfgkit.migrate.read.python.graph import STARTED_BY_OTHERS, GuessedArgument, Step, Vertex
 from cfgkit.migrate.read.python.module import Expression, Module, is_constant
 
 _FOREIGN = Unknown("no config")
@@ -36,6 +36,8 @@ class Certainty:
 
     def _sources(self, where: Vertex) -> list[Vertex | Unknown]:
         flow = self._flow
+        if isinstance(where, GuessedArgument):
+            return [edge.source for edge in flow.program.graph.into(where)]
         if not flow.origins.get(where, True) or (self._as_composed and not flow.held.get(where)):
             return [_FOREIGN]
         if isinstance(where, Expression) and where in flow.origins:
