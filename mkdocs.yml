@@ -42,3 +42,4 @@ nav:
       - reference.md
       - limits.md
       - benchmarks.md
+      - benchmark-inputs.md
