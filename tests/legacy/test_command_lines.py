@@ -53,6 +53,7 @@ def test_new_spellings_are_final(project):
         ("1.3", "-m a=range(0.1,0.35,step=0.1)", "gave 0.30000000000000004"),
         ("1.3", "-m a=sort(range(0,5,2),reverse=true)", "not in the range"),
         ("1.3", "-m +exp=one,two", "exp/one"),
+        ("1.3", "-m ~a", "~a=VALUE"),
         ("1.3", "-m db=glob(*)", "sql_c"),
         ("1.3", "db=../exp/two", "`..`"),
         ("1.3", "hydra.sweeper.search_space.a.low=1", "hydra.sweeper.params"),
@@ -62,6 +63,15 @@ def test_new_spellings_are_final(project):
 def test_doubts(project, release, line, doubt):
     *others, last = translated(project.write(FILES), release, line)
     assert doubt in last.doubt and not any(each.doubt for each in others)
+
+
+def test_a_deletion_outside_a_sweep_needs_no_value(project):
+    assert translated(project.write(FILES), "1.3", "~a ~a=null") == [("~a", ""), ("~a", "")]
+
+
+def test_an_append_that_repeats_an_option_with_a_slash_follows_its_new_name(project):
+    project.write({**FILES, "db/sql/d.yaml": ""})
+    assert translated(project, "1.3", "+db=sql/c +db=sql/d") == [("+db=sql_c", ""), ("+db=sql/d", "")]
 
 
 def test_a_modern_line_stays(project):

@@ -10,7 +10,7 @@ from cfgkit.legacy.model.reshaping import RECURSIVE
 from cfgkit.legacy.model.sites import TARGET
 from cfgkit.legacy.model.slashes import goes_up
 from cfgkit.legacy.model.tree import Tree
-from cfgkit.legacy.scan.command_line_choices import option_names
+from cfgkit.legacy.scan.command_line_choices import is_multirun, option_names
 from cfgkit.legacy.scan.layers import Chosen
 from cfgkit.releases import Trait
 from cfgkit.syntax.interpolations import split_key
@@ -53,6 +53,9 @@ def about_meaning(override: Override, arguments: Sequence[str], tree: Tree, chos
         return (
             f"choose an empty option instead: Hydra 1.4 cannot delete `{group}` when its option has a slash"
         )
+    is_a_key = not tree.is_group(group) and group not in tree.layout.name_uses
+    if override.prefix == "~" and is_a_key and value.lower() in ("", "null") and is_multirun(arguments):
+        return f"write `~{override.key}=VALUE` with its value: in a sweep, Hydra 1.4 would delete only a null"
     if group in tree.layout.in_folder:
         return _about_a_listed_group(override, tree) or _about_options(group, value, tree)
     if "optuna" in sweeps.sweepers(tree) and (new := sweeps.for_optuna(value)):

@@ -88,8 +88,11 @@ def _in_todays_words(override: Override, primary: Document | None, tree: Tree) -
     def option(match: re.Match[str]) -> str:
         name = match[0]
         stand_in = tree.slashes.stand_ins.get((group, without_suffix(name)))
-        # A typed slash still works. But 1.4 refuses `..`, and `~db=sql/c` has to match the renamed item.
-        if stand_in and (goes_up(name) or override.prefix == "~"):
+        uses = tree.layout.group_uses.get(group, ()) if override.prefix == "+" else ()
+        is_repeated = any(name in use.default.options for use in uses)
+        # A typed slash still works. But 1.4 refuses `..`, and `~db=sql/c` has to match the renamed item,
+        # as has a `+db=sql/c` that repeats it.
+        if stand_in and (goes_up(name) or override.prefix == "~" or is_repeated):
             return stand_in.name
         if (
             name.endswith(".yml")

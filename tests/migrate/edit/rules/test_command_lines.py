@@ -104,7 +104,7 @@ def test_commands_outside_plain_shell(project, name, script):
 @pytest.mark.parametrize(
     ("before", "after", "findings"),
     [
-        ("~log", None, 1), ("~n", None, 0), ("~n=null", "~n", 0), ("out.yml=true", None, 1), ("++w.1=5", None, 1), ("++w.2=5", None, 0),
+        ("~log", None, 1), ("~n", None, 1), ("~n=null", "~n", 1), ("~n=1", None, 0), ("~db", None, 0), ("out.yml=true", None, 1), ("++w.1=5", None, 1), ("++w.2=5", None, 0),
         ("n=int(range(0,9,2.5))", None, 1), ("n=int(range(0,9,2))", None, 0), ("db=glob(*)", None, 1),
     ],
 )  # fmt: skip
