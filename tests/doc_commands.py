@@ -26,4 +26,5 @@ def run_block(text):
         done = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
         code = re.search(r"# exits (\d)", line)
         assert done.returncode == (int(code[1]) if code else 0), f"$ {line}\n{done.stdout}"
-        assert matches(shown, done.stdout), f"$ {line}\nThe page shows:\n{shown}\nIt printed:\n{done.stdout}"
+        printed = re.sub(r"(?m)^Installing Hydra .*\n", "", done.stdout)  # by whichever test comes first
+        assert matches(shown, printed), f"$ {line}\nThe page shows:\n{shown}\nIt printed:\n{printed}"
