@@ -64,6 +64,7 @@ def apply_edits(text: str, edits: Iterable[Edit]) -> str:
     starts = [edit.start for edit in ordered]
     carried = {span for edit in ordered if not isinstance(edit.new, str) for span in _spans_in(edit.new)}
     _refuse_overlaps(ordered, carried)
+    lifted = {edit.start: Span(*edit[:2]) for edit in ordered if edit[:2] in carried and not edit.new}
 
     def render(span: Span, whole: bool = False) -> str:
         pieces, position, moved_away = [], span.start, Span(0, 0)
@@ -77,6 +78,8 @@ def apply_edits(text: str, edits: Iterable[Edit]) -> str:
                 continue
             if start == end and moved_away.start <= _owner(edit) < moved_away.end:
                 continue
+            if start == end and lifted.get(start, span) != span and start <= _owner(edit) < lifted[start].end:
+                continue  # it moves with what starts here
             pieces.append(text[position:start])
             pieces.append(new if isinstance(new, str) else "".join(map(render_piece, new)))
             position = end

@@ -65,7 +65,8 @@ def change_scalar(text: str, node: Node, changes: Sequence[tuple[int, int, str]]
             ending = "\n" if node.style in ("|", ">") else ""
             return [Edit(start, node.end, quoted(_changed(value, changes)) + ending)]
         new = new.replace("'", "''") if node.style == "'" else new
-        edits.append(Edit(position, position + len(old), new, owner=position + len(changes) - index - 1))
+        owner = position + len(changes) - index - 1
+        edits.append(Edit(position, position + len(old), new, owner=owner, leads=last == 0))
     return edits
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from cfgkit.legacy.model.defaults import live_defaults
 from cfgkit.legacy.model.tree import Tree
 from cfgkit.legacy.rule import MOVED_ITEMS, Change, Output, rule
+from cfgkit.legacy.rules.defaults_self import self_first
 from cfgkit.legacy.scan.document import Document
 from cfgkit.releases import Release, Trait, upgrade_note
 from cfgkit.syntax import yaml_edits
@@ -27,6 +28,10 @@ def apply(document: Document, tree: Tree) -> Iterator[Output]:
         if default.entry and "override" not in default.keywords:
             yield Change(default.entry.key, 0, 0, "override ")
     others = [d.item for d in defaults if not d.selects_hydras_own and "override" not in d.keywords]
+    gets_a_schema = any(path == document.config_path for path, _ in tree.settings.schemas)
+    if any("override" not in d.keywords for d in own) and not (others or gets_a_schema):
+        # With nothing but overrides in its list, a config loses its own values to any `+group=option`.
+        yield self_first(document)
     others = [item for item in others if item.data != "_self_"]
     moved: list[Piece] = []
     for item in (default.item for default in own if others and default.item.start < others[-1].start):

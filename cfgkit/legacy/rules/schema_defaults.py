@@ -1,6 +1,7 @@
 """A schema that Hydra applied to the file of the same name is listed in that file's defaults."""
 
 from collections.abc import Iterator
+from itertools import takewhile
 
 from cfgkit.legacy.model.defaults import live_defaults
 from cfgkit.legacy.model.tree import Tree
@@ -44,12 +45,12 @@ def _list_schema(document: Document, tree: Tree, name: str) -> Iterator[Output]:
         )
         has_self = gets_self or any(default.is_self for default in defaults)
         yield _insert(document.text, entry.key, entry.value, 0, [item] if has_self else [item, _SELF])
-    elif own := next((default.item for default in defaults if default.is_self), None):
-        yield _insert(document.text, entry.key, entry.value, entry.value.children.index(own), [item])
-    else:  # the file's own values came last, and overrides must stay at the end of the list
-        plain = [d.item for d in defaults if "override" not in d.keywords and not d.selects_hydras_own]
+    else:  # without `_self_`, the file's own values came last. Overrides must stay at the end of the list.
+        above = list(takewhile(lambda default: not default.is_self, defaults))
+        plain = [d.item for d in above if "override" not in d.keywords and not d.selects_hydras_own]
         index = entry.value.children.index(plain[-1]) + 1 if plain else 0
-        yield _insert(document.text, entry.key, entry.value, index, [item, _SELF])
+        items = [item, _SELF] if len(above) == len(defaults) else [item]
+        yield _insert(document.text, entry.key, entry.value, index, items)
 
 
 def _insert(text: str, key: Node, listing: Node, index: int, items: list[str]) -> Edit:

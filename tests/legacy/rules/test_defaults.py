@@ -1,6 +1,9 @@
 """The rules for defaults lists, together, as they edit the same lines."""
 
+from itertools import permutations
+
 import pytest
+import yaml
 
 from cfgkit.legacy import engine
 from cfgkit.legacy.rule import rules_in
@@ -30,6 +33,18 @@ def test_flow_style():
         "defaults: [{hydra/output: x}, {a: b, optional: true}, c]\n",
         "defaults: [_self_, {optional a: b}, c, {override hydra/output: x}]\n",
     )
+
+
+@pytest.mark.parametrize("dialect", ["hydra-0.11", "hydra-1.0", "hydra-1.1"])
+@pytest.mark.parametrize("schemas", [(), (("config", "config_schema"),), (("runs/x", "x_schema"),)])
+@pytest.mark.parametrize("file", ["config.yaml", "runs/x.yaml"])
+def test_a_list_in_brackets_ends_as_one_with_dashes_does(dialect, schemas, file):
+    def converted(text):
+        return yaml.safe_load(convert({file: text}, dialect=dialect, schemas=schemas)[file].text)
+
+    pool = ["hydra/output: x", "hydra/launcher: y", "a: b", "c", "_self_"]
+    for items in (each for size in (1, 2, 3) for each in permutations(pool, size)):
+        assert converted(f"defaults: [{', '.join(items)}]\n") == converted(listing(*items)), items
 
 
 def test_0_11_keeps_the_last_of_a_repeated_group_overridable():
