@@ -62,6 +62,25 @@ def test_a_wrong_conversion_stops_the_write(project, capsys, release, flags, dia
     assert snapshot(project.root) == before
 
 
+@pytest.mark.parametrize("release", ["1.0.7", "1.1.2"])
+@pytest.mark.parametrize("listing", ["\n  - hydra/job_logging: disabled", " [hydra/job_logging: disabled]"])
+def test_a_list_of_hydras_own_groups_keeps_its_files_values_under_an_append(
+    project, capsys, release, listing
+):
+    project.write({"config.yaml": f"defaults:{listing}\nseed: 1\n", "db/a.yaml": "# @package db\nport: 1\n"})
+    code, output = verify(capsys, project, release, "--write")
+    assert code == 0 and "2 of 2 compositions identical" in output
+
+
+def test_a_second_migration_from_the_same_release_changes_nothing(project, capsys):
+    project.write({"config.yaml": "defaults:\n  - db: a\n", "db/a.yaml": "port: 1\n", "other.yaml": "a: 1\n"})
+    verify(capsys, project, "0.11.3", "--write")
+    before = snapshot(project.root)
+    assert verify(capsys, project, "0.11.3", "--write")[0] == 0 and snapshot(project.root) == before
+    project.write({"config.yaml": project.read("config.yaml").replace("db: a", "db: gone")})
+    assert "did not compose before either" in verify(capsys, project, "0.11.3")[1]
+
+
 def test_equal_values_with_other_arguments_are_caught(project, capsys, monkeypatch):
     monkeypatch.setattr(reshaping.Model, "needs_recursive", lambda *_: False)
     _, output = verify(capsys, project.write(TREES["0.11.3"]), "0.11.3")

@@ -45,6 +45,7 @@ class Bench:
         self._scratch = Path(
             self._exits.enter_context(tempfile.TemporaryDirectory(prefix="cfgkit-"))
         ).resolve()
+        self.changes_configs = bool(plan.config_changes)
         self._mirror = cache(lambda side: Mirror(self._scratch, plan, side))
         self._idle: dict[tuple[str, Side], list[subprocess.Popen[bytes]]] = {}
         ignored = shutil.ignore_patterns("__pycache__")

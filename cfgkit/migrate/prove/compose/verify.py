@@ -54,9 +54,15 @@ class Verification:
         )
         self._ask_the_rest(cases, firsts, extra)
         for case, old, *_ in (each for each in firsts if each.case.primary not in self._has_worked):
-            if is_started(case, project) and not lacks_code(old, project):
+            if is_started(case, project) and not lacks_code(old, project) and not self._is_migrated(case):
                 problem = f"did not compose before either: {old['error']}"
                 self.findings.append(case_finding(case, problem, "mend it, or delete it", self._secrets))
+
+    def _is_migrated(self, case: Case) -> bool:
+        """As in a second run with the same `--from`: the files need no edit, and compose on the new Hydra."""
+        if self._bench.changes_configs:
+            return False
+        return "error" not in self._bench.observe(self._new_pythons[0], Side.NEW, case, Leeway())
 
     def _ask_the_rest(
         self, cases: Mapping[Configs, Cases], firsts: list[Answer], extra: Sequence[Sequence[str]]
