@@ -67,7 +67,8 @@ class Wording:
         if not lines:
             return None
         named = re.search(
-            r"""['"\u2018]([^'"\u2019]+)['"\u2019]|(\S+): Permission denied|File (\S+) cannot""", lines[-1]
+            r"""(?<!\w)['"\u2018]([^'"\u2019]+)['"\u2019]|(\S+): Permission denied|File (\S+) cannot""",
+            lines[-1],
         )
         if named is None:
             return "a write outside its copy was refused"

@@ -103,7 +103,12 @@ def test_what_counts_as_the_same_lines(olds, new, is_cut, expected):
     assert compare_lines(olds, new, is_cut) == expected
 
 
-def test_a_part_that_fails_on_both_sides_is_a_finding(project, capsys):
+def test_an_apostrophe_starts_no_path(project, capsys):
+    said = tried(capsys, project, """raise OSError("Couldn't open '/data/x': Permission denied")""")[1]
+    assert "a write to /data/x was refused" in said
+
+
+def test_a_part_that_fails_on_both_sides_is_a_finding(project, capsys, unmeasured):
     code, said = tried(
         capsys, project, "assert cfg.a == 1, 'bad a'", run="python app.py; python app.py a=2; true"
     )
