@@ -228,3 +228,17 @@ def nest(text: str, root: Node, name: str) -> list[Edit]:
     lines = _lines(text, first, after_comments(text, root, 1))
     indented = [Edit(at, at, "  ") for at in lines if text[at] not in "\r\n"]
     return [Edit(first, first, f"{key}:\n", owner=first + 1), *indented]
+
+
+def insert_items(text: str, key: Node, listing: Node, index: int, items: list[str], owner: int) -> Edit:
+    """Before the item at `index`. `owner` orders several insertions at one place."""
+    children = listing.children
+    if not listing.flow:
+        position = after(text, children[index - 1]) if index else line_end(text, key.end)
+        margin = " " * column(text, dash_of(text, children[0]))
+        return Edit(position, position, "".join(f"{margin}- {item}\n" for item in items), owner=owner)
+    if index:
+        return Edit(children[index - 1].end, children[index - 1].end, ", " + ", ".join(items), owner=owner)
+    if children:
+        return Edit(children[0].start, children[0].start, ", ".join(items) + ", ", owner=owner)
+    return Edit(listing.end - 1, listing.end - 1, ", ".join(items))

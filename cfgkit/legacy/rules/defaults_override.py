@@ -4,8 +4,7 @@ from collections.abc import Iterator
 
 from cfgkit.legacy.model.defaults import live_defaults
 from cfgkit.legacy.model.tree import Tree
-from cfgkit.legacy.rule import MOVED_ITEMS, Change, Output, rule
-from cfgkit.legacy.rules.defaults_self import self_first
+from cfgkit.legacy.rule import MOVED_ITEMS, SELF_ITEM, Change, Output, rule
 from cfgkit.legacy.scan.document import Document
 from cfgkit.releases import Release, Trait, upgrade_note
 from cfgkit.syntax import yaml_edits
@@ -31,7 +30,7 @@ def apply(document: Document, tree: Tree) -> Iterator[Output]:
     gets_a_schema = any(path == document.config_path for path, _ in tree.settings.schemas)
     if any("override" not in d.keywords for d in own) and not (others or gets_a_schema):
         # With nothing but overrides in its list, a config loses its own values to any `+group=option`.
-        yield self_first(document)
+        yield yaml_edits.insert_items(text, document.defaults_entry.key, listing, 0, ["_self_"], SELF_ITEM)
     others = [item for item in others if item.data != "_self_"]
     moved: list[Piece] = []
     for item in (default.item for default in own if others and default.item.start < others[-1].start):

@@ -24,25 +24,13 @@ def apply(document: Document, tree: Tree) -> Iterator[Output]:
     own = next((default.item for default in defaults if default.item.data == "_self_"), None)
     if own is listing.children[0]:
         return
-    if own is None:
-        yield self_first(document)
-    elif listing.flow:
-        yield self_first(document)
+    if own is None or listing.flow:
+        yield yaml_edits.insert_items(text, document.defaults_entry.key, listing, 0, ["_self_"], SELF_ITEM)
+    if own and listing.flow:
         before, _, *after = listing.children[listing.children.index(own) - 1 :]
         yield Edit(own.start, after[0].start) if after else Edit(before.end, own.end)
-    else:  # the old release skipped it, wherever it stood
+    elif own:  # the old release skipped it, wherever it stood
         line = Span(line_start(text, own.start), line_end(text, own.start))
         top = line_end(text, document.defaults_entry.key.end)
         yield Edit(*line)
         yield Edit(top, top, (line,), owner=SELF_ITEM)
-
-
-def self_first(document: Document) -> Edit:
-    """Puts `_self_` before the first item of the defaults list."""
-    assert document.defaults_entry
-    text, entry = document.text, document.defaults_entry
-    first = entry.value.children[0]
-    if entry.value.flow:
-        return Edit(first.start, first.start, "_self_, ", owner=SELF_ITEM)
-    top, margin = line_end(text, entry.key.end), yaml_edits.column(text, yaml_edits.dash_of(text, first))
-    return Edit(top, top, " " * margin + "- _self_\n", owner=SELF_ITEM)

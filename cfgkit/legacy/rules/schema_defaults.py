@@ -9,8 +9,8 @@ from cfgkit.legacy.rule import SCHEMA_ITEM, Output, rule
 from cfgkit.legacy.scan.document import Document
 from cfgkit.releases import Release, Trait, upgrade_note
 from cfgkit.syntax import yaml_edits
-from cfgkit.syntax.edits import Edit, line_end, line_start
-from cfgkit.syntax.yaml_nodes import SEQUENCE, Node
+from cfgkit.syntax.edits import Edit, line_start
+from cfgkit.syntax.yaml_nodes import SEQUENCE
 
 _SELF = "_self_"
 
@@ -44,29 +44,15 @@ def _list_schema(document: Document, tree: Tree, name: str) -> Iterator[Output]:
             d.selects_hydras_own for d in defaults
         )
         has_self = gets_self or any(default.is_self for default in defaults)
-        yield _insert(document.text, entry.key, entry.value, 0, [item] if has_self else [item, _SELF])
+        yield yaml_edits.insert_items(
+            document.text, entry.key, entry.value, 0, [item] if has_self else [item, _SELF], SCHEMA_ITEM
+        )
     else:  # without `_self_`, the file's own values came last. Overrides must stay at the end of the list.
         above = list(takewhile(lambda default: not default.is_self, defaults))
         plain = [d.item for d in above if "override" not in d.keywords and not d.selects_hydras_own]
         index = entry.value.children.index(plain[-1]) + 1 if plain else 0
         items = [item, _SELF] if len(above) == len(defaults) else [item]
-        yield _insert(document.text, entry.key, entry.value, index, items)
-
-
-def _insert(text: str, key: Node, listing: Node, index: int, items: list[str]) -> Edit:
-    """Before the item at `index`. Where another rule inserts at the same place, these come first."""
-    children = listing.children
-    if not listing.flow:
-        position = yaml_edits.after(text, children[index - 1]) if index else line_end(text, key.end)
-        margin = " " * yaml_edits.column(text, yaml_edits.dash_of(text, children[0]))
-        return Edit(position, position, "".join(f"{margin}- {item}\n" for item in items), owner=SCHEMA_ITEM)
-    if index:
-        return Edit(
-            children[index - 1].end, children[index - 1].end, ", " + ", ".join(items), owner=SCHEMA_ITEM
-        )
-    if children:
-        return Edit(children[0].start, children[0].start, ", ".join(items) + ", ", owner=SCHEMA_ITEM)
-    return Edit(listing.end - 1, listing.end - 1, ", ".join(items))
+        yield yaml_edits.insert_items(document.text, entry.key, entry.value, index, items, SCHEMA_ITEM)
 
 
 def _new_list(document: Document, items: list[str]) -> Edit:
