@@ -52,7 +52,7 @@ class _RunKeeper(TrainerCallback):
     def on_train_begin(self, args: Any, state: Any, control: Any, **others: Any) -> None:
         own = [(Path(args.output_dir), _CHECKPOINTS)]
         self._training.begin(self.start, state.global_step, own, _PASS_THE_CHECKPOINT, self._trainer.model)
-        self._training.note_start()
+        self._training.note_start(self._as_rank_0_says)
         self._saved_step, self._is_training = state.global_step, True
         if state.best_model_checkpoint and not os.path.exists(
             state.best_model_checkpoint

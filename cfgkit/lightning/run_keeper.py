@@ -73,11 +73,9 @@ class RunKeeper:
         self._training.begin(
             start, trainer.global_step, own, _PASS_THE_CHECKPOINT, module, is_own=is_requeued
         )
-        self._training.note_start()
-        if (
-            self._training.keeps_a_spare
-            and self._training.spare.marks.get("stopped_at") == trainer.global_step
-        ):
+        self._training.note_start(trainer.strategy.broadcast)
+        had_stopped = self._training.spare.marks.get("stopped_at") == trainer.global_step
+        if self._training.keeps_a_spare and trainer.strategy.broadcast(had_stopped):
             trainer.should_stop = True  # an early stop is in no checkpoint
         self._is_training, self._is_short = True, False
         self._mark_the_best(trainer)
@@ -151,6 +149,7 @@ class RunKeeper:
         self._mark_the_best(trainer)
         self._training.note_end(is_short=self._is_short)
         self._is_training = False
+        trainer.strategy.barrier()  # the other ranks may ask for the best checkpoint next
 
     def _mark_the_best(self, trainer: Any) -> None:
         saver = next((each for each in restoring.savers(trainer) if each.monitor), None)

@@ -23,10 +23,13 @@ hydra: {callbacks: {run: {resume: auto}}}
 """
 # Each attempt is a fork, since importing the libraries takes longer than the training.
 ATTEMPTS = """
-import io, json, os, pathlib, signal, sys, hydra, torch, cfgkit
+import io, json, os, pathlib, signal, sys, time, hydra, torch, cfgkit
+
+def say(word, text):
+    os.write(1, f"{word} {text}{os.linesep}".encode())  # in one piece, since ranks share the output
 
 def moment(name):
-    print("AT", name, flush=True)
+    say("AT", name)
     if name == os.environ.get("KILL_AT"):
         os.kill(os.getpid(), signal.SIGKILL)
 
@@ -43,12 +46,12 @@ def repeat(main):
             main()
             os._exit(0)
         assert os.waitpid(child, 0)[1] == signal.SIGKILL
-        print("AT restart", flush=True)
+        say("AT", "restart")
     os.environ["KILL_AT"] = ""
     main()
 """
 LIGHTNING = """
-import functools, time
+import functools
 from attempts import *
 pl = __import__(os.environ.get("PACKAGE", "lightning.pytorch"), fromlist=["Trainer"])
 torch.save = functools.partial(original := torch.save); torch.save.__wrapped__ = original
@@ -91,7 +94,7 @@ def main(cfg):
     exec(os.environ.get("THEN", ""))
     moment("end")
     trainer.test(model, data, verbose=False)
-    print("END", json.dumps([model.weight.item(), *(each and os.path.basename(each) for each in (cfg.best, cfg.ckpt))]))
+    say("END", json.dumps([model.weight.item(), *(each and os.path.basename(each) for each in (cfg.best, cfg.ckpt))]))
 
 if __name__ == "__main__":
     repeat(main)
@@ -113,20 +116,22 @@ save.__wrapped__, torch.save = torch.save, save
 @hydra.main(config_path=".", config_name="config", **cfgkit.hydra_options())
 def main(cfg):
     global trainer
+    run = cfgkit.current_run()
     transformers.set_seed(0)
     sizes = {"hidden_size": 8, "num_hidden_layers": 1, "num_attention_heads": 1, "intermediate_size": 8}
     model = BertForSequenceClassification(BertConfig(vocab_size=8, **sizes))
     steps = {"save_steps": 10, "eval_steps": 10, "eval_strategy": "steps", "metric_for_best_model": "loss"}
-    options = {"per_device_train_batch_size": 1, "num_train_epochs": 6, "learning_rate": 0.01, "disable_tqdm": True}
-    arguments = transformers.TrainingArguments(str(cfgkit.current_run().models), use_cpu=True, report_to=[], **steps, **options)
+    options = {"per_device_train_batch_size": 1, "num_train_epochs": cfg.get("epochs", 6), "learning_rate": 0.01, "disable_tqdm": True}
+    arguments = transformers.TrainingArguments(str(run.models), use_cpu=True, report_to=[], **steps, **options)
     rows = lambda label: [{"input_ids": [index, 2], "labels": label} for index in range(4)]
     trainer = Trainer(model, arguments, train_dataset=rows(0), eval_dataset=rows(1), callbacks=[Moments(), *eval(os.environ.get("CALLBACKS", "()"))])
     record_run(trainer)
     trainer.train(resume_from_checkpoint=cfg.ckpt)
+    exec(os.environ.get("THEN", ""))
     moment("end")
     trainer.predict(rows(0))
     weights = sum(each.abs().sum().item() for each in model.parameters())
-    print("END", json.dumps([weights, *(os.path.basename(each) for each in (cfg.best, cfg.ckpt))]))
+    say("END", json.dumps([weights, *(each and os.path.basename(each) for each in (cfg.best, cfg.ckpt))]))
 
 repeat(main)
 """
@@ -210,6 +215,38 @@ def test_two_ranks(project, strategy):
         {"rank": 0},
         {"best_val_loss": 0, "val_loss": 1, "test_loss": 7},
     )
+
+
+LATE_RANK = "[pl.callbacks.LambdaCallback(on_train_start=lambda trainer, _: time.sleep(trainer.global_rank))]"
+TORCHRUN = ["-m", "torch.distributed.run", "--standalone", "--local-addr=127.0.0.1", "--nproc-per-node=2"]
+LATE_TRAINER_RANK = """[type("Late", (transformers.TrainerCallback,), {
+    "on_train_begin": lambda self, args, *_, **__: time.sleep(args.process_index)})()]"""
+SLOW_DISK = """
+sync = os.fsync
+os.fsync = lambda file: time.sleep(0.1) or sync(file)
+"""
+
+
+@pytest.mark.parametrize(
+    ("app", "late"), [(LIGHTNING, LATE_RANK), (TRAINER, LATE_TRAINER_RANK)], ids=["lightning", "trainer"]
+)
+def test_a_rank_that_starts_late_keeps_in_step(project, app, late):
+    env = {**LOOPBACK, "CALLBACKS": late}
+    done = make(project, app).python(*TORCHRUN, "app.py", "+trainer={devices:2,max_epochs:3}", env=env)
+    one, other = lines(done, "END")
+    assert one == other and record_in(the_run(project))["status"] == "completed"
+
+
+@pytest.mark.parametrize(
+    ("app", "best"),
+    [(LIGHTNING, "epoch=1-step=4.ckpt"), (TRAINER, "checkpoint-2")],
+    ids=["lightning", "trainer"],
+)
+def test_every_rank_gets_the_best_checkpoint_of_the_last_epoch(project, app, best):
+    make(project, app).write({"attempts.py": ATTEMPTS + SLOW_DISK})
+    env = {**LOOPBACK, "THEN": "say('BEST', os.path.basename(cfg.best or ''))"}
+    typed = ["ckpt=null", "+trainer={devices:2,max_epochs:2}", "+epochs=1"]
+    assert lines(project.python(*TORCHRUN, "app.py", *typed, env=env), "BEST") == [best, best]
 
 
 def test_what_the_task_says_wins_and_users_checkpoints_suffice(project):

@@ -3,7 +3,7 @@
 import math
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 from weakref import WeakSet
@@ -29,6 +29,7 @@ class Training:
         self.resumed, self._asked = run.resumed, current.patterns_asked()
         self.spare = Spare(run.models)
         self.writes = False  # only one rank does
+        self.keeps_a_spare = False  # the same on all ranks, since they save it together
         self._is_the_main_line = False
         self._folders: list[str] = []
         self._goes_on = False
@@ -83,8 +84,10 @@ class Training:
             path = (found := newest_whole(matches_in(folder, pattern))) and found.path
         return str(path) if path else None
 
-    def note_start(self) -> None:
-        """After `begin` on every rank."""
+    def note_start(self, as_rank_0_says: Callable[[bool], bool]) -> None:
+        """Another rank may have read the notes too late, or resolved other parts of the config."""
+        # A later stage's state would be given to the first stage after a restart.
+        self.keeps_a_spare = as_rank_0_says(self._is_the_main_line and any(map(is_for_resuming, self._asked)))
         if self.writes and not self._is_the_main_line and not self.spare.marks.get("is_pinned"):
             self.keep_the_newest()
             self.pin()
@@ -142,11 +145,6 @@ class Training:
         ):
             with only_a_warning(self.place.dir):
                 best.mark(self.place, path, monitor=monitor, score=score)
-
-    @property
-    def keeps_a_spare(self) -> bool:
-        """A later stage's state would be given to the first stage after a restart."""
-        return self._is_the_main_line and any(map(is_for_resuming, self._asked))
 
     def has_new_checkpoint(self) -> bool:
         """Since the last call. One that is written over, as `last.ckpt` is, can be lost in a kill."""
