@@ -18,12 +18,17 @@ class Means:
 
     def compute(self, module: Any, scores: dict[str, dict[str, Any]]) -> Iterator[tuple[str, Any]]:
         """`scores` are by dataset, and then by name."""
-        for name, samples in sorted(self._samples.items()):  # every rank must reduce in one order
-            if datasets := [each for each in samples if name in scores.get(each, ())]:
-                counts = torch.tensor([float(samples[each]) for each in datasets], device=module.device)
-                weights = module.trainer.strategy.reduce(counts, reduce_op="sum")
-                values = torch.stack([scores[each][name].to(weights).reshape(()) for each in datasets])
-                yield name, (values * weights).sum() / weights.sum()
+        strategy = module.trainer.strategy
+        # A step may log a name on some ranks only, and all of them must reduce the same names.
+        for name in strategy.broadcast(sorted(self._samples)):
+            sums = torch.zeros(2, device=module.device)
+            for dataset, samples in self._samples[name].items():
+                if name in scores.get(dataset, ()):
+                    sums[0] += scores[dataset][name].to(sums).reshape(()) * samples
+                    sums[1] += samples
+            total, weight = strategy.reduce(sums, reduce_op="sum")
+            if weight:
+                yield name, total / weight
 
 
 def samples_in_batch(module: Any) -> int:

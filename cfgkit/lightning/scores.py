@@ -103,6 +103,8 @@ class Scores:
 
     def log_means(self) -> None:
         """For `log_mean`, in which each sample counts equally."""
+        if not self._logs_mean:
+            return
         for name, mean in self._means.compute(self._module, self._values["callback"]):
             self._plain_log(f"{_MEAN}{self.separator}{name}", mean, sync_dist=True)
 

@@ -396,6 +396,8 @@ import cfgkit, hydra, lightning, torch, torchmetrics
 from cfgkit.lightning import DatasetsMixin
 
 class Model(DatasetsMixin, lightning.LightningModule):
+    log_mean = True
+
     def __init__(self, validation_ds):
         super().__init__()
         self.validation_ds, self.outputs, self.top = validation_ds, [], torchmetrics.MaxMetric()
@@ -409,6 +411,8 @@ class Model(DatasetsMixin, lightning.LightningModule):
         self.top.update(batch)
         self.log("top", self.top)
         self.log("loss", batch.mean(), sync_dist=True)
+        if batch in (2, 6):  # only rank 0 gets these
+            self.log("rare", batch.mean())
 
     def on_validation_epoch_end(self):
         self.log("sum", self.all_gather(torch.cat(self.outputs)).sum(), sync_dist=True)
@@ -417,7 +421,7 @@ class Model(DatasetsMixin, lightning.LightningModule):
 def main(cfg):
     trainer = lightning.Trainer(accelerator="cpu", devices=2, strategy="ddp_spawn", logger=False)
     trainer.validate(hydra.utils.instantiate(cfg.model), verbose=False)
-    print([trainer.callback_metrics[name].item() for name in ("loss", "top", "sum", "3_sum")])
+    print([trainer.callback_metrics[name].item() for name in ("loss", "top", "sum", "3_sum", "mean_loss", "mean_rare")])
 
 if __name__ == "__main__":
     main()
@@ -428,7 +432,7 @@ def test_the_mean_over_two_spawned_ranks(project):
     config = "model: {_target_: app.Model, validation_ds: {ds_item: [1, 3], scale: '${.ds_item}', val_dl_idx: mean}}"
     project.write({"app.py": RANKS, "config.yaml": config})
     done = project.python("app.py", env={"GLOO_SOCKET_IFNAME": "lo", "MASTER_ADDR": "127.0.0.1"})
-    assert done.stdout.splitlines()[-1] == "[3.0, 6.0, 12.0, 18.0]"
+    assert done.stdout.splitlines()[-1] == "[3.0, 6.0, 12.0, 18.0, 3.0, 4.0]"
 
 
 class Tally:
