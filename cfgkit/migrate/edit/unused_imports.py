@@ -13,8 +13,8 @@ _LIBRARIES = ("hydra", "omegaconf")  # no package offers these to its users
 
 
 def without_unused_imports(old: Module, new: Module, codebase: Codebase) -> str:
-    unused = _unused(new.tree)
-    left_over = unused - _unused(old.tree) if unused else unused
+    unused = _unused(new)
+    left_over = unused - _unused(old) if unused else unused
     names = {
         name for name in left_over if not (_is_exported(old, name, codebase) or _is_in_a_magic(new, name))
     }
@@ -52,17 +52,18 @@ def _bound(alias: ast.alias) -> str:
     return alias.asname or alias.name.partition(".")[0]
 
 
-def _unused(tree: ast.Module) -> set[str]:
-    nodes = list(ast.walk(tree))
-    used = {node.id for node in nodes if isinstance(node, ast.Name)}
+def _unused(module: Module) -> set[str]:
+    used = {node.id for node in module.index.of_type(ast.Name)}
     # A string can use a name too.
-    places = [tree] if used & _READ_NAMES_FROM_TEXT else _annotations(nodes)
+    places = [module.tree] if used & _READ_NAMES_FROM_TEXT else _annotations(module)
     for node in (each for place in places for each in ast.walk(place)):
         used.update(re.findall(r"\w+", literal_text(node) or ""))
-    return {_bound(alias) for node in _imports(nodes) for alias in node.names} - used
+    return module.imports.keys() - used
 
 
-def _annotations(nodes: Iterable[ast.AST]) -> list[ast.AST]:
+def _annotations(module: Module) -> list[ast.AST]:
+    kinds = (ast.arg, ast.AnnAssign, ast.FunctionDef, ast.AsyncFunctionDef)
+    nodes = (node for kind in kinds for node in module.index.by_type.get(kind, ()))
     found = (getattr(node, "annotation", None) or getattr(node, "returns", None) for node in nodes)
     return [each for each in found if each]
 

@@ -59,7 +59,8 @@ class Codebase:
         self._by_last_name: dict[str, list[tuple[str, ...]]] = defaultdict(list)
         for parts in self._by_parts:
             self._by_last_name[parts[-1]].append(parts)
-        self.naming = Vocabulary(modules).modules_with
+        self._vocabulary = Vocabulary(modules)
+        self.naming = self._vocabulary.modules_with
         self.mentioning = cache(self._mentioning)
         self.assigning = cache(self._assigning)
         self.references = cache(self._references)
@@ -70,7 +71,7 @@ class Codebase:
 
     def _mentioning(self, *words: str) -> list[Module]:
         if len(words) == 1:
-            return [module for module in self.modules if words[0] in module.text]
+            return self._vocabulary.modules_mentioning(words[0])
         found = {module for word in words for module in self.mentioning(word)}
         return [module for module in self.modules if module in found]
 
@@ -165,19 +166,18 @@ class Codebase:
         return self.module_named(importer, package.removesuffix(".") if package.strip(".") else package)
 
     def _may_see(self, module: Module, variable: Variable) -> bool:
-        """A cheap test, which spares most files their index."""
+        """A cheap test, which spares most files their parse."""
         homes = {variable.module.path.stem, *variable.module.path.parts[-4:-1], "from ."}
         if not any(home in module.text for home in homes) and variable.name not in module.import_lines:
             return False
-        named = [each for each in module.all_imports if each.alias.name in (variable.name, "*")]
-        dotted = {each.target.removesuffix(each.alias.name) + variable.name for each in named}
+        split = (each.rpartition(".") for each in module.loads)
+        dotted = {home + dot + variable.name for home, dot, last in split if last in (variable.name, "*")}
         for end in re.finditer(rf"\.{variable.name}\b", module.text):
             # Searching for the end and looking back is many times faster than one pattern for both.
             before = _NOT_DOTTED.split(module.text[line_start(module.text, end.start()) : end.start()])[-1]
             first = before.partition(".")[0]
-            dotted.update(
-                each.target + before.removeprefix(first) + end[0] for each in module.imports.get(first, ())
-            )
+            imports = module.imports.get(first, ()) if first and first in module.import_lines else ()
+            dotted.update(each.target + before.removeprefix(first) + end[0] for each in imports)
         return any(self.variable_named(module, name) == variable for name in dotted)
 
     def _directly_loaded(self, module: Module) -> set[Module]:
@@ -199,9 +199,9 @@ class Codebase:
         return found
 
     def calls_to(self, *names: str) -> Iterator[tuple[Module, ast.Call]]:
-        last_names = {name.rpartition(".")[2] for name in names}
+        with_a_last_name = {module for name in names for module in self.naming(name.rpartition(".")[2])}
         for module in self.mentioning(*{name.partition(".")[0] for name in names}):
-            if any(name in module.text for name in last_names):
+            if module in with_a_last_name:
                 yield from ((module, call) for call in module.calls_to(*names))
 
 

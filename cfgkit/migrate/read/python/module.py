@@ -18,7 +18,9 @@ Function = ast.FunctionDef | ast.AsyncFunctionDef
 Located = ast.expr | ast.stmt | ast.keyword | ast.alias | ast.arg | ast.ExceptHandler
 _LONGEST_QUOTE = 80
 _IMPORT = re.compile(
-    r"(?m)(?:^|[;:])[ \t]*((?:from[ \t]+[\w.]+[ \t\\\n]+)?import\b *(?:\([^)]*\)|(?:\\\n|[^\n;])*))"
+    r"""(?:^|[;:]) [ \t]* (?: from\b (?P<package>(?:[\w. \t]|\\\n)+?) )? \bimport\b (?:[ \t]|\\\n)*
+        (?P<names> \( (?:[^)#]|\#.*\n)* \) | (?:\\\n|[^\n;])* )""",
+    re.MULTILINE | re.VERBOSE,
 )
 
 
@@ -48,7 +50,9 @@ class Module:
         """Found without a parse, so a line in a string may be among them."""
         lines, position, last = [], 0, self.text.rfind("import")  # most of a file lies after that
         while position <= last and (found := _IMPORT.search(self.text, position)):
-            lines.append(" ".join(re.sub(r"#.*|[\\()]", "", found[1]).split()))
+            package = re.sub(r"[\s\\]", "", found["package"] or "")
+            names = re.sub(r"#.*|[\\()]", "", found["names"]).split()
+            lines.append(" ".join([*(["from", package] if package else []), "import", *names]))
             position = found.end()
         return "\n".join(lines)
 
@@ -57,7 +61,7 @@ class Module:
         """The dotted names that its imports may load."""
         found = []
         for line in self.import_lines.splitlines():
-            before, _, names = f" {line}".partition(" import")
+            before, _, names = f" {line}".partition(" import ")
             package = before.removeprefix(" from ")
             start = package if package.endswith(".") or not package else f"{package}."
             found += [start + name.split()[0] for name in names.split(",") if name.strip()]

@@ -8,7 +8,7 @@ from cfgkit.migrate.read.files.kinds import Kind
 from cfgkit.migrate.read.files.text_file import TextFile
 from cfgkit.migrate.read.scripts.path_lookup import PathReader
 from cfgkit.migrate.read.scripts.words import Word
-from cfgkit.migrate.read.scripts.wrappers import called_modules
+from cfgkit.migrate.read.scripts.wrappers import called_modules, may_be_a_wrapper
 
 # Commands that run the program that follows their own options.
 _STARTER = re.compile(
@@ -33,8 +33,9 @@ class Programs:
     def __init__(self, sources: Sequence[TextFile], programs: Collection[Path]) -> None:
         self._app_of = {program: program for program in programs}  # wrappers are added below
         self._console_scripts: dict[str, Path] = {}
-        for source in sources:
-            if source.kind is Kind.PYTHON and source.path not in self._app_of:
+        modules = {path.parent.name if path.stem == "__init__" else path.stem for path in programs}
+        for source in (each for each in sources if each.kind is Kind.PYTHON):
+            if may_be_a_wrapper(source.text, modules) and source.path not in self._app_of:
                 files = [file for module in called_modules(source.text) for file in _module_files(module)]
                 if app := _only_one_ending_in(files, programs):
                     self._app_of[source.path] = app
@@ -105,6 +106,6 @@ def _module_files(module: str, in_a_package: str = "__init__") -> list[str]:
 
 def _expanded(value: str, paths: PathReader) -> list[str]:
     """A variable may hold several words, as in TRAIN="python train.py"."""
-    if re.fullmatch(r"\$[({]?\w+[)}]?", value):
+    if value.startswith("$") and re.fullmatch(r"\$[({]?\w+[)}]?", value):
         return re.findall(r"(?:\$\(.*\)|\S)+", paths.expand(value))
     return [value]

@@ -17,6 +17,7 @@ _BETWEEN_WORDS = re.compile(
       | (?P<redirection>(?!{_PLACEHOLDER})(?:\d*|&)(?:>>|>\||<<<?|[<>])&?)""",
     re.VERBOSE,
 )
+_PLAIN_WORD = re.compile(r"[ \t]*([\w./=,:+-]+)(?=[ \t\n])")
 _PLAIN_PIECE = re.compile(
     rf"""[\w./=,:+-]+ | \$\{{\{{.*?\}}\}} | {_PLACEHOLDER}
        | \\(?![ \t]*\n). | (?<=\w)\([^()\n]*\) | \\\n(?=[^\s\\])""",
@@ -37,6 +38,7 @@ _EXPANSION = re.compile(rf"{_SUBSTITUTION}|\$(?:\w+|[@*#?!])|`[^`]*`")
 _UNQUOTED_EXPANSION = re.compile(rf"{_EXPANSION.pattern}|{_PLACEHOLDER}")
 _ARRAY, _ARRAY_USE = re.compile(r"(\w+)\+?=\("), re.compile(r"\$\{(\w+)\[[@*]\]\}")
 _NEEDS_READING = re.compile(r"""['"\\]""")
+_PLAINLY_QUOTED = re.compile(r'[\w./=,:+-]*"[^"\\]*"')
 _RUNS_PYTHON = re.compile(r"\b(?:python[\d.]*|torchrun)\s|\.py\s")
 _INNER_COMMAND = re.compile(
     r"""(?:[\w-]+\+?=)?(?:"?\$?\((?P<substituted>.*)\)"?|"(?P<double>(?:[^"\\]|\\\n)*)"|'(?P<single>[^']*)')""",
@@ -117,6 +119,10 @@ def _tokens(text: str, *, is_script: bool) -> Iterator[_Token]:
     """A here-document's lines are of the kind `text`."""
     position, marks = 0, []
     while position < len(text):
+        if word := _PLAIN_WORD.match(text, position):  # most are, and this is several times as fast
+            position = word.end()
+            yield _Token("word", word.start(1), position)
+            continue
         between = _BETWEEN_WORDS.match(text, position)
         end = between.end() if between else _end_of_word(text, position, is_script=is_script)
         kind = str(between.lastgroup) if between else "word" if end > position else "end"
@@ -159,9 +165,7 @@ def split_commands(snippet: Snippet, *, is_script: bool = False) -> Iterator[lis
     is_redirected = False
     for kind, start, end in _tokens(snippet.text + "\n", is_script=is_script):
         if kind == "word" and not is_redirected:
-            value = snippet.text[start:end]
-            if _NEEDS_READING.search(value):
-                value = "".join(letter.text for letter in letters_of(value))
+            value = _value_of(snippet.text[start:end])
             words.append(Word(snippet.positions[start], snippet.positions[end], value, snippet.host))
             inner += _inner_command(snippet, start, end) if holds_a_command(value) else []
         elif kind in ("end", "text"):
@@ -173,6 +177,14 @@ def split_commands(snippet: Snippet, *, is_script: bool = False) -> Iterator[lis
                 yield from split_commands(each)
             words, inner = [], []
         is_redirected = kind == "redirection" or (is_redirected and kind == "gap")
+
+
+def _value_of(written: str) -> str:
+    if not _NEEDS_READING.search(written):
+        return written
+    if _PLAINLY_QUOTED.fullmatch(written):
+        return written.replace('"', "")
+    return "".join(letter.text for letter in letters_of(written))
 
 
 @lru_cache(maxsize=1)  # a script's variables are looked up while its commands are read

@@ -1,16 +1,19 @@
 """Scripts that do nothing but call an app's main function, which lives in another module."""
 
 import ast
+from collections.abc import Iterable
 
 from cfgkit.syntax.python_code import parse_quietly
 
 _LONGEST_WRAPPER = 2000  # characters, with a licence at the top
 
 
+def may_be_a_wrapper(code: str, modules: Iterable[str]) -> bool:
+    return len(code) <= _LONGEST_WRAPPER and any(name in code for name in modules)
+
+
 def called_modules(code: str) -> list[str]:
     """The modules that the script's one call may lead to. None at all if it does anything else."""
-    if len(code) > _LONGEST_WRAPPER:
-        return []
     try:
         nodes = list(ast.walk(parse_quietly(code)))
     except (SyntaxError, ValueError, RecursionError):
