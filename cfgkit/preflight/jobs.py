@@ -55,6 +55,8 @@ def _params(hydra: DictConfig, left_alone: list[str]) -> Iterator[str]:
 def _words(override: Override, *, is_drawn: bool) -> list[str]:
     if not override.is_sweep_override():
         return [str(override.input_line)]
+    if override.is_interval_sweep() and not is_drawn:
+        raise ValueError(f"the basic sweeper cannot draw from `{override.input_line}`; use range(…)")
     sweep: Any = override.value()
     values = (
         [sweep.start, sweep.end] if override.is_interval_sweep() else list(override.sweep_string_iterator())

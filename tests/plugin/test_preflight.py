@@ -97,6 +97,11 @@ def test_only_checks_and_exits(app):
     assert left_behind(app) == set()
 
 
+def test_an_interval_needs_a_sweeper_that_draws(app):
+    done = app.python("app.py", "-m", "size=interval(1,2)", OURS + "only=true", code=1)
+    assert "the basic sweeper cannot draw from `size=interval(1,2)`; use range(…)" in done.stderr
+
+
 def test_a_target_outside_the_whitelist(app):
     said = app.python("app.py", "net._target_=json.loads", code=int(HYDRA_1_4)).stderr
     assert (
