@@ -86,6 +86,24 @@ def test_signals(app, number, before, code, status):
     assert record_in(directory)["signal"] == (None if status == "killed" else number.name)
 
 
+SAVES_IN_A_LOOP = """
+async def work():
+    stop = asyncio.Event()
+    asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, stop.set)
+    {}
+    await stop.wait()
+asyncio.run(work())
+"""
+
+
+@pytest.mark.parametrize(
+    ("step", "status"), [("signal.raise_signal(signal.SIGTERM)", "interrupted"), ("stop.set()", "completed")]
+)
+def test_a_signal_that_asyncio_handles(app, step, status):
+    app.write({"app.py": "import asyncio\n" + app.read("app.py")})
+    assert record_in(run_app(app, then=SAVES_IN_A_LOOP.format(step))["dir"])["status"] == status
+
+
 def test_a_handler_from_before_the_job_keeps_working(app):
     app.write(
         {

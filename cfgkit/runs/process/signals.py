@@ -7,6 +7,7 @@ import sys
 import threading
 from collections.abc import Callable
 from types import FrameType
+from typing import Any
 
 _FATAL = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
 _NOTED = [
@@ -23,6 +24,7 @@ class SignalWatch:
         self._on_death = on_death
         self._seen: list[int] = []
         self._pipe: tuple[int, int] | None = None
+        self._undo = contextlib.ExitStack()
         if threading.current_thread() is not threading.main_thread():
             return
         _watches.append(self)
@@ -36,6 +38,23 @@ class SignalWatch:
                 os.set_blocking(end, False)
             if (other := signal.set_wakeup_fd(self._pipe[1], warn_on_full_buffer=False)) != -1:
                 signal.set_wakeup_fd(other)
+            if asyncio := sys.modules.get("asyncio"):
+                self._watch_handlers_of(asyncio.SelectorEventLoop)
+
+    def _watch_handlers_of(self, loop_class: Any) -> None:
+        """An event loop that handles signals replaces the pipe with its own."""
+        add = loop_class.add_signal_handler
+
+        def note(number: int, handler: Callable[..., object], *arguments: Any) -> None:
+            self._seen.append(number)
+            handler(*arguments)
+
+        def add_and_note(loop: Any, sig: int, callback: Callable[..., object], *arguments: Any) -> None:
+            add(loop, sig, callback, *arguments)  # so that it refuses what it would without cfgkit
+            add(loop, sig, note, sig, callback, *arguments)
+
+        loop_class.add_signal_handler = add_and_note
+        self._undo.callback(setattr, loop_class, "add_signal_handler", add)
 
     def _handle(self, number: int, frame: FrameType | None) -> None:
         self._seen.append(number)
@@ -52,6 +71,7 @@ class SignalWatch:
         """Put all back, and return the name of the last such signal that came."""
         if self in _watches:
             _watches.remove(self)
+            self._undo.close()
             for number in _FATAL:
                 if signal.getsignal(number) == self._handle:
                     signal.signal(number, signal.SIG_DFL)
