@@ -138,7 +138,7 @@ def _shell_lines(lines: Lines, scripts: list[Span]) -> set[int]:
 
 def _yaml_scalars(text: str) -> Iterator[Span]:
     for token in yaml.scan(text, yaml.CBaseLoader):
-        if isinstance(token, yaml.ScalarToken):
+        if isinstance(token, yaml.ScalarToken) and token.start_mark and token.end_mark:
             yield Span(token.start_mark.index, token.end_mark.index)
 
 
