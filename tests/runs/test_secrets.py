@@ -17,6 +17,8 @@ from tests.runs.tools import RUN, git, make_app, record_in, run_app
         ("db.pass=ab", "db.pass=***"),
         ("+smtp_pass='a b'", "+smtp_pass='***'"),
         ("pwd=hunter", "pwd=***"),
+        ("pwd='~hunter2'", "pwd='***'"),
+        *((each, each) for each in ("pwd=~", "pwd=~/work", "pwd=~bob/work")),
         ("bot_token=abc", "bot_token=***"),
         ("other_token=aB3dE5gH7", "other_token=***"),
         ("url='postgres://bob:p@ss@db:5432/x'", "url='postgres://bob:***@db:5432/x'"),
