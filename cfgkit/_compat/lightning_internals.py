@@ -78,6 +78,11 @@ def forget_logged_names(module: Any) -> None:
         del results[key]
 
 
+def forget_logged(module: Any, name: str) -> None:
+    """What the running hook has logged under this name."""
+    module.trainer._results.pop(f"{running_hook(module)}.{name}", None)
+
+
 def trainer_of(owner: Any) -> Any:
     """The Trainer of a module or datamodule, or None. A module's `trainer` raises where it has none."""
     return vars(owner).get("_trainer") or vars(owner).get("trainer")

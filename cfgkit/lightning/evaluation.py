@@ -11,6 +11,7 @@ from cfgkit.datasets.items import Dataset, Datasets, weights_of
 from cfgkit.lightning.apart.holders import Cell
 from cfgkit.lightning.apart.module_code import ModuleCode
 from cfgkit.lightning.apart.random_state import way_back_to_now
+from cfgkit.lightning.apart.rates import Logged, corrected_rates, learning_rates
 from cfgkit.lightning.apart.saving import restore_states
 from cfgkit.lightning.apart.separation import Separation
 from cfgkit.lightning.apart.side_effects import SideEffects
@@ -43,6 +44,7 @@ class Evaluation:
         # Lightning resets these when the loop ends. Each has its attribute's path.
         self._logged_metrics: dict[int, tuple[Any, str | None]] = {}
         self._logged_for_the_epoch: set[int] = set()
+        self._logged_by_the_hook: list[Logged] = []
         self._with_batches: set[int] = set()
         # The random generators as the first batch found them (None), and as each dataset left them.
         self._chance: dict[int | None, Callable[[], None]] = {}
@@ -121,8 +123,10 @@ class Evaluation:
                 # Lightning looks a metric up among those it saw first, and a step may have made this one.
                 options["metric_attribute"] = self._logged_metrics[id(value)][1]
         self._scores.log(index, name, value, options, in_batch=self._in_batches)
-        if not self._in_batches and self._code.ends.loaded & _LOGGED_VALUES:
-            self._scores.show_at_once(index, name)
+        if not self._in_batches:
+            self._logged_by_the_hook.append(Logged(index, name, value, options))
+            if self._code.ends.loaded & _LOGGED_VALUES:
+                self._scores.show_at_once(index, name)
 
     def run_hook(self, name: str, hook: Callable[[], Any]) -> None:
         """One of the hooks before and after the batches. It runs once for each dataset where it has to."""
@@ -147,6 +151,7 @@ class Evaluation:
 
     def _run_for_each(self, name: str, code: HookCode, hook: Callable[[], Any]) -> None:
         effects = SideEffects(self._module, name, self._datasets, self._separation.snapshot.stepped)
+        self._logged_by_the_hook, rates = [], learning_rates(self._module.trainer)
         for index in sorted(range(len(self._datasets)), key=lambda index: index == self._last):
             if name.endswith("_end") and index not in self._with_batches:
                 continue  # as Lightning leaves out the validation of one empty loader
@@ -159,6 +164,9 @@ class Evaluation:
                 effects.allowed(dataset) if index == self._last else effects.withheld(dataset, prefix),
             ):
                 hook()
+        stepped = learning_rates(self._module.trainer)
+        for each in corrected_rates(self._logged_by_the_hook, self._last, rates, stepped):
+            self._scores.replace(*each)
         self._after_each()
 
     def each_dataset(self) -> Iterator[Dataset]:

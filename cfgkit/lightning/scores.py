@@ -56,6 +56,11 @@ class Scores:
             samples = options.get("batch_size") or samples_in_batch(self._module)
             self._means.count(name, self._datasets[index].name, samples)
 
+    def replace(self, index: int, name: str, value: Any, options: dict[str, Any]) -> None:
+        """For a value of the running hook. Lightning would take the mean of the two."""
+        internals.forget_logged(self._module, self.prefix(index) + name)
+        self._plain_log(self.prefix(index) + name, value, **options)
+
     def collect(self, index: int, loader: int | None) -> None:
         """Take over a dataset's values, while its metrics are in place."""
         prefix, dataset = self.prefix(index), self._datasets[index].name

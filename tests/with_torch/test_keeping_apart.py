@@ -87,6 +87,32 @@ def test_training_is_stepped_once_and_by_the_monitored_score(choice, score):
     assert run.logger.values == ({"a_direct": [2, 2], "direct": [12, 12]} if choice == "b_x" else {"b_x_direct": [12, 12], "direct": [2, 2]})  # fmt: skip
 
 
+@pytest.mark.parametrize("choice", ["a", "b_x", "mean"])
+def test_each_dataset_logs_the_learning_rate_that_training_has(choice):
+    class Stepping(Collecting):
+        validation_ds = section("a", "b-x", val_dl_idx=choice)
+
+        def configure_optimizers(self):
+            optimizer = torch.optim.SGD(self.parameters(), lr=2.0)
+            self.plateau = torch.optim.lr_scheduler.ReduceLROnPlateau(optimizer, factor=0.1, patience=0)
+            return optimizer
+
+        def on_validation_epoch_end(self):
+            own, group = self.score(), self.trainer.optimizers[0].param_groups[0]
+            self.log("before", group["lr"])
+            self.plateau.step(own)
+            self.log_dict({"after": group["lr"], "last": torch.tensor(self.plateau.get_last_lr()[0])})
+            self.log("score", own)  # a's is the old rate, by chance
+
+    run = trainer(pl, num_sanity_val_steps=0, logger=History())
+    run.fit(Stepping())
+    logged = run.logger.values
+    for prefix in ("", "a_", "b_x_"):
+        assert logged[f"{prefix}before"] == [2, 2]
+        assert logged[f"{prefix}after"] == logged[f"{prefix}last"] == pytest.approx([2, 0.2])
+    assert (logged["a_score"], logged["b_x_score"]) == ([2, 2], [12, 12])
+
+
 def test_hooks_run_once_with_nothing_to_keep_apart():
     calls = []
 
