@@ -1,5 +1,6 @@
 """Sections that can be read as one dataset or as several. Each stops, and shows how to write both."""
 
+from collections.abc import Iterator
 from itertools import combinations
 from typing import Any
 
@@ -8,7 +9,7 @@ from omegaconf import DictConfig, OmegaConf
 from cfgkit._compat.omegaconf_internals import child_containers
 from cfgkit.datasets.monitored import INDEX_KEYS, index_key_of
 from cfgkit.datasets.path_values import is_surely_path, looks_like_path
-from cfgkit.datasets.values import keys_of, peek, value_at
+from cfgkit.datasets.values import Path, keys_of, peek, value_at
 from cfgkit.errors import CfgkitError
 from cfgkit.syntax.resolving import dotted, is_list
 
@@ -57,23 +58,29 @@ def _are_alike(one: DictConfig, other: DictConfig) -> bool:
 
 def refuse_paired_files(section: DictConfig, path: tuple[str, ...], looped: Any, launch: str) -> None:
     """Beside the list at `path`, a list of as many files may go in step with it, as `tgt` does with `src`."""
-    holder: Any = section
-    for depth in range(len(path)):
-        for key in keys_of(holder):
-            files = _items(value := peek(holder, key))
-            is_looped = (*path[:depth], key) == path or (
-                OmegaConf.is_interpolation(holder, key) and value == looped
+    for place in _places_beside(section, path):
+        holder, key = value_at(section, place[:-1]), place[-1]
+        files = _items(value := peek(holder, key))
+        is_looped = place == path or (OmegaConf.is_interpolation(holder, key) and value == looped)
+        if is_looped or key == "name" or len(files) != len(looped) or len(files) < 2:
+            continue
+        if all(_is_file(each, str(key), launch) for each in files):
+            own, other = ".".join(path), ".".join(map(str, place))
+            raise CfgkitError(
+                f"lists as many files as `{own}` has datasets, so each may get one of them, or all",
+                f"write `ds_item: [{own}, {other}]` for one each, or `ds_item: [{own}]` for all",
+                key=dotted(section, other),
             )
-            if is_looped or key == "name" or len(files) != len(looped) or len(files) < 2:
-                continue
-            if all(_is_file(each, str(key), launch) for each in files):
-                own, other = ".".join(path), ".".join((*path[:depth], str(key)))
-                raise CfgkitError(
-                    f"lists as many files as `{own}` has datasets, so each may get one of them, or all",
-                    f"write `ds_item: [{own}, {other}]` for one each, or `ds_item: [{own}]` for all",
-                    key=dotted(section, other),
-                )
-        holder = holder[path[depth]]
+
+
+def _places_beside(section: DictConfig, path: tuple[str, ...]) -> Iterator[Path]:
+    """The keys beside each part of the path, and its likes, as `tgt.file` is for `src.file`."""
+    for depth in range(len(path)):
+        for key in keys_of(value_at(section, path[:depth])):
+            yield (*path[:depth], key)
+            alike = (*path[:depth], key, *path[depth + 1 :])
+            if is_list(value_at(section, alike)) and isinstance(value_at(section, alike[:-1]), DictConfig):
+                yield alike
 
 
 def _is_file(value: Any, key: str, launch: str) -> bool:

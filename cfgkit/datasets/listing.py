@@ -108,6 +108,8 @@ def _gives_names(section: DictConfig, mapping: DictConfig, path: tuple[str, ...]
     settings = [key for key, value in values.items() if value is not None and key not in names]
     if not settings:
         return bool(names) or not set(values) & set(keys_of(section))
+    if not names and len(settings) > 1 and not {NAME, *keys_of(section)} & set(settings):
+        _refuse_names_of_files(section, path, {key: values[key] for key in settings})
     is_entry = NAME in settings or path[-1] in settings or not names
     if is_entry or (len(names) == 1 and not set(settings) <= set(mappings)):
         return False
@@ -117,6 +119,17 @@ def _gives_names(section: DictConfig, mapping: DictConfig, path: tuple[str, ...]
         "for one, put the mapping in a list",
         key=dotted(section, *path),
     )
+
+
+def _refuse_names_of_files(section: DictConfig, path: tuple[str, ...], values: dict[Any, Any]) -> None:
+    """As one dataset's settings, `{wiki: w.txt, code: c.txt}` would leave a reference to its key empty."""
+    key, (name, value) = path[-1], next(iter(values.items()))
+    if uses_as_value(section, key):
+        raise CfgkitError(
+            f"`{name}` may be a dataset's name, or a setting of one dataset",
+            f"for several, write `{name}: {{{key}: {value}}}`; for one, put the mapping in a list",
+            key=dotted(section, *path),
+        )
 
 
 def _named_key(section: DictConfig, choice: Any) -> tuple[str, ...] | None:

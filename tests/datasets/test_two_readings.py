@@ -27,3 +27,22 @@ def test_a_pattern_before_hydra_has_started(project):
     code = "import cfgkit; print(cfgkit.expand_datasets({'files': '${cfgkit.glob:*.json}'}).names)"
     project.write({"a.json": "", "b.json": "", "app.py": code})
     assert project.python("app.py").stdout == "['a', 'b']\n"
+
+
+def test_as_many_files_under_the_same_key_of_another_part():
+    section = {"ds_item": "src.file", "src": {"file": ["x.en", "y.en"]}, "tgt": {"file": ["x.de", "y.de"]}}
+    with pytest.raises(CfgkitError, match=r"`ds_item: \[src\.file, tgt\.file\]` for one each"):
+        expand_datasets(section)
+    paired = expand_datasets({**section, "ds_item": ["src.file", "tgt.file"]})
+    assert [config.tgt.file for _, config in paired] == ["x.de", "y.de"]
+
+
+def test_names_with_a_bare_value_each():
+    section = {"ds_item": "sets", "sets": {"wiki": "w", "code": "c"}, "path": "${.sets}"}
+    with pytest.raises(CfgkitError, match=r"for several, write `wiki: \{sets: w\}`"):
+        expand_datasets(section)
+    section["sets"] = {"wiki": {"sets": "w"}, "code": {"sets": "c"}}
+    assert [(name, config.path) for name, config in expand_datasets(section)] == [
+        ("wiki", "w"),
+        ("code", "c"),
+    ]
