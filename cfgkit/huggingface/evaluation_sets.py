@@ -6,7 +6,7 @@ from typing import Any
 
 from transformers import TrainerCallback
 
-from cfgkit.datasets.items import Datasets, describe_monitored, monitored_scores
+from cfgkit.datasets.items import Datasets, describe_monitored, monitored_scores, weights_of
 from cfgkit.errors import CfgkitError
 
 
@@ -33,14 +33,14 @@ class _PlainNames(TrainerCallback):
         for report in state.log_history if state.best_metric is not None else ():
             for each in filter(re.compile(r"eval_.+_runtime").fullmatch, report):
                 name = each.removeprefix("eval_").removesuffix("_runtime")
-                if f"eval_{name}_{key}" in report:
-                    scores[name] = {key: report[f"eval_{name}_{key}"]}
+                scores[name] = {key: report[own]} if (own := f"eval_{name}_{key}") in report else {}
             if "eval_runtime" in report and (then := report.get(f"eval_{key}")) is not None:
                 now = monitored_scores(self._datasets, scores).get(key)
-                if now is None or not (math.isclose(now, then) or math.isnan(then)):
-                    earlier = next(
-                        (name for name in scores if scores[name][key] == then), "an average or another set"
-                    )
+                weights = weights_of(self._datasets) or {}
+                has_grown = any(weight and name not in scores for name, weight in weights.items())
+                if has_grown or now is None or not (math.isclose(now, then) or math.isnan(then)):
+                    alike = [name for name in scores if scores[name].get(key) == then]
+                    earlier = alike[0] if len(alike) == 1 else f"the scores of {', '.join(scores)}"
                     raise CfgkitError(
                         f"training has monitored {earlier} so far, and would now monitor "
                         f"{describe_monitored(self._datasets)}, which cannot be compared with that best",

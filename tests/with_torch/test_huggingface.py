@@ -64,3 +64,15 @@ def test_a_resume_keeps_the_monitored_set(tmp_path, later):
             CfgkitError, match=r"monitored a so far, and would now monitor (b|the mean of a, b)"
         ):
             train(later, f"{tmp_path}/checkpoint-2")
+
+
+def test_a_resume_with_one_more_set_in_the_mean(tmp_path):
+    def train(names, checkpoint=None):
+        trainer = tiny_trainer(tmp_path, {name: rows(int(name == "b")) for name in names})
+        huggingface.monitor_datasets(trainer, expand_datasets({"ds_item": names, "val_dl_idx": "mean"}))
+        trainer.train(checkpoint)
+
+    train(["a", "b"])
+    train(["b", "a"], f"{tmp_path}/checkpoint-2")
+    with pytest.raises(CfgkitError, match="scores of a, b so far, and would now monitor the mean of a, b, c"):
+        train(["a", "b", "c"], f"{tmp_path}/checkpoint-2")
