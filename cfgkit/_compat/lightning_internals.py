@@ -44,6 +44,10 @@ def epoch_values(module: Any, loader: int | None) -> dict[str, dict[str, Any]]:
         results.dataloader_idx = running
 
 
+def set_callback_metrics(trainer: Any, values: dict[str, Any]) -> None:
+    trainer._logger_connector._callback_metrics = values
+
+
 def loader_outputs(module: Any) -> list[dict[str, Any]]:
     """The dicts that go to the loggers when the loop ends, and that `validate` and `test` return."""
     outputs: list[dict[str, Any]] = module.trainer._active_loop._logged_outputs
@@ -71,6 +75,10 @@ def loader_count(module: Any) -> int:
     return int(loop.num_dataloaders) if loop._is_sequential else 1
 
 
+def is_last_batch(module: Any, loader: int, batch: int) -> bool:
+    return bool(batch + 1 == module.trainer._active_loop.max_batches[loader])
+
+
 def forget_logged_names(module: Any) -> None:
     """A Trainer ties each name to the loader that first logged it, and would refuse a changed list."""
     results = module.trainer._results
@@ -91,6 +99,11 @@ def trainer_of(owner: Any) -> Any:
 def is_tuning(trainer: Any) -> bool:
     """The Tuner calls `fit` with a callback that ends it early."""
     return any(getattr(each, "_early_exit", False) for each in trainer.callbacks)
+
+
+def first_free_place(trainer: Any) -> int:
+    """Among the callbacks. The search for a learning rate reads its result from the first."""
+    return sum(type(each).__name__ == "_LRCallback" for each in trainer.callbacks[:1])
 
 
 def call_after_the_savers(trainer: Any, action: Callable[[Any], None]) -> None:

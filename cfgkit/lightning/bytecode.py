@@ -2,6 +2,7 @@
 
 import dis
 from collections.abc import Iterator
+from itertools import pairwise, takewhile
 from types import CodeType
 from typing import Any, NamedTuple
 
@@ -66,3 +67,30 @@ def _method_before(steps: list[Instruction], arguments: int) -> str | None:
         elif step.opname != "PUSH_NULL":
             return step.argval if step.opname in ATTRIBUTE_LOADS else None
     return None
+
+
+def picks(step: Instruction, place: int) -> bool:
+    """Whether the step after the load of a tuple takes its last item, which is at this place."""
+    return step.opname == "UNPACK_SEQUENCE" or (step.opname.startswith("LOAD") and step.argval in (place, -1))
+
+
+def stored_under(steps: list[Instruction], at: int) -> list[tuple[str, str]]:
+    """The object and the attribute that get what is computed from the value that `steps[at]` loads."""
+    for before, step in pairwise(steps[at:]):
+        if step.opname.startswith(("STORE", "POP", "RETURN")):
+            return [(before.argval, step.argval)] if step.opname == "STORE_ATTR" else []
+    return []
+
+
+def starred_into(code: CodeType, owner: str, variable: str) -> Iterator[str]:
+    """`inner.step` for `owner.inner.step(*variable)`."""
+    steps = [each for each in steps_of(code) if each.opname != "PUSH_NULL"]
+    for at, step in enumerate(steps):
+        if step[:2] == (LOAD_VARIABLE, owner):
+            names = [
+                each.argval for each in takewhile(lambda s: s.opname in ATTRIBUTE_LOADS, steps[at + 1 :])
+            ]
+            rest = steps[at + 1 + len(names) :]
+            call = next((each.opname for each in rest if each.opname.startswith(("CALL", "BINARY"))), "")
+            if names and rest[0][:2] == (LOAD_VARIABLE, variable) and call == "CALL_FUNCTION_EX":
+                yield ".".join(names)

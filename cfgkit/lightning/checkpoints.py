@@ -5,6 +5,7 @@ from typing import Any
 
 from cfgkit._compat import lightning_internals as internals
 from cfgkit.datasets.items import Datasets, describe_monitored
+from cfgkit.datasets.origins import changed_origin, monitored_origins
 from cfgkit.datasets.saving import plain_section
 from cfgkit.errors import CfgkitError
 from cfgkit.lightning.mixin_base import uses_mixin
@@ -12,13 +13,17 @@ from cfgkit.lightning.state import state_of
 
 _MONITORED = "cfgkit_monitored_dataset"
 _STATES = "cfgkit_dataset_states"
+_ORIGINS = "cfgkit_monitored_origins"
+_FILES = "cfgkit_monitored_files"
 _SECTIONS = ("validation_ds", "test_ds")
 
 
 def on_save(module: Any, hook: Callable[..., Any], /, checkpoint: dict[str, Any]) -> Any:
     state = state_of(module)
     if state.monitored is not None:
-        checkpoint[_MONITORED] = state.monitored
+        checkpoint[_MONITORED], checkpoint[_ORIGINS] = state.monitored, state.origins
+    if state.monitored_files:
+        checkpoint[_FILES] = sorted(state.monitored_files)
     separation = state.separations.get("validation")
     if states := state.resumed_states or (separation and _states_of(module, separation, checkpoint)):
         checkpoint[_STATES] = states
@@ -51,6 +56,8 @@ def _make_sections_plain(owner: Any, checkpoint: dict[str, Any]) -> None:
 def on_load(module: Any, hook: Callable[..., Any], /, checkpoint: dict[str, Any]) -> Any:
     state = state_of(module)
     state.monitored, state.resumed_states = checkpoint.get(_MONITORED), checkpoint.get(_STATES, {})
+    state.origins = checkpoint.get(_ORIGINS, {})
+    state.monitored_files.update(checkpoint.get(_FILES, ()))
     state.separations.clear()
     # Only `fit` compares new scores with the checkpoint's. Testing on other datasets is normal.
     state.resumed = _is_fitting(internals.trainer_of(module))
@@ -65,14 +72,17 @@ def note_monitored(owner: Any, datasets: Datasets) -> None:
     state, name = state_of(trainer.lightning_module), describe_monitored(datasets)
     # A Trainer that goes on fitting has kept its callbacks' best scores too.
     goes_on = state.resumed or (trainer.global_step > 0 and not trainer.reload_dataloaders_every_n_epochs)
-    if goes_on and state.monitored not in (None, name):
+    origins = monitored_origins(datasets)
+    is_renamed = state.monitored not in (None, name)
+    change = (state.monitored, name) if is_renamed else changed_origin(state.origins, origins)
+    if goes_on and change:
         raise CfgkitError(
-            f"training has monitored {state.monitored} so far, and would now monitor {name}, so "
+            f"training has monitored {change[0]} so far, and would now monitor {change[1]}, so "
             "checkpointing and early stopping would compare the scores of one with the best of the other",
-            f"set the list and val_dl_idx back to {state.monitored}, "
+            f"set the list and val_dl_idx back to {change[0]}, "
             "or start a new run from these weights with load_from_checkpoint",
         )
-    state.monitored, state.resumed = name, False
+    state.monitored, state.origins, state.resumed = name, origins, False
 
 
 def _is_fitting(trainer: Any) -> bool:

@@ -1,7 +1,7 @@
 """One validation or test of a module with the mixin, from its first hook to its last."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
 
 from torchmetrics import Metric
@@ -12,6 +12,7 @@ from cfgkit.lightning.apart.holders import Cell
 from cfgkit.lightning.apart.module_code import ModuleCode
 from cfgkit.lightning.apart.random_state import way_back_to_now
 from cfgkit.lightning.apart.rates import Logged, corrected_rates, learning_rates
+from cfgkit.lightning.apart.saved_files import SavedFiles
 from cfgkit.lightning.apart.saving import restore_states
 from cfgkit.lightning.apart.separation import Separation
 from cfgkit.lightning.apart.side_effects import SideEffects
@@ -32,14 +33,16 @@ class Evaluation:
         datasets: Datasets,
         separations: dict[str, Separation],
         resumed_states: dict[str, dict[str, Any]],
+        monitored_files: set[str],
     ) -> None:
-        """The last two are the module's own, and outlast this loop."""
+        """The last three are the module's own, and outlast this loop."""
+        self._monitored_files = monitored_files
         self._module, self._datasets, self._code = module, datasets, ModuleCode(module, stage)
         self._scores = Scores(module, source, datasets)
         # The dataset whose state the module shows, and whose name `log` uses.
         self.current: int | None = None
         self._in_batches = False
-        self._is_for_several = self._code.step.tells_datasets_apart
+        self._is_for_several = self._code.is_for_several
         self._loops_itself = "each_dataset" in self._code.ends.loaded
         # Lightning resets these when the loop ends. Each has its attribute's path.
         self._logged_metrics: dict[int, tuple[Any, str | None]] = {}
@@ -51,6 +54,7 @@ class Evaluation:
         if len(datasets) > 1 and not self._is_for_several:
             refuse_what_cannot_be_kept_apart(module, stage)
         weights = weights_of(datasets)
+        self.monitors_an_average = bool(weights)
         self._last = (
             datasets.names.index(max(weights, key=weights.__getitem__)) if weights else datasets.monitored
         )
@@ -88,7 +92,12 @@ class Evaluation:
         if (index := self.current) is not None:
             self._scores.collect(index, index if len(self._datasets) > 1 else None)
             self._separation.claim(self._datasets[index].name, self._is_apart_in_batches)
-            self._chance[index] = way_back_to_now()
+            if index not in self._chance or index == len(self._datasets) - 1:
+                self.note_chance(index)
+
+    def note_chance(self, index: int) -> None:
+        """After a dataset's last batch, since the next loader draws a seed before its first is announced."""
+        self._chance[index] = way_back_to_now()
 
     def _draw_as_after(self, index: int | None) -> None:
         if not self._is_for_several and index in self._chance:
@@ -136,8 +145,14 @@ class Evaluation:
         if self._runs_for_each(name, code):
             self._run_for_each(name, code, hook)
         else:
-            with self._scores.seen_by_index() if self._is_for_several else nullcontext():
+            with self._seen_by_index(code):
                 hook()
+
+    def _seen_by_index(self, code: HookCode) -> AbstractContextManager[None]:
+        if not (self._is_for_several or code.names_a_loader):
+            return nullcontext()
+        knows_names = bool({"each_dataset", "current_dataset"} & self._code.hooks.loaded)
+        return self._scores.seen_by_index(hide_others=not knows_names)
 
     def _runs_for_each(self, name: str, code: HookCode) -> bool:
         if self._is_for_several or "each_dataset" in code.loaded:
@@ -152,18 +167,21 @@ class Evaluation:
     def _run_for_each(self, name: str, code: HookCode, hook: Callable[[], Any]) -> None:
         effects = SideEffects(self._module, name, self._datasets, self._separation.snapshot.stepped)
         self._logged_by_the_hook, rates = [], learning_rates(self._module.trainer)
-        for index in sorted(range(len(self._datasets)), key=lambda index: index == self._last):
-            if name.endswith("_end") and index not in self._with_batches:
-                continue  # as Lightning leaves out the validation of one empty loader
-            if name.endswith("_epoch_end"):
-                self._draw_as_after(index)
-            dataset = self._datasets[index].name
-            prefix = None if code.tells_datasets_apart else self._scores.prefix(index)
-            with (
-                self._inside(index, lambda cell: True),
-                effects.allowed(dataset) if index == self._last else effects.withheld(dataset, prefix),
-            ):
-                hook()
+        with SavedFiles(self._module, self._monitored_files, loads_files="load" in code.words) as files:
+            for index in sorted(range(len(self._datasets)), key=lambda index: index == self._last):
+                if name.endswith("_end") and index not in self._with_batches:
+                    continue  # as Lightning leaves out the validation of one empty loader
+                if name.endswith("_epoch_end"):
+                    self._draw_as_after(index)
+                dataset, is_last = self._datasets[index].name, index == self._last
+                prefix = None if code.tells_datasets_apart else self._scores.prefix(index)
+                with (
+                    self._inside(index, lambda cell: True),
+                    self._seen_by_index(code),
+                    effects.allowed(dataset) if is_last else effects.withheld(dataset, prefix),
+                    files.watching(is_monitored=is_last) if prefix else nullcontext(),
+                ):
+                    hook()
         stepped = learning_rates(self._module.trainer)
         for each in corrected_rates(self._logged_by_the_hook, self._last, rates, stepped):
             self._scores.replace(*each)

@@ -8,6 +8,7 @@ from cfgkit.errors import CfgkitError
 from cfgkit.lightning.hook_code import code_of
 from cfgkit.lightning.mixin_base import uses_mixin
 from cfgkit.lightning.mixing import LOGGING
+from cfgkit.lightning.stages import epoch_hooks
 from cfgkit.lightning.state import state_of
 
 
@@ -30,3 +31,16 @@ def refuse_one_dataset_as_the_mean(module: Any, name: str) -> None:
                     f"log it in the module's on_{stage}_epoch_end",
                     key=attribute,
                 )
+
+
+def refuse_step_by_one_dataset(module: Any, differing: set[str]) -> None:
+    """With an average. `differing` are the attributes in which validation has left each dataset's own."""
+    scores = differing & code_of(module, *epoch_hooks("validation")[2:]).stored
+    for hook in ("on_train_epoch_start", "on_train_epoch_end", "lr_scheduler_step"):
+        code = code_of(module, hook)
+        for attribute in sorted(scores & code.loaded) if "step" in code.loaded else ():
+            raise CfgkitError(
+                f"{type(module).__name__}.{hook} would step a scheduler by one dataset's, not by the mean",
+                "log the score, and take it from trainer.callback_metrics there",
+                key=attribute,
+            )

@@ -7,7 +7,7 @@ import dis
 import inspect
 from dataclasses import dataclass, field
 from functools import lru_cache
-from types import FunctionType
+from types import FunctionType, MethodType
 from typing import Any
 
 from cfgkit.lightning.bytecode import (
@@ -16,11 +16,18 @@ from cfgkit.lightning.bytecode import (
     Instruction,
     called_with,
     codes_in,
+    picks,
     steps_of,
+    stored_under,
 )
 from cfgkit.lightning.hooks import ORIGINAL, index_parameter
+from cfgkit.lightning.stages import index_position
 
 _LIBRARIES = ("lightning", "pytorch_lightning", "torch", "cfgkit", "builtins")
+_BY_ANY_NAME = {
+    *("getattr", "setattr", "vars", "__dict__", "_modules", "get_submodule", "get_buffer"),
+    *("children", "named_children", "modules", "named_modules"),
+}
 
 
 @dataclass
@@ -35,10 +42,14 @@ class HookCode:
     is_open: bool = False
     takes_iterator: bool = False
     tells_datasets_apart: bool = False
+    # The attributes in which it stores the index, as in `self.k = dataloader_idx`: its own, and others'.
+    keeps_index_in: set[str] = field(default_factory=set)
+    puts_index_in: set[str] = field(default_factory=set)
+    names_a_loader: bool = False  # in a text, such as "loss/dataloader_idx_1"
 
     @property
     def uses_getattr(self) -> bool:
-        return bool({"getattr", "setattr", "vars", "__dict__"} & self.words)
+        return bool(_BY_ANY_NAME & self.words)
 
     def names(self, name: str) -> bool:
         return name in self.loaded or name in self.stored or name in self.variables
@@ -49,6 +60,11 @@ class HookCode:
 
 def is_users(cls: type) -> bool:
     return cls.__module__.partition(".")[0] not in _LIBRARIES
+
+
+def is_from_a_library(function: FunctionType) -> bool:
+    """By its globals, since a decorator's wrapper takes over the `__module__` of what it wraps."""
+    return str(function.__globals__.get("__name__")).partition(".")[0] in _LIBRARIES
 
 
 def code_of(owner: object, *hooks: str) -> HookCode:
@@ -65,7 +81,7 @@ def _code_in(cls: type, hooks: tuple[str, ...]) -> HookCode:
         if function in seen:
             continue
         seen.add(function)
-        loaded = _read(function, cls, name in hooks, owner is not None, found)
+        loaded = _read(function, cls, name if name in hooks else "", owner, found)
         for each in loaded:
             is_parents = each == name or "super" in function.__code__.co_names
             pending += _definition(cls, each, owner) if is_parents and owner else []
@@ -80,6 +96,11 @@ def overridden_hooks(cls: type) -> list[str]:
     """The methods of the user's classes that Lightning calls."""
     known = {name for base in cls.__mro__ if not is_users(base) for name in vars(base)}
     return [name for name in known if not name.startswith("_") and _definition(cls, name, None)]
+
+
+def own_hook(owner: object, name: str) -> list[MethodType]:
+    """The user's method, without the mixin's code around it."""
+    return [MethodType(function, owner) for _, _, function in _definition(type(owner), name, None)]
 
 
 def _definition(cls: type, name: str, after: type | None) -> list[tuple[type | None, str, FunctionType]]:
@@ -126,20 +147,24 @@ def _helpers_of(function: FunctionType) -> list[FunctionType]:
     ]
 
 
-def _read(function: FunctionType, cls: type, is_hook: bool, is_method: bool, found: HookCode) -> set[str]:
+def _read(function: FunctionType, cls: type, hook: str, owner: type | None, found: HookCode) -> set[str]:
     """Add one function's own code to `found`, and return the attributes that it loads."""
-    if str(function.__globals__.get("__name__")).partition(".")[0] in _LIBRARIES:
+    if is_from_a_library(function):
         return set()  # a decorator such as `torch.no_grad`
     arguments = inspect.getargs(function.__code__)
-    own = arguments.args[0] if is_method and arguments.args else None
-    index = index_parameter(function) if is_hook else "dataloader_idx"
-    found.takes_iterator |= is_hook and "dataloader_iter" in arguments.args
+    own = arguments.args[0] if owner and arguments.args else None
+    index = index_parameter(function) if hook else "dataloader_idx"
+    written = vars(owner).get(hook) if owner else None
+    if index in getattr(getattr(written, ORIGINAL, written), "keywords", ()):
+        index = ""  # a `partialmethod` has filled that parameter
+    found.takes_iterator |= bool(hook) and "dataloader_iter" in arguments.args
     found.variables |= _variables_of(function)
     loaded = set()
     for code in codes_in(function.__code__):
         steps = steps_of(code)
         found.words.update(code.co_names)
         found.tells_datasets_apart |= "dataloader_idx" in code.co_consts  # as a key of **kwargs
+        found.names_a_loader |= any("dataloader_idx_" in each for each in code.co_consts if type(each) is str)
         for at, step in enumerate(steps):
             if step.opname in ATTRIBUTE_LOADS:
                 loaded.add(step.argval)
@@ -148,9 +173,13 @@ def _read(function: FunctionType, cls: type, is_hook: bool, is_method: bool, fou
                 found.updated |= loaded & {step.argval}
             elif step.opname == LOAD_VARIABLE:
                 found.is_open |= step.argval == own and not _is_attribute_next(steps[at + 1 :])
-                found.tells_datasets_apart |= step.argval == index and not _only_hands_on(steps, at, cls)
-                if is_hook and step.argval == arguments.varargs and _picks_the_last(steps[at + 1]):
+                if step.argval == index and not _only_hands_on(steps, at, cls):
                     found.tells_datasets_apart = True
+                    for variable, name in stored_under(steps, at):
+                        (found.keeps_index_in if variable == own else found.puts_index_in).add(name)
+                elif hook and step.argval == arguments.varargs:
+                    place = index_position(hook) - len(arguments.args[1:])
+                    found.tells_datasets_apart |= picks(steps[at + 1], place)
     found.loaded |= loaded
     return loaded
 
@@ -158,10 +187,6 @@ def _read(function: FunctionType, cls: type, is_hook: bool, is_method: bool, fou
 def _is_attribute_next(steps: list[Instruction]) -> bool:
     following = steps[1] if steps[0].opname in ("COPY", "DUP_TOP") else steps[0]  # as in `self.n += 1`
     return "_ATTR" in following.opname or following.opname == "LOAD_METHOD"
-
-
-def _picks_the_last(step: Instruction) -> bool:
-    return step.opname == "UNPACK_SEQUENCE" or (step.opname.startswith("LOAD") and step.argval in (2, -1))
 
 
 def _only_hands_on(steps: list[Instruction], at: int, cls: type) -> bool:

@@ -5,6 +5,8 @@ import inspect
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
+from cfgkit.lightning.star_args import has_room_for_the_index, is_index
+
 Around = Callable[..., Any]
 # Under this attribute, a surrounded hook has its class's own function, or None if it inherits one.
 ORIGINAL = "_cfgkit_original"
@@ -75,18 +77,14 @@ def _wish_of(name: str, hook: Callable[..., Any], count: int) -> _Wish:
     if "dataloader_idx" in parameters and any(each.kind is each.KEYWORD_ONLY for each in parameters.values()):
         return _Wish(range(count - 1), index_by_name=True)
     if _takes_any_number(hook):
-        return _Wish(range(count), takes_any_number=True)
+        given = count if has_room_for_the_index(hook, count - 1) else count - 1
+        return _Wish(range(given), takes_any_number=True)
     if not name.endswith("_step"):
         return _Wish(range(count if accepts(hook, count) else count - 1))
     names = [name for name, each in parameters.items() if each.kind <= each.POSITIONAL_OR_KEYWORD]
     if names[1:] == ["dataloader_idx"]:
         return _Wish((0, 2))
-    return _Wish(range(3 if len(names) > 2 and _is_index(parameters[names[2]]) else min(len(names), 2)))
-
-
-def _is_index(third: inspect.Parameter) -> bool:
-    """A third parameter with a default and another name, such as `prefix="val"`, is the step's own."""
-    return third.name.endswith("idx") or third.default is third.empty
+    return _Wish(range(3 if len(names) > 2 and is_index(parameters[names[2]]) else min(len(names), 2)))
 
 
 def index_parameter(method: Callable[..., Any]) -> str:
@@ -99,9 +97,7 @@ def index_parameter(method: Callable[..., Any]) -> str:
         following = parameters[3]
     else:
         return "dataloader_idx"
-    return (
-        following.name if following.kind <= following.POSITIONAL_OR_KEYWORD and _is_index(following) else ""
-    )
+    return following.name if following.kind <= following.POSITIONAL_OR_KEYWORD and is_index(following) else ""
 
 
 def takes_loader_index(step: Callable[..., Any]) -> bool:

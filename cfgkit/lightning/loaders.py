@@ -118,7 +118,10 @@ def on_own_loader_hook(stage: str, owner: Any, hook: Callable[[], Any], /) -> An
 
 
 def on_build_loader(owner: Any, hook: Callable[..., Any], /, *args: Any, **options: Any) -> Any:
-    state_of(owner).has_built_a_loader = True
+    sections = [_section_of(owner, stage) for stage in STAGES]
+    given = [each for each in (*args, *options.values()) if any(each is section for section in sections)]
+    if not any(each is not None and len(expand_datasets(each)) > 1 for each in given):
+        state_of(owner).has_built_a_loader = True
     return hook(*args, **options)
 
 
@@ -127,9 +130,8 @@ def refuse_ignored_section(owner: Any, source: Any, stage: str) -> None:
     hook = LOADER_HOOKS[stage]
     code = code_of(source, hook)
     if _section_of(owner, stage) is not None and not code.names("expand_datasets"):
-        problem = (
-            f"is set, but {type(source).__name__}.{hook} never calls build_loader, so the list is ignored"
-        )
+        caller = f"{type(source).__name__}.{hook}"
+        problem = f"is set, but {caller} never calls build_loader for one dataset, so the list is ignored"
         remedy = f"remove {hook}, and build one dataset's loader in build_loader(self, config)"
         if source is not owner:
             remedy = f"move the section to {type(source).__name__}, give that the mixin, and {remedy}"

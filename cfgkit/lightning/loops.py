@@ -6,7 +6,7 @@ from typing import Any
 from cfgkit._compat import lightning_internals as internals
 from cfgkit.lightning.loaders import refuse_ignored_section
 from cfgkit.lightning.mixin_base import uses_mixin
-from cfgkit.lightning.stages import stage_of
+from cfgkit.lightning.stages import index_position, stage_of
 from cfgkit.lightning.state import state_of
 
 
@@ -17,7 +17,7 @@ def on_batch(name: str, module: Any, hook: Callable[..., Any], /, *args: Any, **
         if not kwargs and state.calls.are_handed_on(args):
             return state.calls.call(name, hook, args)
         return hook(*args, **kwargs)
-    count = 3 if name.endswith("_end") else 2  # Lightning leaves out the index if there is one loader
+    count = index_position(name)  # Lightning leaves out the index if there is one loader
     index = args[count] if len(args) > count else internals.running_loader(module)
     state.in_hook = True
     try:
@@ -50,6 +50,10 @@ def on_epoch_hook(name: str, module: Any, hook: Callable[[], Any], /) -> None:
     if evaluation and name == f"on_{stage}_end":
         state.evaluation = None
         evaluation.end()
+        if evaluation.monitors_an_average and module.trainer.state.fn == "fit":
+            from cfgkit.lightning.false_means import refuse_step_by_one_dataset  # it needs torch
+
+            refuse_step_by_one_dataset(module, state.separations[stage].differing())
 
 
 def _check_the_start(module: Any, stage: str) -> None:
@@ -60,5 +64,4 @@ def _check_the_start(module: Any, stage: str) -> None:
     elif state_of(module).evaluation is None:  # the callbacks were replaced, as Lightning's tuner does
         from cfgkit.lightning.watcher import watch  # here, because it needs torch
 
-        watch(trainer)
-        trainer.callbacks[0].on_validation_start(trainer, module)
+        watch(trainer).on_validation_start(trainer, module)

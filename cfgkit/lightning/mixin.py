@@ -39,6 +39,8 @@ class DatasetsMixin(HasDatasets):
                 surround(cls, hook, partial(loaders.on_own_loader_hook, stage))
         if not hasattr(cls, "on_validation_start"):  # a datamodule
             return
+        unused = getattr(cls, "__jit_unused_properties__", [])  # TorchScript compiles every other property
+        cls.__jit_unused_properties__ = [*unused, "current_dataset"]  # type: ignore[attr-defined]
         for stage in STAGES:
             for hook in filter(partial(defines, cls), batch_hooks(stage)):
                 surround(cls, hook, partial(on_batch, hook))

@@ -7,7 +7,7 @@ from cfgkit._compat import lightning_internals as internals
 from cfgkit.errors import CfgkitError
 from cfgkit.lightning.apart.holders import WHOLE, Cell, MetricState
 from cfgkit.lightning.apart.snapshots import Snapshot, attributes_of, is_in_metric, path_of, roots_of
-from cfgkit.lightning.hook_code import code_of, overridden_hooks
+from cfgkit.lightning.hook_code import HookCode, code_of, overridden_hooks
 from cfgkit.lightning.mixin_base import uses_mixin
 from cfgkit.lightning.stages import batch_hooks, epoch_hooks
 
@@ -46,10 +46,10 @@ _USE_THE_INDEX = "keep one for each dataloader_idx, or move it into the module"
 
 
 class MixingWatch:
-    """Watches the state of one callback or module whose batch hooks do not tell the datasets apart."""
+    """Watches the state of one callback, or of a module without the mixin."""
 
-    def __init__(self, owner: Any, module: Any, stage: str) -> None:
-        self._owner, self._module = owner, module
+    def __init__(self, owner: Any, module: Any, batches: HookCode) -> None:
+        self._owner, self._module, self._batches = owner, module, batches
         hooks = [
             code_of(owner, name)
             for name in overridden_hooks(type(owner))
@@ -74,18 +74,34 @@ class MixingWatch:
             writers = self._writers[cell]
             writers.append(dataset)
             is_scored = any(code.names(attributes_of(cell)[-1]) for code in self._scoring)
-            if len(writers) > 1 and (is_in_metric(cell) or is_scored):
-                remedy = _USE_THE_MIXIN if self._owner is self._module else _USE_THE_INDEX
-                raise CfgkitError(f"mixes the datasets {' and '.join(writers)}", remedy, key=path_of(cell))
+            is_blind = not self._batches.tells_datasets_apart
+            if len(writers) > 1 and is_blind and (is_in_metric(cell) or is_scored):
+                self._refuse(cell)
+
+    def end(self) -> None:
+        """Hooks that use the index for something else may still feed all datasets to their only metrics."""
+        cells = [cell for cell in self._writers if isinstance(cell[0], MetricState)]
+        is_stock = all(type(holder.target).__module__.startswith("torchmetrics.") for holder, _ in cells)
+        are_all_shared = all(len(self._writers[cell]) > 1 for cell in cells)
+        if cells and is_stock and are_all_shared and "reset" not in self._batches.loaded:
+            self._refuse(cells[0])
+
+    def _refuse(self, cell: Cell) -> None:
+        remedy = _USE_THE_MIXIN if self._owner is self._module else _USE_THE_INDEX
+        raise CfgkitError(
+            f"mixes the datasets {' and '.join(self._writers[cell])}", remedy, key=path_of(cell)
+        )
 
 
 def watches_for(module: Any, stage: str) -> list[MixingWatch]:
     owners = [*module.trainer.callbacks, *([] if uses_mixin(module) else [module])]
     codes = [(owner, code_of(owner, *batch_hooks(stage))) for owner in owners]
     return [
-        MixingWatch(owner, module, stage)
+        MixingWatch(owner, module, code)
         for owner, code in codes
-        if (code.loaded or code.stored or code.is_open) and not code.tells_datasets_apart
+        # A module that uses the index may pool the datasets on purpose.
+        if (code.loaded or code.stored or code.is_open)
+        and not (owner is module and code.tells_datasets_apart)
     ]
 
 

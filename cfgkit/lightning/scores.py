@@ -96,7 +96,12 @@ class Scores:
         owners = {
             name: self._datasets[min(each)].name for name, each in self._distinct.items() if len(each) == 1
         }
-        return {name: values[owner][name] for name, owner in owners.items() if name in values.get(owner, ())}
+        return {
+            key: values[owner][key]
+            for name, owner in owners.items()
+            for key in (name, f"{name}_epoch")
+            if key in values.get(owner, ())
+        }
 
     def _add_to_outputs(self, plain: dict[str, Any]) -> None:
         """Beside the monitored dataset's own values, or for an average, beside every dataset's."""
@@ -144,17 +149,51 @@ class Scores:
         shown[name] = shown[self.prefix(index) + name]
 
     @contextmanager
-    def seen_by_index(self) -> Iterator[None]:
-        """Inside, `trainer.callback_metrics` has Lightning's names too, such as `loss/dataloader_idx_1`."""
-        shown = self._module.trainer.callback_metrics
-        added = {
-            f"{key}/dataloader_idx_{index}": value
-            for index, name in enumerate(self._datasets.names)
-            for key, value in self._values["callback"].get(name, {}).items()
-        }
-        shown.update(added)
+    def seen_by_index(self, *, hide_others: bool) -> Iterator[None]:
+        """Inside, `trainer.callback_metrics` has Lightning's names too, such as `loss/dataloader_idx_1`.
+
+        With `hide_others`, a loop over it meets each score once, under that name.
+        """
+        trainer, values = self._module.trainer, self._values["callback"]
+        shown, names = trainer.callback_metrics, self._datasets.names
+        distinct = self._own_names(values)
+        scores = [(index, key) for index, name in enumerate(names) for key in values.get(name, ())]
+        added = {f"{key}/dataloader_idx_{index}": values[names[index]][key] for index, key in scores}
+        hidden = {self.prefix(index) + key for index, key in scores}
+        for index, key in scores:
+            is_suffixed = len(names) > 1 and key not in distinct
+            hidden.add(key if is_suffixed else f"{key}/dataloader_idx_{index}")
+        view = _PartlyHidden(shown | added, hidden if hide_others else set())
+        internals.set_callback_metrics(trainer, view)
         try:
             yield
         finally:
-            for key in added:
-                shown.pop(key, None)
+            shown.clear()
+            shown.update((key, value) for key, value in dict.items(view) if key not in added)
+            internals.set_callback_metrics(trainer, shown)
+
+
+class _PartlyHidden(dict[str, Any]):
+    """The hidden keys can be looked up, and a loop passes over them."""
+
+    def __init__(self, values: dict[str, Any], hidden: set[str]) -> None:
+        super().__init__(values)
+        self._hidden = hidden
+
+    def _shown(self) -> dict[str, Any]:
+        return {key: value for key, value in super().items() if key not in self._hidden}
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._shown())
+
+    def keys(self) -> Any:
+        return self._shown().keys()
+
+    def values(self) -> Any:
+        return self._shown().values()
+
+    def items(self) -> Any:
+        return self._shown().items()
+
+    def __reduce__(self) -> tuple[Any, ...]:  # a copy for a checkpoint needs the monitored name
+        return dict, (dict(super().items()),)

@@ -17,3 +17,8 @@ def batch_hooks(stage: str) -> tuple[str, str, str]:
 def epoch_hooks(stage: str) -> tuple[str, str, str, str]:
     """In the order in which Lightning calls them."""
     return f"on_{stage}_start", f"on_{stage}_epoch_start", f"on_{stage}_epoch_end", f"on_{stage}_end"
+
+
+def index_position(hook: str) -> int:
+    """Of the loader's index among the arguments of a module's hook."""
+    return 3 if hook.endswith("_end") else 1 if hook.endswith("_batch_transfer") else 2

@@ -27,6 +27,10 @@ class MixinState:
     monitored: str | None = None
     resumed: bool = False
     resumed_states: dict[str, dict[str, Any]] = field(default_factory=dict)
+    # What the monitored datasets are made of, since two can have one name.
+    origins: dict[str, list[str]] = field(default_factory=dict)
+    # The files that hooks have written for the monitored dataset.
+    monitored_files: set[str] = field(default_factory=set)
 
     def __getstate__(self) -> dict[str, Any]:
         """The rest refers to this process's objects and code."""

@@ -14,11 +14,14 @@ from cfgkit.lightning.stages import stage_of
 from cfgkit.lightning.state import state_of
 
 
-def watch(trainer: Any) -> None:
+def watch(trainer: Any) -> "DatasetsWatcher":
     """It comes first, so that the other callbacks see the right dataset and the plain names."""
-    if not any(isinstance(each, DatasetsWatcher) for each in trainer.callbacks[:1]):
-        others = [each for each in trainer.callbacks if not isinstance(each, DatasetsWatcher)]
-        trainer.callbacks = [as_callback(DatasetsWatcher, internals.package_of(trainer).__name__), *others]
+    place = internals.first_free_place(trainer)
+    if not any(isinstance(each, DatasetsWatcher) for each in trainer.callbacks[place : place + 1]):
+        trainer.callbacks = [each for each in trainer.callbacks if not isinstance(each, DatasetsWatcher)]
+        trainer.callbacks.insert(place, as_callback(DatasetsWatcher, internals.package_of(trainer).__name__))
+    watcher: DatasetsWatcher = trainer.callbacks[place]
+    return watcher
 
 
 class DatasetsWatcher:
@@ -41,7 +44,13 @@ class DatasetsWatcher:
             internals.forget_logged_names(module)
             state = state_of(module)
             state.evaluation = Evaluation(
-                module, source, stage, datasets, state.separations, state.resumed_states
+                module,
+                source,
+                stage,
+                datasets,
+                state.separations,
+                state.resumed_states,
+                state.monitored_files,
             )
 
     def on_validation_batch_start(
@@ -56,6 +65,13 @@ class DatasetsWatcher:
         if evaluation := _evaluation_of(module):
             evaluation.enter(dataloader_idx)
 
+    def on_validation_batch_end(
+        self, trainer: Any, module: Any, outputs: Any, batch: Any, batch_idx: int, dataloader_idx: int = 0
+    ) -> None:
+        evaluation = _evaluation_of(module)
+        if evaluation and internals.is_last_batch(module, dataloader_idx, batch_idx):
+            evaluation.note_chance(dataloader_idx)
+
     def _leave_loader(self) -> None:
         if self._datasets is not None and self._loader is not None:
             for each in self._watches:
@@ -63,6 +79,8 @@ class DatasetsWatcher:
 
     def on_validation_epoch_end(self, trainer: Any, module: Any) -> None:
         self._leave_loader()
+        for each in self._watches:
+            each.end()
         if evaluation := _evaluation_of(module):
             evaluation.end_batches()
         elif self._datasets is not None:
@@ -78,6 +96,7 @@ class DatasetsWatcher:
 
     on_test_start = on_validation_start
     on_test_batch_start = on_validation_batch_start
+    on_test_batch_end = on_validation_batch_end
     on_test_epoch_end = on_validation_epoch_end
 
 

@@ -3,6 +3,7 @@
 import pytest
 
 from cfgkit.lightning.hook_code import code_of
+from cfgkit.lightning.star_args import has_room_for_the_index, uses_the_index
 
 MODULE = """
 class Model:
@@ -35,3 +36,50 @@ def test_an_index_that_is_only_handed_on(line, uses_it):
     names = {"__name__": "app"}
     exec(MODULE.format(line), names)
     assert code_of(names["Model"](), "validation_step").tells_datasets_apart is uses_it
+
+
+@pytest.mark.parametrize(
+    ("line", "own", "others"),
+    [
+        ("self.k = dataloader_idx", {"k"}, set()),
+        ("self.k = self.names[dataloader_idx].lower()", {"k"}, set()),
+        ("batch.k = dataloader_idx", set(), {"k"}),
+        ("print(dataloader_idx); self.k = 1", set(), set()),
+        ("if dataloader_idx: self.k = 1", set(), set()),
+    ],
+)
+def test_where_the_index_is_stored(line, own, others):
+    names = {"__name__": "app"}
+    exec(MODULE.format(line), names)
+    code = code_of(names["Model"](), "validation_step")
+    assert (code.keeps_index_in, code.puts_index_in) == (own, others)
+
+
+@pytest.mark.parametrize(
+    ("call", "has_room", "is_used"),
+    [
+        ("two(*args)", False, False),
+        ("two(*args, **options)", False, False),
+        ("inner.two(*args, **options)", False, False),
+        ("two(*args[:2])", True, False),
+        ("ignoring(*args)", True, False),
+        ("using(*args, **options)", True, True),
+        ("with_a_stage(*args)", False, False),
+    ],
+)
+def test_an_index_that_is_handed_on_in_star_args(call, has_room, is_used):
+    class Base:
+        inner = property(lambda self: self)
+
+        def two(self, batch, batch_idx): ...
+        def ignoring(self, batch, batch_idx, idx): ...
+        def using(self, batch, batch_idx, idx=0):
+            return idx
+
+        def with_a_stage(self, batch, batch_idx, stage="val"):
+            return stage
+
+    names = {"Base": Base}
+    exec(f"class Model(Base):\n def step(self, *args, **options): return self.{call}", names)
+    step = names["Model"]().step
+    assert (has_room_for_the_index(step, 2), uses_the_index(step, 2)) == (has_room, is_used)

@@ -6,13 +6,17 @@ Writing in place keeps every other reference to the object valid, such as a call
 import array
 import random
 from collections import deque
+from contextlib import suppress
+from functools import partial
 from numbers import Number, Real
 from operator import is_
-from types import CellType, MemberDescriptorType
+from types import CellType, FunctionType, MemberDescriptorType
 from typing import Any
 
 import torch
 from torchmetrics import Metric, SumMetric
+
+from cfgkit.lightning.hook_code import is_from_a_library
 
 ABSENT: Any = type("Absent", (), {})()
 WHOLE = None  # the one key of a holder that is not read key by key
@@ -135,6 +139,31 @@ class Variables(Holder):
             setattr(self.target, "cell_contents" if isinstance(self.target, CellType) else key, content)
 
 
+class Enclosed(Holder):
+    """What a function that is kept in an attribute carries with it: its variables, or its object."""
+
+    def read(self) -> dict[Any, Any]:
+        if isinstance(self.target, partial):
+            return {"func": self.target.func, "args": self.target.args, "keywords": self.target.keywords}
+        owner = getattr(self.target, "__self__", None)
+        is_generator = "random" in type(owner).__module__  # the global ones are kept apart anyway
+        found = {} if is_generator else {"__self__": owner}
+        for name, cell in self._cells().items():
+            with suppress(ValueError):  # it has no value yet
+                found[name] = cell.cell_contents
+        return found
+
+    def _cells(self) -> dict[str, CellType]:
+        function = self.target
+        if type(function) is not FunctionType or is_from_a_library(function):
+            return {}
+        return dict(zip(function.__code__.co_freevars, function.__closure__ or (), strict=True))
+
+    def write(self, key: Any, content: Any) -> None:
+        if content is not ABSENT:
+            self._cells()[key].cell_contents = content
+
+
 class Items(Holder):
     """A list, a set or a deque."""
 
@@ -235,6 +264,20 @@ class MetricState(Value):
         """What it held before its first update."""
         blank = {name: _copy(default) for name, default in self.target._defaults.items()}
         return self.read()[WHOLE] | blank | {"_update_count": 0, "_computed": None, "_forward_cache": None}
+
+
+class Text(Value):
+    """A file in memory."""
+
+    def read(self) -> dict[Any, Any]:
+        return {WHOLE: None if self.target.closed else (self.target.getvalue(), self.target.tell())}
+
+    def write(self, key: Any, content: Any) -> None:
+        if content and not self.target.closed:
+            self.target.seek(0)
+            self.target.truncate()
+            self.target.write(content[0])
+            self.target.seek(content[1])
 
 
 class RandomState(Value):

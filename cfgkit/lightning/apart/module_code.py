@@ -5,10 +5,11 @@ from typing import Any
 
 from torch.utils.data import Dataset
 
-from cfgkit.lightning.apart.holders import Attributes, Cell, Holder, Variables
+from cfgkit.lightning.apart.holders import Attributes, Cell, Holder, Numbers, Variables
 from cfgkit.lightning.apart.snapshots import Snapshot, attributes_of, is_in_metric, lineage, roots_of
-from cfgkit.lightning.hook_code import code_of, is_users, overridden_hooks
+from cfgkit.lightning.hook_code import code_of, is_users, overridden_hooks, own_hook
 from cfgkit.lightning.stages import STAGES, TRANSFER_HOOKS, batch_hooks, epoch_hooks
+from cfgkit.lightning.star_args import uses_the_index
 
 # They run before the first validation, or read the state without being part of training.
 _NOT_BETWEEN_VALIDATIONS = ("setup", "configure_model", "on_load_checkpoint", "on_save_checkpoint")
@@ -25,7 +26,15 @@ class ModuleCode:
         between = set(overridden_hooks(type(module))) - own - set(_NOT_BETWEEN_VALIDATIONS)
         self.outside = code_of(module, *sorted(between))
         others = [code_of(module, name) for name in (*batch_hooks(stage)[1:], *TRANSFER_HOOKS)]
+        callbacks = [code_of(each, *batch_hooks(stage)[1:]) for each in module.trainer.callbacks]
         self._telling_apart = [each for each in others if each.tells_datasets_apart]
+        self._callbacks_telling_apart = [each for each in callbacks if each.tells_datasets_apart]
+        holding_the_index = [each.keeps_index_in for each in others] + [e.puts_index_in for e in callbacks]
+        self.is_for_several = (
+            self.step.tells_datasets_apart
+            or any(names & self.step.loaded for names in holding_the_index)
+            or any(uses_the_index(each, 2) for each in own_hook(module, batch_hooks(stage)[0]))
+        )
 
     def replaced_outside(self) -> set[str]:
         """The attributes that training sets to a value which does not depend on the one they had."""
@@ -36,7 +45,8 @@ class ModuleCode:
     def is_kept_by_the_module(self, cell: Cell) -> bool:
         """Whether it belongs to a batch hook that tells the datasets apart, beside a step that does not."""
         name = attributes_of(cell)[-1]
-        return not self.step.names(name) and any(each.names(name) for each in self._telling_apart)
+        keepers = self._telling_apart + ([] if self.batches.names(name) else self._callbacks_telling_apart)
+        return not self.step.names(name) and any(each.names(name) for each in keepers)
 
     def collected(self) -> set[str]:
         """The attributes in which the steps may collect something, even if no batch has had anything."""
@@ -76,6 +86,12 @@ class ModuleCode:
                 variables.names.append(name)
         if "datamodule" in both and (datamodule := self.module.trainer.datamodule) is not None:
             roots.append(Attributes(datamodule, "datamodule", (roots[0], "datamodule")))
+        if "trainer" in both:
+            own = both & (self.hooks.stored | self.outside.stored) - {"should_stop"}
+            roots.append(Variables(self.module.trainer, sorted(own)))
+        for name, each in self.module.named_parameters(recurse=False):
+            if name in both and not each.requires_grad:  # a counter that is saved with the weights
+                roots.append(Numbers(each, name, (roots[0], name)))
         return [*roots, *homes.values(), *self._training_settings(whole_datamodule="datamodule" in both)]
 
     def _training_settings(self, *, whole_datamodule: bool) -> list[Holder]:

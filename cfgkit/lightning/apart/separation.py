@@ -111,7 +111,7 @@ class Separation:
         versions.contents[name] = after
         versions.writers.add(name)
         versions.mixed &= not is_blank(after)
-        self.written.update(attributes_of(cell)[-1:])
+        self.written |= self.snapshot.names_reaching([cell])
 
     def share(self) -> None:
         """What has changed since the last snapshot was done once for all datasets."""
@@ -166,7 +166,7 @@ class Separation:
     def differing(self) -> set[str]:
         """The module's own attributes under which the datasets differ now."""
         cells = [cell for cell, versions in self.cells.items() if not versions.agree(cell[0])]
-        return {attributes_of(cell)[-1] for cell in cells}
+        return self.snapshot.names_reaching(cells)
 
     def reset_for_all(self, metrics: Iterable[Any]) -> None:
         for metric in metrics:

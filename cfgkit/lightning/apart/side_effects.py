@@ -11,7 +11,8 @@ import wrapt
 
 from cfgkit.datasets.items import Datasets, monitored_scores, weights_of
 from cfgkit.errors import CfgkitError
-from cfgkit.lightning.apart.holders import ABSENT, checksum, equal
+from cfgkit.lightning.apart.holders import checksum, equal
+from cfgkit.lightning.apart.replacing import replaced
 
 
 class SideEffects:
@@ -34,10 +35,12 @@ class SideEffects:
         """`prefix` is for what goes straight to a logger. None leaves that alone."""
         trainer, weights = self._module.trainer, self._weights()
         groups = [(group, _settings(group)) for each in trainer.optimizers for group in each.param_groups]
+        group_counts = [(each, len(each.param_groups)) for each in trainer.optimizers]
+        trained = [(each, each.requires_grad) for each in self._module.parameters()]
         should_stop, loggers = trainer.should_stop, trainer.loggers
         with ExitStack() as stack:
             for each in self._stepped:
-                stack.enter_context(_step_replaced(each, partial(self._note, each, name)))
+                stack.enter_context(replaced(each, "step", partial(self._note, each, name)))
             if prefix is not None:
                 trainer.loggers = [_LoggerOfOtherDataset(each, prefix) for each in loggers]
             try:
@@ -46,6 +49,11 @@ class SideEffects:
                 trainer.should_stop, trainer.loggers = should_stop, loggers
                 for group, settings in groups:
                     group.update(settings)
+                for optimizer, count in group_counts:
+                    del optimizer.param_groups[count:]
+                for parameter, is_trained in trained:
+                    if parameter.requires_grad != is_trained:
+                        parameter.requires_grad = is_trained
         if changed := [key for key, value in self._weights().items() if not equal(value, weights.get(key))]:
             raise CfgkitError(
                 f"{self._hook} changes these weights, and would do so once for each dataset",
@@ -60,7 +68,7 @@ class SideEffects:
             for each in self._stepped:
                 if weights_of(self._datasets) and self._scores.get(id(each)):
                     stack.enter_context(
-                        _step_replaced(each, partial(self._step_by_mean, each, name, each.step))
+                        replaced(each, "step", partial(self._step_by_mean, each, name, each.step))
                     )
             yield
 
@@ -87,18 +95,6 @@ class SideEffects:
 
 def _settings(group: dict[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in group.items() if key != "params"}
-
-
-@contextmanager
-def _step_replaced(stepped: Any, step: Callable[..., Any]) -> Iterator[None]:
-    own = vars(stepped).get("step", ABSENT)  # a scheduler has put its own on the optimizer
-    vars(stepped)["step"] = step
-    try:
-        yield
-    finally:
-        del vars(stepped)["step"]
-        if own is not ABSENT:
-            vars(stepped)["step"] = own
 
 
 class _Muted(wrapt.ObjectProxy):  # type: ignore[type-arg]

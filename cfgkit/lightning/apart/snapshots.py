@@ -5,12 +5,12 @@ import io
 import logging
 import random
 import threading
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Collection, Iterable, Iterator
 from enum import Enum
-from functools import cache
+from functools import cache, partial
 from pathlib import PurePath
-from types import FunctionType, MethodType, ModuleType
+from types import BuiltinMethodType, FunctionType, MethodType, ModuleType
 from typing import Any, NamedTuple
 
 import torch
@@ -35,11 +35,9 @@ _NO_STATE = (
         PurePath,
         type,
         ModuleType,
-        FunctionType,
-        MethodType,
     ),
     *(torch.nn.Parameter, Dataset, DataLoader, Sampler, Container),
-    *(io.IOBase, logging.Filterer, threading.Thread, random.SystemRandom),
+    *(logging.Filterer, threading.Thread, random.SystemRandom),
 )
 # Their objects talk to the world outside, where nothing can be taken back.
 _OUTSIDE = {
@@ -62,6 +60,7 @@ class Snapshot:
         """It does not look at the objects in `left_out`, nor into the items of the holders in `flat`."""
         self.contents: dict[Holder, dict[Any, Any]] = {}
         self.stepped: list[Any] = []  # optimizers and schedulers
+        self._found_under: dict[int, list[Cell]] = defaultdict(list)  # by an object's id
         pending = deque(roots)
         seen = {id(each) for each in left_out} | {id(root.target) for root in pending}
         while pending:
@@ -69,14 +68,26 @@ class Snapshot:
             contents = self.contents[holder] = holder.read()
             for key, value in () if holder in flat else holder.inside(contents):
                 cls: type = type(value)
-                if (found := _kinds_for(cls)) is None or id(value) in seen:
+                if (found := _kinds_for(cls)) is None:
+                    continue
+                parent = holder, kinds.WHOLE if isinstance(holder, kinds.Items | kinds.Value) else key
+                self._found_under[id(value)].append(parent)
+                if id(value) in seen:
                     continue
                 seen.add(id(value))
                 if isinstance(value, STEPPED):
                     self.stepped.append(value)
                 elif not (found == (kinds.Attributes,) and _runs_a_thread(value)):
-                    parent = holder, kinds.WHOLE if isinstance(holder, kinds.Items | kinds.Value) else key
                     pending.extend(kind(value, holder.path_to(key), parent) for kind in found)
+
+    def names_reaching(self, cells: Iterable[Cell]) -> set[str]:
+        """The outermost attributes through which code can get at these cells. An object may have several."""
+        pending, seen = list(cells), set()
+        for holder, _ in pending:
+            if holder not in seen:
+                seen.add(holder)
+                pending += filter(None, [holder.parent, *self._found_under.get(id(holder.target), ())])
+        return {key for holder, key in pending if holder.parent is None}
 
     def changes(self) -> Iterator[CellChange]:
         for holder, before in self.contents.items():
@@ -129,6 +140,9 @@ def _kinds_for(cls: type) -> tuple[type[Holder], ...] | None:
         ((list, set, deque), (kinds.Items,)),
         (tuple, (kinds.TupleItems,)),
         ((random.Random, torch.Generator), (kinds.RandomState,)),
+        ((FunctionType, MethodType, BuiltinMethodType, partial), (kinds.Enclosed,)),
+        ((io.StringIO, io.BytesIO), (kinds.Text,)),
+        (io.IOBase, ()),
     ]
     for base, found in table:
         if issubclass(cls, base):
