@@ -117,7 +117,12 @@ def parse_requirement(text: object) -> Requirement:
             return Requirement(text.strip())
     except InvalidRequirement:
         pass
-    raise CfgkitError(f"{text!r} is not a requirement", "write it as in 'torch>=2.1,<3'")
+    raise CfgkitError(f"{_without_login(repr(text))} is not a requirement", "write it as in 'torch>=2.1,<3'")
+
+
+def _without_login(text: str) -> str:
+    """A private package's URL may hold a password or a token."""
+    return re.sub(r"(?<=://)(?!git@)[^/\s]*@", "***@", text)
 
 
 def _comparable(version: Version, wanted: str) -> Version:
@@ -145,7 +150,9 @@ def _allows(specifiers: SpecifierSet, version: Version) -> bool:
 def _check(requirement: Requirement, text: str, seen: frozenset[str] = frozenset()) -> VersionCheck:
     def result(status: Status, detail: str) -> VersionCheck:
         found = installed.version if installed else None
-        return VersionCheck(text, status, found, printable(f"{text}: {detail}"))
+        return VersionCheck(
+            _without_login(text), status, found, printable(_without_login(f"{text}: {detail}"))
+        )
 
     installed = None
     if not _applies(requirement):
@@ -183,12 +190,14 @@ def _check(requirement: Requirement, text: str, seen: frozenset[str] = frozenset
 
 def _conflicts(installed: Installed) -> Iterator[str]:
     for line in installed.fields("Requires-Dist"):
-        if re.search(r"\bextra *==", line) or not re.search(r"[<>=]", line.partition(";")[0]):
+        if re.search(r"\bextra *==", line):
             continue
         with suppress(InvalidRequirement, InvalidVersion, CfgkitError):
             needed = Requirement(line)
             other = by_distribution(needed.name) if _applies(needed) else None
-            if other and not _allows(needed.specifier, Version(other.version or "")):
+            if not other and _applies(needed):
+                yield printable(f"{installed.name} needs {needed.name}, which is not installed")
+            elif other and not _allows(needed.specifier, Version(other.version or "")):
                 yield printable(
                     f"{installed.name} needs {needed.name}{needed.specifier}, and {other.version} is there"
                 )

@@ -14,6 +14,8 @@ from cfgkit.requirements import declarations
 from cfgkit.requirements.checking import VersionCheck, check_version_of, check_versions, parse_requirement
 from cfgkit.requirements.declarations import Declared, Syntax
 from cfgkit.requirements.installed import find_installed
+from cfgkit.syntax import yaml_nodes
+from cfgkit.syntax.edits import Span
 from cfgkit.syntax.files import YAML_SUFFIXES, read_text
 
 _INCLUDE = re.compile(r"(-r|--requirement|-c|--constraint)[\s=]*(.+)")
@@ -53,14 +55,27 @@ class FileCheck:
         if file.suffix not in (".toml", *YAML_SUFFIXES):
             return list(declarations.in_pip_file(text))
         try:
-            found = list(
-                self._in_pyproject(file, text) if file.suffix == ".toml" else declarations.in_conda_file(text)
-            )
+            found = list((self._in_pyproject if file.suffix == ".toml" else self._in_conda_file)(file, text))
         except tomllib.TOMLDecodeError as error:
             raise CfgkitError(f"invalid TOML ({error})", "correct the syntax", file=file) from None
         if not found:
             raise CfgkitError("lists no dependencies", "give the file that does", file=file)
         return found
+
+    def _in_conda_file(self, file: Path, text: str) -> Iterator[Declared]:
+        """The parser has the last word on what is listed, so that no entry is passed over."""
+        found = list(declarations.in_conda_file(text))
+        yield from found
+        names, root = {each.name for each in found}, yaml_nodes.parse(text, str(file))
+        listed = root.data.get("dependencies") if root and isinstance(root.data, dict) else None
+        for entry in listed if isinstance(listed, list) else ():
+            is_pips = isinstance(entry, dict)
+            for line in map(str, entry.get("pip") or [] if is_pips else [entry]):
+                as_a_block = f"dependencies:\n- pip:\n  - {line}" if is_pips else f"dependencies:\n- {line}"
+                read = list(declarations.in_conda_file(as_a_block))
+                yield from (each._replace(span=Span(0, 0)) for each in read if each.name not in names)
+                if not read:
+                    self.unchecked.append(f"{file}: {line} is not checked, since cfgkit cannot read it")
 
     def _in_pyproject(self, file: Path, text: str) -> Iterator[Declared]:
         data = tomllib.loads(text)
@@ -73,6 +88,9 @@ class FileCheck:
                 self.unchecked.append(f"{file}: {each.name} is not checked, since it has conditions")
             elif not (isinstance(entry, dict) and entry.get("optional")):
                 yield each
+        for name, entry in poetry.items():  # from git, a path or a URL, so any version will do
+            if isinstance(entry, dict) and not {"version", "optional", "markers", "python"} & entry.keys():
+                yield Declared(name, "", Span(0, 0), Syntax.POETRY)
         if "dependencies" in data.get("project", {}).get("dynamic", ()) and not poetry:
             named = (
                 data.get("tool", {})

@@ -3,9 +3,11 @@
 import os
 import re
 import sys
+from collections.abc import Iterator
 from importlib import import_module, metadata
 from importlib.machinery import ModuleSpec
 from importlib.util import find_spec
+from itertools import chain
 from typing import NamedTuple
 
 
@@ -25,9 +27,8 @@ class Installed(NamedTuple):
         if self.distribution is None:
             return None
         words = re.split(r"[-_.]", self.name.lower())
-        for module in dict.fromkeys(
-            (asked_as, "_".join(words), words[0], words[-1], words[0].removeprefix("py"))
-        ):
+        guesses = (asked_as, "_".join(words), words[0], words[-1], words[0].removeprefix("py"))
+        for module in chain(dict.fromkeys(guesses), _only_package(self.distribution)):
             own = [str(self.distribution.locate_file(module + end)) for end in ("/__init__.py", ".py")]
             record = any(map(os.path.isfile, own)) and f"\n{self.distribution.read_text('RECORD')}"
             if record and (f"\n{module}/__init__.py," in record or f"\n{module}.py," in record):
@@ -35,6 +36,13 @@ class Installed(NamedTuple):
                 is_own = origin is None or os.path.realpath(origin) in map(os.path.realpath, own)
                 return None if is_own or os.path.dirname(origin or "") == os.path.dirname(own[0]) else origin
         return None
+
+
+def _only_package(distribution: metadata.Distribution) -> Iterator[str]:
+    """Such as `PIL` for pillow. Some ship their `tests` too, which a project's own may well hide."""
+    packages = re.findall(r"(?m)^([A-Za-z]\w*)(?:/__init__)?\.py,", distribution.read_text("RECORD") or "")
+    own = set(packages) - {"test", "tests", "examples", "docs", "scripts", "benchmarks"}
+    yield from own if len(own) == 1 else ()
 
 
 def _origin(module: str) -> str | None:

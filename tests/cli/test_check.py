@@ -100,3 +100,39 @@ def test_a_conda_export_with_builds(project):
     assert (
         said.count("wrong version") == 1 and "pip install glew" not in said and "yml:2: not checked" in said
     )
+
+
+def test_no_password_of_a_url_is_printed(capsys):
+    assert (
+        main(
+            ["check", *(f"{name} @ git+https://me:FAKE@a.invalid/x.git@v1" for name in ("omegaconf", "gone"))]
+        )
+        == 1
+    )
+    said = capsys.readouterr().out
+    assert "FAKE" not in said and said.count("https://***@a.invalid/x.git@v1") == 3
+
+
+def test_a_package_whose_module_has_another_name(project):
+    metadata = "Name: pictures\nVersion: 1\nRequires-Dist: absent-lib\n"
+    files = {"METADATA": metadata, "RECORD": "PIC/__init__.py,,\ntests/__init__.py,,\n"}
+    project.write({f"site/pictures-1.dist-info/{name}": text for name, text in files.items()})
+    project.write({"site/PIC/__init__.py": "", "site/tests/__init__.py": "", "tests/__init__.py": ""})
+    command, env = ["-m", "cfgkit", "check", "pictures"], {"PYTHONPATH": "site"}
+    assert "pictures needs absent-lib, which is not installed" in project.python(*command, env=env).stdout
+    project.write({"PIC.py": ""})
+    assert "PIC.py is imported in its place" in project.python(*command, env=env, code=1).stdout
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "said"),
+    [
+        ("pyproject.toml", "[tool.poetry.dependencies]\ngone = {git = 'x'}\n", "FAIL  gone: not installed"),
+        ("environment.yml", "dependencies:\n- python\n- pip: [gone]\n", "FAIL  gone: not installed"),
+        ("environment.yml", "dependencies: [python>=3, gone]\n", "FAIL  gone: not installed"),
+        ("environment.yml", "dependencies:\n- python\n- gone[version='>=1']\n", "gone[version='>=1'] is not checked"),
+    ],
+)  # fmt: skip
+def test_no_entry_is_passed_over(project, capsys, name, text, said):
+    main(["check", "-r", str(project.write({name: text}).root / name)])
+    assert said in "".join(capsys.readouterr())
