@@ -39,7 +39,7 @@ def fill_in(config: DictConfig, file: Path) -> list[Finding]:
                     put(holder, key, run.filled(text))
                 except (_NotSavedError, RecursionError):
                     put(holder, key, MISSING)
-                    problem = f"is now ???, as the run did not save the value of {text}"
+                    problem = f"{path}{key} is now ???, as the run did not save the value of {text}"
                     findings.append(Finding(str(file), 1, f"{path}{key}", "code", problem, "fill it in"))
 
     visit(root := root_of(config), OmegaConf.to_container(root), "")

@@ -89,10 +89,10 @@ def _problems_of(config: DictConfig, left_alone: list[str], is_sweep: bool) -> l
         filled = _readable(preflight, "filled_in_code") or []
         filled = [str(each) for each in (filled if OmegaConf.is_list(filled) else [filled])]
         if preflight is not None:
-            directories = ValueCheck(filled, [], ())
-            for section, name in [("sweep", "dir"), ("sweep", "subdir")] if is_sweep else [("run", "dir")]:
-                directories.check_directory(hydra[section], name, f"hydra.{section}.{name}")
-            problems += directories.problems
+            own = ValueCheck(filled, [], ())
+            for section in ("sweep", "launcher", "job") if is_sweep else ("run", "job"):
+                own.check_hydras_own(hydra[section], f"hydra.{section}.")
+            problems += own.problems
         discard(config, "hydra")  # a task does not get it
         if datasets is not None or preflight is not None:
             sections = SectionCheck(config, keys, left_alone)

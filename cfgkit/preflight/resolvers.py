@@ -21,8 +21,10 @@ class NotYetKnown(Exception):
 def reading_early(hydra: DictConfig, left_alone: list[str]) -> Iterator[None]:
     """Each use of another resolver raises, and is added to `left_alone`."""
 
+    registered: set[str] = set()
+
     def stand_in(name: str, arguments: tuple[Any, ...]) -> Any:
-        if name.startswith("oc."):  # OmegaConf's own are all kept
+        if name.startswith(("oc.", "cfgkit.")) and name not in registered:
             raise LookupError(f"there is no resolver `{name}`")
         try:
             value = OmegaConf.select(hydra, arguments[0], throw_on_missing=True) if name == "hydra" else None
@@ -34,6 +36,7 @@ def reading_early(hydra: DictConfig, left_alone: list[str]) -> Iterator[None]:
         return value
 
     def is_kept(name: str) -> bool:
+        registered.add(name)
         return name in _HARMLESS or name.startswith("oc.") or name in (f"cfgkit.{each}" for each in _OURS)
 
     with resolvers_replaced(is_kept, stand_in):

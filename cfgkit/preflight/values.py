@@ -71,10 +71,16 @@ class ValueCheck:
                 self._explain(config, name, key, None if is_early else first_line(error))
             return None
 
-    def check_directory(self, section: DictConfig, name: str, key: str) -> None:
-        """Hydra's own, which resolves only in a job."""
-        if OmegaConf.is_interpolation(section, name) and not self.is_filled(key):
-            self._explain(section, name, key, None)
+    def check_hydras_own(self, section: Container, start: str) -> None:
+        """Its values resolve only in a job, so only their references are followed."""
+        for name, node in children(section):
+            key = f"{start}{name}"
+            if OmegaConf.is_interpolation(section, name) and not (
+                self.is_filled(key) or name == "override_dirname"
+            ):
+                self._explain(section, name, key, None)
+            elif isinstance(node, Container):
+                self.check_hydras_own(node, f"{key}.")
 
     def _explain(self, config: Any, name: Any, key: str, failure: str | None) -> None:
         """Each reference is looked at by itself, since reading stops at the first that is not yet known."""
