@@ -41,7 +41,7 @@ class _RunKeeper(TrainerCallback):
         self._training.writes = trainer.is_world_process_zero()
         self.start: str | None = None
         self._saved_step: int | None = None
-        self._is_training = False
+        self._is_training = self._is_done = False
 
     def choose(self, given: Any) -> str | None:
         """For True, the Trainer would take the newest folder, finished or not."""
@@ -60,9 +60,20 @@ class _RunKeeper(TrainerCallback):
             moved = os.path.join(args.output_dir, os.path.basename(state.best_model_checkpoint))
             state.best_model_checkpoint = moved if os.path.exists(moved) else state.best_model_checkpoint
         self._mark_the_best(args, state)
+        if self._training.resumed and state.global_step >= args.max_steps > 0:
+            self._is_done, self._trainer.get_batch_samples = True, self._no_batches
         saved: Any = state.stateful_callbacks.get("EarlyStoppingCallback") if self.start else None
         for stopper in self._stoppers() if isinstance(saved, dict) and self._training.resumed else ():
             stopper.early_stopping_patience_counter = saved["attributes"]["early_stopping_patience_counter"]
+
+    def _no_batches(self, *args: Any) -> tuple[list[Any], None]:
+        """A Trainer compares its step with `max_steps` only after it has taken one more."""
+        self._trainer.control.should_training_stop = True
+        return [], None
+
+    def on_epoch_end(self, args: Any, state: Any, control: Any, **others: Any) -> None:
+        if self._is_done:
+            control.should_log = control.should_evaluate = control.should_save = False
 
     def _stoppers(self) -> list[Any]:
         return [
@@ -111,6 +122,9 @@ class _RunKeeper(TrainerCallback):
     def on_train_end(self, args: Any, state: Any, control: Any, **others: Any) -> None:
         self._mark_the_best(args, state)
         self._training.note_end()
+        if self._is_done:
+            self._is_done = False
+            del self._trainer.get_batch_samples
         self._is_training = False
 
     def _mark_the_best(self, args: Any, state: Any) -> None:

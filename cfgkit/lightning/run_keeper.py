@@ -26,7 +26,7 @@ class RunKeeper:
     def __init__(self) -> None:
         self._training = Training(current_run())
         self._shown: dict[str, Any] = {}
-        self._is_training = self._is_short = self._cannot_save = False
+        self._is_training = self._is_short = False
         self._saved_step: int | None = None  # of the user's last whole checkpoint
         self._validated: set[str] = set()
         self._loaded_step = 0
@@ -93,6 +93,8 @@ class RunKeeper:
         if is_due and trainer.strategy.broadcast(restoring.is_out_of_time(trainer, trainer.current_epoch)):
             self._is_short = True
             self._save_the_spare(trainer)
+            if self._training.keeps_a_spare:
+                self._training.pin()
 
     def on_train_epoch_end(self, trainer: Any, module: Any) -> None:
         if self._is_training:
@@ -121,7 +123,7 @@ class RunKeeper:
 
     def _save_the_spare(self, trainer: Any) -> None:
         spare = self._training.spare
-        if self._cannot_save or not self._training.keeps_a_spare:
+        if not self._training.keeps_a_spare:
             return
         try:
             if self._training.writes:
@@ -133,14 +135,12 @@ class RunKeeper:
         except Exception as error:  # a module may hold what cannot be pickled
             if trainer.world_size > 1:  # the other ranks wait for this one
                 raise
-            self._cannot_save = True
+            self._training.keeps_a_spare = False  # an older one must not be pinned
             log.warning("%s", printable(f"cannot save a checkpoint to resume from ({first_line(error)})"))
 
     def on_train_end(self, trainer: Any, module: Any) -> None:
         if not self._is_training:
             return
-        if self._is_short and self._training.writes:
-            self._training.spare.touch()
         self._is_short |= trainer.should_stop and restoring.is_out_of_time(trainer, trainer.current_epoch)
         if self._is_short and trainer.is_global_zero:
             log.info("max_time has stopped the training, so the run is interrupted and can be resumed")

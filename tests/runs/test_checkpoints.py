@@ -41,6 +41,10 @@ def newest(project, files, pattern="*", seconds=60):
         ({"checkpoint-5/trainer_state.json": "{}"}, {"checkpoint-9/trainer_state.json": "{"}, "trainer_state.json is cut off"),
         ({}, {"checkpoint-9/training_args.bin": ZIP}, "has no trainer_state.json"),
         ({"s1/net1.pt": ZIP, "s1/optim1.pt": ZIP, "s1/done": ""}, {"s2/net2.pt": ZIP}, "has no done"),
+        ({"1.ckpt": pickle.dumps([1])}, {"2.ckpt": pickle.dumps([1])[:-1]}, "cut off"),
+        ({"s1/rank0.pt": ZIP, "s1/rank1.pt": ZIP}, {"s2/rank0.pt": ZIP}, "has no rank1.pt"),
+        ({}, {"s2/model-01-of-02.bin": ZIP}, "has no full set of model-#-of-02.bin"),
+        ({"s1/net.pt": ZIP, "s1/state.json": "{}"}, {"s2/net.pt": ZIP}, "has no state.json"),
         ({"a.ckpt/.metadata": "m"}, {"b.ckpt/__0_0.distcp": "d"}, "has no .metadata"),
     ],
 )  # fmt: skip
@@ -67,6 +71,16 @@ def test_the_time_decides_unless_it_is_too_close(project, names, seconds, expect
     assert newest(project, dict.fromkeys(names.split(), "w"), seconds=seconds) == expected
 
 
+@pytest.mark.parametrize("report", ["eval.csv", "samples.npy", "scores.json"])
+def test_a_report_beside_an_older_checkpoint_is_no_part_of_it(project, report):
+    assert newest(project, {"s1/net.pt": ZIP, f"s1/{report}": "1", "s2/net.pt": ZIP}) == "s2"
+
+
+@pytest.mark.parametrize("protocol", [2, 4])
+def test_torchs_old_format_is_no_cut_off_pickle(project, protocol):
+    assert newest(project, {"1.pt": pickle.dumps(0x1950A86A20F9469CFC6C, protocol) + b"tensors"}) == "1.pt"
+
+
 def test_patterns(project):
     (project.root / "last.ckpt").symlink_to("gone")
     files = dict.fromkeys(["b.ckpt", "a.ckpt", "deep/c.ckpt"], "w")
@@ -87,6 +101,18 @@ def test_the_spare_stands_in_only_for_the_newest_state(project):
     assert spare.newest_for("*.onnx") is None
     project.write({"later.ckpt": "w"})
     assert spare.newest_for("*.ckpt").name == "later.ckpt"
+
+
+def test_a_pinned_spare_yields_only_to_what_the_next_attempt_saves(project):
+    spare = Spare(project.root)
+    newest(project, {".cfgkit/resume": "w", "export.ckpt": "w"})
+    spare.mark(is_pinned=True)
+    assert spare.newest_for("*.ckpt").name == "resume"
+    spare.go_on()
+    assert spare.newest_for("*.ckpt").name == "resume"
+    project.write({"next.ckpt": "w"})
+    os.utime(project.root / "next.ckpt", (later := spare.path.stat().st_mtime + 60, later))
+    assert spare.newest_for("*.ckpt").name == "next.ckpt"
 
 
 def test_the_start_the_best_and_the_id_outlast_a_move(project):

@@ -122,6 +122,7 @@ def main(cfg):
     model = BertForSequenceClassification(BertConfig(vocab_size=8, **sizes))
     steps = {"save_steps": 10, "eval_steps": 10, "eval_strategy": "steps", "metric_for_best_model": "loss"}
     options = {"per_device_train_batch_size": 1, "num_train_epochs": cfg.get("epochs", 6), "learning_rate": 0.01, "disable_tqdm": True}
+    options["max_steps"] = int(os.environ.get("MAX_STEPS", -1))
     arguments = transformers.TrainingArguments(str(run.models), use_cpu=True, report_to=[], **steps, **options)
     rows = lambda label: [{"input_ids": [index, 2], "labels": label} for index in range(4)]
     trainer = Trainer(model, arguments, train_dataset=rows(0), eval_dataset=rows(1), callbacks=[Moments(), *eval(os.environ.get("CALLBACKS", "()"))])
@@ -135,6 +136,7 @@ def main(cfg):
 
 repeat(main)
 """
+LATE_EXPORT = "time.sleep(2.1); model.weight.data += 1; trainer.save_checkpoint(run.models / 'final.ckpt')"
 LOOPBACK = {"GLOO_SOCKET_IFNAME": "lo", "MASTER_ADDR": "127.0.0.1"}
 
 
@@ -194,7 +196,8 @@ def test_max_time_then_a_move_then_a_second_stage(project):
     while attempts == 0 or record_in(the_run(project))["status"] == "interrupted":
         if attempts:
             project.root = project.root.rename(project.root.with_name(f"moved {attempts}"))
-        done = project.python("app.py", *typed, env={"PAUSE": "0.22", "PACKAGE": "pytorch_lightning"})
+        env = {"PAUSE": "0.22", "PACKAGE": "pytorch_lightning", "THEN": "" if attempts else LATE_EXPORT}
+        done = project.python("app.py", *typed, env=env)
         steps, attempts = steps + [each for each in lines(done, "AT") if "step" in each], attempts + 1
         assert attempts < 13
     assert attempts > 1 and steps == [each for each in lines(whole, "AT") if "step" in each]
@@ -291,8 +294,9 @@ EXPORT = "trainer.save_checkpoint(file := run.models / 'final.ckpt', weights_onl
         (LIGHTNING, {"THEN": STAGE_2.replace("model.weight", "time.sleep(2.1); model.weight", 1)}, "step-7-1"),
         (LIGHTNING, {"THEN": EXPORT, "CALLBACKS": "[pl.callbacks.EarlyStopping('val_loss', patience=2)]"}, "end"),
         (TRAINER, {"CALLBACKS": "[transformers.EarlyStoppingCallback(1)]"}, "end"),
+        (TRAINER, {"MAX_STEPS": "10", "THEN": "assert trainer.state.global_step == 10"}, "end"),
     ],
-    ids=["a second stage", "an early stop and an export", "the Trainer's early stop"],
+    ids=["a second stage", "an early stop and an export", "the Trainer's early stop", "its max_steps"],
 )  # fmt: skip
 def test_what_came_later_does_not_change_the_first_training(project, app, env, kill):
     [whole] = lines(make(project, app).python("app.py", env=env), "END")

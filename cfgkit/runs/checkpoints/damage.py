@@ -5,7 +5,8 @@ import os
 import re
 import sys
 import zipfile
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 _ZIP = b"PK\x03\x04"
@@ -13,6 +14,13 @@ _ZIP = b"PK\x03\x04"
 _NEVER_EMPTY = (".pt", ".pth", ".bin", ".ckpt", ".safetensors", ".json", ".pkl", ".npz", ".npy", ".distcp")
 _DRAFT = re.compile(r"^tmp[-_]|[.-](tmp|partial|incomplete)(-\d+)?$")
 _TRAINER_STATE = "trainer_state.json"  # Hugging Face's Trainer writes it last
+_PICKLE = re.compile(rb"\x80[\x02-\x05]")
+_TORCHS_OLD_FORMAT = b"\x8a\nl\xfc\x9cF"  # its tensors follow the pickle
+# What a script may write beside one checkpoint and not the next.
+_REPORT = re.compile(
+    r"\.(txt|log|[ct]sv|jsonl|html|png|jpe?g|gif|pdf|svg|wav|mp4)$|^(sample|pred|eval|metric|result)"
+    r"|^(?!.*(state|index|meta)).*\.json$"
+)
 _LARGEST_HEADER = 100 * 2**20
 
 
@@ -52,21 +60,26 @@ def _lacking(folder: Path, names: set[str], earlier: Sequence[Path]) -> str | No
         and "random_states_0.pkl" not in names
     ):
         return _TRAINER_STATE
-    # Names may hold the step.
-    shapes = [{re.sub(r"\d+", "#", name): name for name in each} for each in (names, *others)]
-    usual = [
-        name
-        for shape, name in shapes[-1].items()
-        if all(shape in each for each in shapes[1:]) and shape not in shapes[0]
-    ]
+    if shard := next(_lacking_shards(names), None):
+        return shard
+    # Names may hold the step, or a rank.
+    own, *counts = [Counter(map(_shape, each)) for each in (names, *others)]
+    usual = (name for name in (others[-1] - names if others else ()) if not _REPORT.search(name))
     return min(
-        (
-            name
-            for name in usual
-            if name == _TRAINER_STATE or not name.endswith((".json", ".txt", ".log", ".png"))
-        ),
-        default=None,
+        (name for name in usual if all(own[_shape(name)] < e[_shape(name)] for e in counts)), default=None
     )
+
+
+def _shape(name: str) -> str:
+    return re.sub(r"\d+", "#", name)
+
+
+def _lacking_shards(names: set[str]) -> Iterator[str]:
+    """Of files such as `model-00001-of-00002.bin`."""
+    counts = Counter(re.sub(r"\d+(?=-of-\d)", "#", name) for name in names)
+    for shape, count in counts.items():
+        if (total := re.search(r"#-of-(\d+)", shape)) and count < int(total[1]):
+            yield f"full set of {shape}"
 
 
 def _damage_of_file(file: Path) -> str | None:
@@ -85,8 +98,8 @@ def _damage_of_file(file: Path) -> str | None:
                 return "cut off" if size < 8 + length + max(ends, default=0) else None
             elif file.name == _TRAINER_STATE:
                 json.loads(head + stream.read())
-            elif file.suffix in (".pkl", ".pickle") and head.startswith(b"\x80") and head[2:4] != b"\x8a\n":
-                stream.seek(-1, os.SEEK_END)  # a pickle ends in a dot, unless it is torch's old format
+            elif _PICKLE.match(head) and _TORCHS_OLD_FORMAT not in head + stream.read(16):
+                stream.seek(-1, os.SEEK_END)  # a pickle ends in a dot
                 return None if stream.read() == b"." else "cut off"
     except (zipfile.BadZipFile, ValueError, LookupError, TypeError, AttributeError):
         return "cut off"

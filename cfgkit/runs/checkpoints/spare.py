@@ -84,9 +84,12 @@ class Spare:
         if self.marks.get("is_pinned"):
             self.mark(is_pinned=False)
 
-    def touch(self) -> None:
-        for file in files_in(self.path) if self.path.exists() else ():
-            file.touch()
+    def go_on(self) -> None:
+        """Ours now counts as newer than what is there, and as older than what is saved next."""
+        if self.marks.get("is_pinned") and (ours := self.find()):
+            for file in files_in(ours):
+                file.touch()
+            self._unpin()
 
     def delete(self, *, with_marks: bool = False) -> None:
         if self._folder.exists():

@@ -91,6 +91,8 @@ class Training:
         if self.writes and not self._is_the_main_line and not self.spare.marks.get("is_pinned"):
             self.keep_the_newest()
             self.pin()
+        elif self.writes and self._is_the_main_line:
+            self.spare.go_on()
         self._note(has_trained=True, **{} if self._goes_on else {"best": {}})
         self._names_before = self._counted_names()
         if self.writes and self.keeps_a_spare and any("/" in each.lstrip("*/") for each in self._asked):
@@ -110,6 +112,11 @@ class Training:
             self.spare.mark(is_pinned=True)
 
     def note_end(self, *, is_short: bool = False) -> None:
+        """What the script saves from here on may have other weights, such as the best ones."""
+        if self.keeps_a_spare:
+            if is_short and not self.spare.find():
+                self.keep_the_newest()
+            self.pin()
         self._note(has_trained=True, **{"stopped_short": True} if is_short else {})
 
     def _note(self, **fields: Any) -> None:
