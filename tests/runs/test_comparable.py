@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from cfgkit.runs.record.identity import is_unseeded
-from tests.runs.tools import APP, RUN, doomed_in, record_in, run_app, start_waiting
+from tests.runs.tools import APP, RUN, doomed_in, make_app, record_in, run_app, start_waiting
 
 AUTO = RUN + "resume=auto"
 
@@ -54,6 +54,16 @@ def test_prune_spares_what_a_kept_config_names(store, cli, form):
     assert doomed_in(said := cli("prune", "--status", "completed")) == [unused]
     assert f"the config of {child} names it" in said
     assert doomed_in(cli("prune", str(Path(parent).parent), "--status", "completed")) == []
+
+
+@pytest.mark.parametrize("init", ["${oc.env:TEACHER}/models", "teacher"])
+def test_prune_spares_what_a_variable_or_a_link_names(project, init):
+    make_app(project, "init: null\n")
+    teacher, unused = (run_app(project, f"lr={each}")["dir"] for each in (1, 2))
+    (project.root / "teacher").symlink_to(teacher)
+    run_app(project, f"init='{init}'", then="sys.exit(1)", env={"TEACHER": teacher}, code=1)
+    said = project.cfgkit("runs", "prune", "--status", "completed").stdout
+    assert [Path(each).parts[-2:] for each in doomed_in(said)] == [Path(unused).parts[-2:]]
 
 
 def test_prune_spares_what_latest_led_to(store, cli):

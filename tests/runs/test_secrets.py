@@ -19,6 +19,12 @@ from tests.runs.tools import RUN, git, make_app, record_in, run_app
         ("pwd=hunter", "pwd=***"),
         ("pwd='~hunter2'", "pwd='***'"),
         *((each, each) for each in ("pwd=~", "pwd=~/work", "pwd=~bob/work")),
+        ("+args=[--password,ab,-v]", "+args=[--password,***,-v]"),
+        ("+db.auth=[me,'a b']", "+db.auth=[me,'***']"),
+        ("hf_tokens=[aB3dE5gH7,aB3dE5gH8]", "hf_tokens=[***,***]"),
+        ("dsn='me:hunter@tcp(db:3306)/x'", "dsn='me:***@tcp(db:3306)/x'"),
+        *((f"{key}=aB3dE5gH7", f"{key}=***") for key in ("token_hf", "secret_prod")),
+        *((each, each) for each in ("secret_dim=100", "token_embedding=glove6B300d", "args=[--epochs,5]")),
         ("bot_token=abc", "bot_token=***"),
         ("other_token=aB3dE5gH7", "other_token=***"),
         ("url='postgres://bob:p@ss@db:5432/x'", "url='postgres://bob:***@db:5432/x'"),
@@ -62,6 +68,21 @@ def test_a_plain_word_spreads_only_through_a_reference():
         ("Dockerfile", "ENV DB_PASSWORD abc123", True),
         ("README.md", "export DB_PASSWORD=abc123", True),
         ("a.py", 'login(token=os.environ["HF_TOKEN"], password=password)', False),
+        ("a.py", 'parser.add_argument("--password", type=str, default="abc123")', True),
+        ("a.py", 'password: Optional[str] = r"abc123"', True),
+        ("a.py", 'API_KEY = (\n+    "abc123"\n+)', True),
+        ("README.md", "python app.py db.password=abc123", True),
+        ("a.sh", "curl -s -u me:abc123 $URL", True),
+        ("a.yaml", "api_keys:\n+- abc123", True),
+        ("a.yaml", "secrets:\n+  openai: abc123", True),
+        ("a.yaml", "env:\n+  - name: DB_PASSWORD\n+    value: abc123", True),
+        ("a.yaml", "secrets:\n+  openai: ${oc.env:KEY}\n+lr: 1", False),
+        (
+            "a.py",
+            'parser.add_argument("--password")\n+parser.add_argument("--name", default="abc123")',
+            False,
+        ),
+        ("a.sh", "curl -u me:$PASSWORD $URL", False),
         ("a.yaml", "# first pass: tokenise", False),
     ],
 )
@@ -153,3 +174,16 @@ def test_a_secret_that_only_env_set_reads(project):
     make_app(project, "hydra: {job: {env_set: {API_KEY: '${oc.env:MY_KEY}'}}}\n")
     seen = run_app(project, env={"MY_KEY": "k4815162342abcdef"})
     assert Path(seen["dir"], ".hydra/hydra.yaml").stat().st_mode & 0o077 == 0
+
+
+def test_a_secret_that_the_task_loads_into_the_environment(project):
+    make_app(project, "login: {password: '${oc.env:LATE}'}\n")
+    fail = "import os; os.environ['LATE'] = 'FAKE' + '1late'; raise OSError(cfg.login.password)"
+    assert record_in(run_app(project, then=fail, code=1)["dir"])["error"]["message"] == "***"
+    assert "FAKE1late" not in readable_by_others(project.root / "outputs")
+
+
+def test_a_secret_in_a_list_is_not_in_the_name(project):
+    make_app(project, "args: []\n")
+    run_app(project, "args=[--password,FAKE1list]")
+    assert "FAKE" not in readable_by_others(project.root / "outputs")

@@ -36,7 +36,7 @@ from cfgkit.runs.record.recording import Recording, only_a_warning
 from cfgkit.runs.record.records import SAVED_CONFIG, Record, write_json
 from cfgkit.runs.record.snapshot import differences, hidden_in_config, read_snapshot, snapshot, unresolved
 from cfgkit.runs.secrets.records import shown_dir
-from cfgkit.runs.secrets.values import chance_words
+from cfgkit.runs.secrets.values import chance_words, secrets_in_environment
 
 log = logging.getLogger("cfgkit")
 
@@ -113,7 +113,7 @@ class Job:
     def _lead(self, plan: Leader) -> current.Description:
         opened, settings, place = plan.opened, plan.request.settings, plan.opened.place
         self._lay_out(place)
-        logs.hide_in_tracebacks(plan.request.secrets)
+        logs.hide_in_tracebacks(lambda: [*plan.request.secrets, *self._late_secrets()])
         if plan.request.is_private:
             keep_hydras_files_private(opened, self.config.hydra.output_subdir)
         by_chance = chance_words(unresolved(self.config)) if plan.request.secrets else set()
@@ -128,6 +128,9 @@ class Job:
             sweep=plan.sweep,
             ranks=plan.launch.size if plan.launch else 1,
             versions=provenance.versions(),
+            paths_from_environment=provenance.paths_from_environment(
+                saved, plan.request.secrets, settings.cwd
+            ),
             **save_code(plan.request, opened),
         )
         record = self._recording.record
@@ -158,6 +161,10 @@ class Job:
             tickets.publish(settings.root, plan.launch, {"run": run, "pid": self._process})
         return run
 
+    def _late_secrets(self) -> list[str]:
+        """The task may have loaded a `.env` file."""
+        return secrets_in_environment(unresolved(self.config))
+
     def end_with(self, job: JobReturn) -> None:
         value = hydra_internals.returned_or_raised(job)
         self._end(outcomes.returned(value) if job.status is JobStatus.COMPLETED else value)
@@ -172,7 +179,8 @@ class Job:
             noted = notes.read(self._place.dir)
             was_stopped = noted.get("stopped_short") or self._signals.was_asked_to_stop()
             outcome = outcomes.unless_cut_short(outcome, was_stopped=bool(was_stopped))
-            self._recording.finish({**outcome, "signal": signal})
+            has_text = outcome.get("error") or outcome.get("result")
+            self._recording.finish({**outcome, "signal": signal}, self._late_secrets() if has_text else ())
             if noted and outcome["status"] == "completed":
                 delete_the_spare(self._place)
         if self._attachment:

@@ -3,7 +3,7 @@
 import contextlib
 import logging
 import os
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 
 from cfgkit.runs.secrets.texts import hidden_in_text
@@ -55,12 +55,12 @@ def log_to(file: Path) -> None:
     logging.root.addHandler(own)
 
 
-def hide_in_tracebacks(secrets: Sequence[str]) -> None:
+def hide_in_tracebacks(secrets: Callable[[], Sequence[str]]) -> None:
     """Hydra 1.4 writes a job's exception into its log file."""
 
     def hide(record: logging.LogRecord) -> bool:
         if record.exc_info:
-            record.exc_text = hidden_in_text(logging.Formatter().formatException(record.exc_info), secrets)
+            record.exc_text = hidden_in_text(logging.Formatter().formatException(record.exc_info), secrets())
         return True
 
     for handler in logging.getLogger().handlers:

@@ -5,6 +5,7 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -46,7 +47,9 @@ def reasons_to_spare(doomed: Sequence[Record], root: Path) -> dict[str, str]:
             )
         else:
             user = users.pop()
-            for text in _texts([config_of_run(user), user.get("overrides")]):
+            for text in _texts(
+                [config_of_run(user), user.get("overrides"), user.get("paths_from_environment")]
+            ):
                 spare(left.named_by(text, user), f"the config of {shown_dir(user)} names it")
     return reasons
 
@@ -54,6 +57,7 @@ def reasons_to_spare(doomed: Sequence[Record], root: Path) -> dict[str, str]:
 class _Doomed:
     def __init__(self, records: Sequence[Record], root: Path) -> None:
         self.by_dir, self._root = {record["dir"]: record for record in records}, root
+        self._links_at = cache(_names_of_links)
         self._by_tree = {tree: record for record in records for tree in place_of(record).trees}
         self._below: dict[Path, list[Record]] = defaultdict(list)
         # The end of a path still tells where its start is a variable, or the root has been moved.
@@ -76,7 +80,7 @@ class _Doomed:
     def named_by(self, text: str, user: Record) -> list[Record]:
         found = []
         for piece in {text, *_SEPARATORS.split(text)}:
-            if "/" not in piece or "\0" in piece:
+            if ("/" not in piece and piece not in self._links_at(user.get("cwd") or "")) or "\0" in piece:
                 continue
             for part in piece.split("/"):
                 found += [
@@ -118,6 +122,14 @@ def _root_of(record: Record, given: Path) -> Path:
     return place.dir.parents[depth - 1 + (len(place.trees) > 1)] if depth else given
 
 
+def _names_of_links(folder: str) -> set[str]:
+    try:
+        with os.scandir(folder) as entries:
+            return {each.name for each in entries if each.is_symlink()}
+    except (OSError, ValueError):
+        return set()
+
+
 def _links_in(top: Path) -> Iterator[Path]:
     for folder, folders, files in os.walk(top):
         for path in (os.path.join(folder, name) for name in (*folders, *files)):
@@ -131,5 +143,5 @@ def _texts(value: Any) -> Iterator[str]:
     if isinstance(value, dict | list):
         for each in value.values() if isinstance(value, dict) else value:
             yield from _texts(each)
-    elif isinstance(value, str) and "/" in value:
+    elif isinstance(value, str):
         yield value

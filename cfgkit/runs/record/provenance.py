@@ -6,11 +6,13 @@ import os
 import re
 import subprocess
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from cfgkit.runs.directory.names import digest
-from cfgkit.runs.record.identity import repository_of
+from cfgkit.runs.record.identity import repository_of, variables_read
+from cfgkit.runs.secrets.texts import without_values
 
 LARGEST_PATCH = 2**20
 _LARGEST_HASHED = 8 * 2**20
@@ -108,3 +110,10 @@ def versions() -> dict[str, str]:
             if match := _DISTRIBUTION.fullmatch(entry):
                 found.setdefault(re.sub(r"[_.]+", "-", match[1]).lower(), match[2])
     return {"python": sys.version.split()[0], **dict(sorted(found.items()))}
+
+
+def paths_from_environment(saved_config: object, secrets: Sequence[str], cwd: Path) -> list[str]:
+    """A saved config has only the variables' names, and a path may lead into another run."""
+    values = filter(None, map(os.environ.get, variables_read(json.dumps(saved_config))))
+    paths = (each for each in values if os.path.exists(cwd / each) and without_values(each, secrets) == each)
+    return [os.path.join(cwd, each) for each in paths]

@@ -3,7 +3,7 @@
 import logging
 import os
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -106,8 +106,9 @@ class Recording:
             self.record["reported"] = {**(self.record["reported"] or {}), **numbers}
             self.refresh()
 
-    def finish(self, outcome: Record) -> None:
+    def finish(self, outcome: Record, more_secrets: Sequence[str] = ()) -> None:
         with self._writing:
+            self._secrets = [*self._secrets, *more_secrets]
             self.record.update(outcome, ended=records.now())
             self._returned = outcome.get("result")
             self.refresh()

@@ -55,6 +55,7 @@ _TEXT_LISTS = (
     "exclude",
     "code_changed",
     "not_in_patch",
+    "paths_from_environment",
 )
 
 

@@ -38,6 +38,9 @@ _OF_A_MODEL = {
 }
 # `password_prod` is a password, and `password_file` is not.
 _NAMED_INSIDE = re.compile(r"(?i)(^|_)(passw(or)?d|(api|secret|access|private)_?key|webhook)s?(_\w+)?$")
+# As in `secret_prod`, `token_hf` and `hf_tokens`, where the value has to look the part too.
+_LOGINS = "|".join({*_OF_A_LOGIN, "hf", "wandb", "slack", "api", "auth", "access"})
+_NAMED_FIRST = re.compile(rf"(?i)secret_\w+|tokens?_({_LOGINS})|({_LOGINS})_tokens")
 _ABOUT_A_SECRET = {
     *("file", "path", "dir", "env", "var", "name", "id", "type", "field", "header", "len", "length", "size"),
     *("user", "username", "host", "port", "project", "region", "profile", "required", "min", "max"),
@@ -71,6 +74,8 @@ def is_secret(key: str, value: object) -> bool:
     is_hinted = _NAMED_INSIDE.search(name) or _GROUPS.intersection(parents)
     is_certain = is_certain_key(key) or bool(is_hinted and word not in _ABOUT_A_SECRET)
     word = "token" if parents[-1:] == ["tokens"] and _RANDOM["key"].fullmatch(text) else word
+    if _NAMED_FIRST.fullmatch(name) and word not in _ABOUT_A_SECRET:
+        is_certain |= bool(_RANDOM["token"].fullmatch(text))
     if not (is_certain or word in _SURE_WORDS or word in _RANDOM):
         return False
     if not is_set(text) or _REFERENCE.fullmatch(text) or (word in _RANDOM and _SYMBOL.fullmatch(text)):

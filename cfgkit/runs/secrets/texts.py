@@ -13,6 +13,8 @@ _SHAPES = re.compile(
     r"|/bot\d+:([\w-]{30,})|/api/webhooks/\d+/([\w-]+)"
     r"|\bwandb login (?:--\w+ )*(\w{20,})"
     r"""|\bauth *= *[(\[]['"][^'"]*['"], *['"]([^'"]+)"""
+    r"""|\w:(?!\$\{)([^\s@'"]+)@(?:tcp|unix)\("""
+    r"""|\bcurl\b.* (?:-u|--user) +['"]?[^\s:]+:([^\s$'"][^\s'"]*)"""
     r"|\bBearer ([\w.~+/=-]{8,})"
     r"|hooks\.slack\.com/services/([\w/]+)"
     r"|\b((?:hf|gh[pos]|github_pat)_\w{30,}|sk-[\w-]{32,}|xox[abp]-[\w-]{20,}|glpat-[\w-]{20,}|AKIA[A-Z\d]{16})"

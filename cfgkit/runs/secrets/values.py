@@ -87,10 +87,23 @@ def _split(override: str) -> tuple[str, str, str]:
     return key, quote, value[1:-1] if quote else value
 
 
+def _items(value: str) -> list[str]:
+    """Of a flat list in an override. Empty for any other value."""
+    found = re.fullmatch(r"\[([^\[\]{}]+)\]", value)
+    return [each.strip(" '\"") for each in found[1].split(",")] if found else []
+
+
+def _secrets_in_list(key: str, value: str) -> list[str]:
+    """As in `args=[--password,abc]`, where the item before tells."""
+    return secrets_in({key.lstrip("+~-").strip(): _items(value)})
+
+
 def _hidden_in_override(override: str) -> str:
     key, quote, value = _split(override)
     if "=" not in override:
         return hidden_in_text(override)
+    for each in _secrets_in_list(key, value):
+        value = re.sub(rf"""(?<=[\[, '"]){re.escape(each)}(?=[\], '"])""", HIDDEN, value)
     if value.startswith(("{", "[")) and "{" in value and not quote:  # as in `+logger={api_key:abc}`
         value = _INNER.sub(
             lambda pair: pair[0].removesuffix(pair[3]) + hidden_in_value(pair[1], pair[3]), value
@@ -104,6 +117,7 @@ def secrets_in_overrides(words: Iterable[str]) -> list[str]:
         pairs = [(pair[1], pair[3]) for pair in _INNER.finditer(value)] if "{" in value else []
         for inner, text in [(key.lstrip("+~-").strip(), value), *pairs]:
             found += _secrets_of(inner, text)
+        found += _secrets_in_list(key, value)
     return [each for each in found if each != HIDDEN]
 
 
@@ -130,4 +144,6 @@ def had_no_tag(override: str) -> bool:
 def has_no_tag(override: str) -> bool:
     """A URL keeps its tag in a name, without the password."""
     key, _, value = _split(override)
-    return had_no_tag(override) or is_secret(key.lstrip("+~").strip(), value)
+    name = key.lstrip("+~").strip()
+    items = _leaves({name: _items(value)})
+    return had_no_tag(override) or any(is_secret(*each) for each in [(name, value), *items])
