@@ -1,5 +1,6 @@
 """What an app's `execution_whitelist` must allow, and where that cannot be told."""
 
+import ast
 import json
 import re
 import sys
@@ -12,8 +13,12 @@ from cfgkit.legacy.model.objects import is_import_path
 from cfgkit.legacy.model.sites import TARGET
 from cfgkit.migrate.decide.project import Project
 from cfgkit.migrate.read.python.apps import App
-from cfgkit.migrate.read.python.module import Module
+from cfgkit.migrate.read.python.bindings import Unknown
+from cfgkit.migrate.read.python.graph import Vertex
+from cfgkit.migrate.read.python.module import Expression, Module, argument, last_name
+from cfgkit.migrate.read.python.steps import instantiate_calls
 
+_LOADS = re.compile(r"(safe_|full_)?loads?|from_cli")
 _COMPUTED = re.compile(
     r"""_target_["']?\s*(?::\s*str\s*=|:(?!\s*str\b)|=(?!=)|\]\s*=(?!=))\s*(?!MISSING|f?["'][\w?])\S"""
 )
@@ -44,6 +49,27 @@ def whitelist_doubts(app: App, project: Project) -> Iterator[Finding]:
         if computed := _COMPUTED.search(module.text):
             problem = "this target is computed, so the app gets no whitelist"
             yield module.source.finding(computed.start(), problem, remedy)
+    modules = modules_of_job(project, app)
+    for module, call in instantiate_calls(project.program.codebase):
+        config = argument(call, "config", 0)
+        if config and module in modules and _may_be_loaded(project, Expression(module, config)):
+            problem = "this may build what a loaded file names, so the app gets no whitelist"
+            yield module.finding(call, problem, remedy)
+
+
+def _may_be_loaded(project: Project, config: Expression) -> bool:
+    """Whether it may be a part, a copy or a merge of what some `load` has returned."""
+    found: list[Vertex] = [config]
+    seen = set(found)
+    for vertex in found:
+        node = vertex.node if isinstance(vertex, Expression) else None
+        if isinstance(node, ast.Call) and _LOADS.fullmatch(last_name(node.func)):
+            return True
+        for edge in project.program.graph.into(vertex):
+            if not isinstance(edge.source, Unknown) and edge.source not in seen:
+                seen.add(edge.source)
+                found.append(edge.source)
+    return False
 
 
 def modules_of_job(project: Project, app: App) -> set[Module]:

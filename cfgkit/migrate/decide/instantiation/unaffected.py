@@ -30,6 +30,8 @@ class UnaffectedCalls:
         sites = [site for place in places for site in shapes.sites_within(place)]
         if not (sites and all(map(self._has_only_values, sites))) or any(map(self._is_edited, places)):
             return False
+        if any(self._is_given_a_container(place, sites) for place in places):
+            return False
         given = {each.arg: each.value for each in call.keywords if each.value is not config}
         if any(name is None or name.startswith("_") or name == "isolate" for name in given):
             return False
@@ -40,6 +42,16 @@ class UnaffectedCalls:
         return all(self.is_plain_value(module, each) for each in values) and self._reading.is_as_composed(
             module, config
         )
+
+    def _is_given_a_container(self, place: ConfigPlace, sites: list[Site]) -> bool:
+        """By a command line of the project, as in `model.layers=[1,2]` or `+model.options.depth=3`."""
+        objects = {".".join(path) for site in sites for path in (site.path, (*site.path, "params"))}
+        lines = self._project.configs[place.folder].tree.settings.command_lines
+        for key, _, value in (word.lstrip("+").partition("=") for line in lines for word in line.arguments):
+            is_inside = any(key.startswith(f"{each}." if each else "") for each in objects)
+            if is_inside and (value.startswith(("[", "{")) or key.rpartition(".")[0] not in objects):
+                return True
+        return False
 
     def _has_only_values(self, site: Site) -> bool:
         """Lists and mappings reach a constructor as configs, which 1.4 locks and ties to their root."""

@@ -9,7 +9,7 @@ from cfgkit.migrate.changes import Patch
 from cfgkit.migrate.edit import python_text
 from cfgkit.migrate.edit.call_arguments import NewArgument
 from cfgkit.migrate.edit.scope import CodeOutput, Scope
-from cfgkit.migrate.read.python.classes import decorator, own_fields
+from cfgkit.migrate.read.python.classes import Unnamed, decorator, own_fields
 from cfgkit.migrate.read.python.codebase import Definition
 from cfgkit.migrate.read.python.module import Module, argument, last_name
 from cfgkit.migrate.read.python.program import Program
@@ -41,16 +41,16 @@ def apply(scope: Scope) -> Iterator[CodeOutput]:
                 if in_field and isinstance(field.value, ast.Call)
                 else field.value
             )
-            cls = _unhashable_class(program, module, default) if default else None
+            cls = _unhashable_class(program, module, default, field.annotation) if default else None
             is_config = isinstance(default, ast.Call) and module.qualified(default.func) in _MAKE_CONFIGS
             if not (cls or is_config) or default is None or "ClassVar" in ast.unparse(field.annotation):
                 continue
             if cls is None:  # configs no longer have a hash either
-                yield from _use_factory(module, default, in_field)
-            elif reads_defaults or any(each.id in own_fields(owner) for each in _names(default)):
+                yield from _use_factory(module, owner, default, in_field)
+            elif reads_defaults or _needs_the_class_body(program, module, owner, field, default):
                 yield from _make_hashable(cls)
             else:
-                yield from _use_factory(module, default, in_field)
+                yield from _use_factory(module, owner, default, in_field)
 
 
 # These two spare most files their parse. A class ends at the next definition that is not indented.
@@ -64,14 +64,30 @@ def _names(node: ast.expr) -> list[ast.Name]:
     return [each for each in ast.walk(node) if isinstance(each, ast.Name)]
 
 
-def _unhashable_class(program: Program, module: Module, value: ast.expr) -> Definition | None:
-    """The dataclass whose decorator takes the hash from this default."""
-    if not isinstance(value, ast.Call | ast.Name) or last_name(value) == "MISSING":
+def _needs_the_class_body(
+    program: Program, module: Module, owner: ast.ClassDef, field: ast.AnnAssign, default: ast.expr
+) -> bool:
+    """A lambda cannot see the class's other names, and a factory leaves the class without the attribute."""
+    if any(owner in module.index.bindings(each.id) for each in _names(default)):
+        return True
+    name = last_name(field.target)
+    is_read = f"cls.{name}" in module.code(owner)
+    return is_read or any(f"{owner.name}.{name}" in each.text for each in program.codebase.naming(owner.name))
+
+
+def _unhashable_class(program: Program, module: Module, value: ast.expr, kind: ast.expr) -> Definition | None:
+    """The dataclass whose decorator takes the hash from this default. `kind` is the field's annotation."""
+    if not isinstance(value, ast.Call | ast.Name | ast.Attribute) or last_name(value) == "MISSING":
         return None
     if isinstance(value, ast.Call) and last_name(value.func) in ("II", "SI"):
         return None
-    is_the_class = isinstance(value, ast.Name) and program.codebase.definition(module, value)
-    cls = None if is_the_class else program.classes.class_of(module, value)
+    if program.codebase.definition(module, value):  # the class itself
+        return None
+    cls = program.classes.class_of(module, value)
+    is_a_member = isinstance(value, ast.Attribute) and last_name(value.value) == last_name(kind)  # of an enum
+    if cls is Unnamed.UNKNOWN and not is_a_member:  # such as a function's result
+        is_optional = isinstance(kind, ast.Subscript) and last_name(kind.value) == "Optional"
+        cls = program.classes.class_of(module, getattr(kind, "slice", kind) if is_optional else kind)
     for each in program.classes.lineage(cls) if isinstance(cls, Definition) else ():
         if program.classes.own_method(each, "__hash__"):
             return None
@@ -94,7 +110,7 @@ def _make_hashable(cls: Definition) -> Iterator[CodeOutput]:
         yield cls.module.edit(end, end, "(unsafe_hash=True)")
 
 
-def _use_factory(module: Module, default: ast.expr, in_field: bool) -> Iterator[Patch]:
+def _use_factory(module: Module, owner: ast.ClassDef, default: ast.expr, in_field: bool) -> Iterator[Patch]:
     is_bare = isinstance(default, ast.Call) and not (default.args or default.keywords)
     start, end = module.span(default)
     maker = "" if is_bare else "lambda: "
@@ -103,8 +119,9 @@ def _use_factory(module: Module, default: ast.expr, in_field: bool) -> Iterator[
         assert isinstance(keyword, ast.keyword)
         yield module.edit(module.span(keyword).start, start, f"default_factory={maker}")
     else:
-        is_taken = any(
-            not isinstance(node, ast.alias) for node in module.index.bindings("field").get(module.tree, ())
+        bound = module.index.bindings("field")
+        is_taken = owner in bound or any(
+            not isinstance(each, ast.alias) for each in bound.get(module.tree, ())
         )
         name, importing = python_text.imported(module, "dataclasses", "field")
         if is_taken or (importing and "field" in module.imports):

@@ -1,6 +1,7 @@
 """A call of `instantiate` becomes `hydra_compat.instantiate`, unless it certainly works the same."""
 
 import ast
+import re
 from collections.abc import Iterator
 
 from cfgkit.errors import Finding
@@ -13,6 +14,7 @@ from cfgkit.migrate.read.python.module import Function, Module, last_name
 from cfgkit.migrate.read.python.steps import COMPAT_MODULE, INSTANTIATE, instantiate_calls
 from cfgkit.releases import Release, Trait, upgrade_note
 
+_MOCK = re.compile(r"""(?:patch(?:\.object)?|setattr)\((?![^)]*hydra_compat)[^()]*[."']instantiate["']""")
 # An `except` with only these names needs no finding at the call. The last two are parts of a dotted name.
 _UNAFFECTED = {
     "Exception",
@@ -44,6 +46,10 @@ def apply(scope: Scope) -> Iterator[CodeOutput]:
         for node in _handed_on(module):  # its calls cannot be seen, so any of them may need the old one
             replaced.setdefault(module, {})[node] = "instantiate"
     yield from use_support_module(project, replaced)
+    for module in scope.modules("patch", "setattr") if replaced else ():
+        for mock in _MOCK.finditer(module.text) if module.path.stem != COMPAT_MODULE else ():
+            problem = f"this replaces `instantiate`, and the calls now go through {COMPAT_MODULE}"
+            yield module.source.finding(mock.start(), problem, f"replace {COMPAT_MODULE}'s function")
 
 
 def _handed_on(module: Module) -> Iterator[ast.expr]:

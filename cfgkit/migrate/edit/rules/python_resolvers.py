@@ -17,6 +17,14 @@ _LEGACY = "omegaconf.OmegaConf.legacy_register_resolver"
 @rule(changed_in=Release.V1_4, upstream=OMEGACONF_NEWS)
 def apply(scope: Scope) -> Iterator[CodeOutput]:
     leaves_1_3 = scope.project.target.is_only
+    for module in scope.modules(".register_resolver"):
+        for node in module.index.attributes.get("register_resolver", ()):
+            is_stored = isinstance(module.parent(node), ast.Assign) and isinstance(node.ctx, ast.Load)
+            if is_stored and module.qualified(node) == REGISTER_OLD:
+                problem = (
+                    "resolvers that were registered this way got their arguments as text, and were cached"
+                )
+                yield module.finding(node, problem, "call it by its own name, and migrate again")
     for module, call in scope.calls_to(REGISTER_OLD, REGISTER_NEW, _LEGACY):
         name, resolver = module.qualified(call.func), argument(call, "resolver", 1)
         if name == REGISTER_OLD and len(call.args) + len(call.keywords) > 2:

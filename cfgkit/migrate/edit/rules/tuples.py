@@ -24,22 +24,43 @@ _TAKE_DATA = (MERGE, UPDATE, "omegaconf.OmegaConf.create", "omegaconf.DictConfig
 @rule(changed_in=Release.V1_4, upstream=upgrade_note("1.3_to_1.4/breaking_changes.md"))
 def apply(scope: Scope) -> Iterator[CodeOutput]:
     for chain in scope.chains():
-        is_assigned = chain.is_write and not isinstance(chain.end, ast.Call)
-        value = assigned_value(chain.module, chain.end) if is_assigned else None
-        outputs = list(_as_lists(chain.module, value, scope)) if value else []
-        if not outputs or all(place.is_plain for place in chain.places):
-            continue
-        if not any(place.is_plain for place in chain.places) and scope.project.reading.is_certain(
-            chain.module, chain.base
-        ):
-            yield from outputs
-        else:
-            yield _stays_a_tuple(chain.module, chain.end)
+        if chain.is_write and not isinstance(chain.end, ast.Call):
+            value = assigned_value(chain.module, chain.end)
+            yield from _put_into(chain.module, chain.base, chain.end, [value] if value else [], scope)
+    for where, places in list(scope.project.reading.flow.held.items()):
+        if isinstance(where, Expression) and (call := where.module.call_using(where.node)):
+            values = _added_by(call, where.node) if scope.covers(places) else []
+            yield from _put_into(*where, call, values, scope)
+    for store in (each for each in scope.project.stores if scope.has(each.module)):
+        if isinstance(node := argument(store.call, "node", 1), ast.Dict):
+            yield from _as_lists(store.module, node, scope)
     for module, call in scope.calls_to(*_TAKE_DATA):
         for value in call.args:
             yield from _as_lists(module, value, scope)
             yield from _report_shared_data(module, value, scope)
     yield from _report_fields(scope)
+
+
+def _added_by(call: ast.Call, config: ast.expr) -> list[ast.expr]:
+    """What a call such as `config.append(x)` or `setattr(config, key, x)` puts into the config."""
+    if isinstance(call.func, ast.Name):
+        return call.args[2:] if call.func.id == "setattr" and call.args[0] is config else []
+    if getattr(call.func, "value", None) is not config:
+        return []
+    if last_name(call.func) in ("update", "merge_with", "extend"):
+        return [*(item for each in call.args for item in _items(each)), *(e.value for e in call.keywords)]
+    return call.args[-1:] if last_name(call.func) in ("append", "insert", "setdefault") else []
+
+
+def _put_into(
+    module: Module, config: ast.expr, place: ast.expr, values: list[ast.expr], scope: Scope
+) -> Iterator[Patch | Finding]:
+    are_plain = [each.is_plain for each in scope.project.reading.flow.places(module, config)]
+    outputs = [] if all(are_plain) else [out for each in values for out in _as_lists(module, each, scope)]
+    if outputs and not any(are_plain) and scope.project.reading.is_certain(module, config):
+        yield from outputs
+    elif outputs:
+        yield _stays_a_tuple(module, place)
 
 
 def _as_lists(module: Module, value: ast.expr, scope: Scope) -> Iterator[Patch | Finding]:
@@ -59,6 +80,8 @@ def _as_lists(module: Module, value: ast.expr, scope: Scope) -> Iterator[Patch |
         ):
             problem = "this may be a tuple, which used to become a list in a config, and now stays a tuple"
             yield module.finding(value, problem, "if it is one, pass list(…)")
+        elif any(isinstance(each, Expression) and _holds_tuples(*each, scope) for each in origins):
+            yield _stays_a_tuple(module, value)
     for item in _items(value):
         yield from _as_lists(module, item, scope)
 
@@ -89,6 +112,8 @@ def _items(value: ast.expr) -> list[ast.expr]:
         return [each.value for each in value.keywords]
     if isinstance(value, ast.Dict):
         return value.values
+    if isinstance(value, ast.ListComp | ast.DictComp):
+        return [value.elt if isinstance(value, ast.ListComp) else value.value]
     return value.elts if isinstance(value, ast.Tuple | ast.List) else []
 
 
@@ -98,6 +123,8 @@ def _whole(value: ast.expr) -> ast.expr:
 
 def _makes_a_tuple(module: Module, value: ast.expr, scope: Scope) -> bool:
     value = _whole(value)
+    if isinstance(value, ast.BinOp) and isinstance(value.op, ast.Add | ast.Mult):
+        return any(_makes_a_tuple(module, each, scope) for each in (value.left, value.right))
     if isinstance(value, ast.Attribute) and value.attr == "shape":
         owners = list(scope.project.program.graph.origins(module, value.value))
         return bool(owners) and all(
@@ -111,6 +138,26 @@ def _makes_a_tuple(module: Module, value: ast.expr, scope: Scope) -> bool:
     return isinstance(value, ast.Tuple) or (
         is_built_in and last_name(getattr(value, "func", value)) in ("tuple", "divmod")
     )
+
+
+def _holds_tuples(module: Module, value: ast.expr, scope: Scope) -> bool:
+    """As `list(zip(…))` does, and the dict of a dataclass or of parsed arguments may."""
+    if not (isinstance(value, ast.Call) and value.args):
+        return False
+    name, given = last_name(value.func), value.args[0]
+    if name in ("list", "sorted"):
+        return isinstance(given, ast.Call) and last_name(given.func) in (
+            "zip",
+            "enumerate",
+            "items",
+            "product",
+        )
+    if name == "vars":
+        options = (each for each in module.index.calls if last_name(each.func) == "add_argument")
+        return any(isinstance(argument(each, "default"), ast.Tuple) for each in options)
+    cls = scope.project.program.classes.class_of(module, given) if name == "asdict" else None
+    fields = own_fields(cls.node).values() if isinstance(cls, Definition) else ()  # type: ignore[arg-type]
+    return any(isinstance(each.value, ast.Tuple) for each in fields)
 
 
 def _makes_an_array(module: Module, value: ast.expr) -> bool:
@@ -137,7 +184,9 @@ def _report_fields(scope: Scope) -> Iterator[Finding]:
     for module, cls in schemas:  # the list grows with their bases and the types of their fields
         assert isinstance(cls, ast.ClassDef)
         for field in own_fields(cls).values():
-            if re.search(r"\b[Tt]uple\b", module.code(field.annotation)):
+            if last_name(field.annotation) == "Any" and isinstance(field.value, ast.Tuple):
+                yield _stays_a_tuple(module, field.value)
+            elif re.search(r"\b[Tt]uple\b", module.code(field.annotation)):
                 problem = (
                     "a `Tuple` field was a list in the config, "
                     "and is now a tuple of fixed length that cannot be edited"

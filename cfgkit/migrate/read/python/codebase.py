@@ -157,7 +157,7 @@ class Codebase:
             name = dotted.rpartition(".")[2]
             home = self._home_of(module, dotted)
             if home is None or name not in home.imports:
-                break
+                return (home and home.from_a_star(name)) or dotted
             module, dotted = home, home.imports[name][-1].target
         return dotted
 

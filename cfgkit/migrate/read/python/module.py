@@ -17,6 +17,10 @@ from cfgkit.syntax.python_code import parse_quietly
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 Located = ast.expr | ast.stmt | ast.keyword | ast.alias | ast.arg | ast.ExceptHandler
 _LONGEST_QUOTE = 80
+_IN_A_STAR = {
+    "omegaconf": ("OmegaConf", "DictConfig", "ListConfig", "open_dict"),
+    "hydra.utils": ("instantiate", "call"),
+}
 _IMPORT = re.compile(
     r"""(?:^|[;:]) [ \t]* (?: from\b (?P<package>(?:[\w. \t]|\\\n)+?) )? \bimport\b (?:[ \t]|\\\n)*
         (?P<names> \( (?:[^)#]|\#.*\n)* \) | (?:\\\n|[^\n;])* )""",
@@ -135,10 +139,12 @@ class Module:
             return ""
         if node.id in self.imports:
             return self.imports[node.id][-1].target if self.index.is_imported(node) else ""
-        stars = (each.target for each in self.imports.get("*", ()))
-        if node.id in ("OmegaConf", "DictConfig", "open_dict") and "omegaconf.*" in stars:
-            return f"omegaconf.{node.id}"
-        return ""
+        return self.from_a_star(node.id) if "*" in self.imports and not self.index.scope_of(node) else ""
+
+    def from_a_star(self, name: str) -> str:
+        """The dotted name, if a star import from Hydra or OmegaConf brings it."""
+        packages = (each.target.removesuffix(".*") for each in self.imports.get("*", ()))
+        return next((f"{each}.{name}" for each in packages if name in _IN_A_STAR.get(each, ())), "")
 
     def calls_to(self, *names: str) -> list[ast.Call]:
         if not any(map(self._may_call, names)):

@@ -29,6 +29,7 @@ def instantiate_calls(codebase: Codebase) -> Iterator[tuple[Module, ast.Call]]:
         if module.path.stem != COMPAT_MODULE and (
             ".instantiate(" in module.text
             or "utils.call" in module.text
+            or "hydra.utils.*" in module.loads
             or any(names.intersection(each.split(".")) for each in module.loads)
         ):
             yield from (

@@ -126,3 +126,28 @@ def test_a_resolvers_list_and_tuple_stay_plain(project):
     before = run(project, "1.3")
     migrate(project, "")
     assert "hydra_compat" in project.read("app.py") and run(project, "1.4") == before
+
+
+@pytest.mark.parametrize(
+    ("typed", "is_replaced"),
+    [("'flat.w=[1,2]'", True), ("+flat.options.a=1", True), ("flat.w=2 +flat.a=1 'size=[1]'", False)],
+)
+def test_a_command_line_that_gives_a_list_or_a_mapping(project, typed, is_replaced):
+    files = {"run.sh": f"python app.py {typed}\n"}
+    after, _ = outcome(project, "instantiate", "hydra.utils.instantiate(cfg.flat)", files=files)
+    assert ("hydra_compat" in after) == is_replaced
+
+
+@pytest.mark.parametrize(
+    ("above", "name"), [("from hydra.utils import *", "instantiate"), ("import tools", "tools.instantiate")]
+)
+def test_a_star_import(project, above, name):
+    files = {"tools.py": "from hydra.utils import *\n"}
+    found = outcome(project, "instantiate", f"{name}(cfg.net)", above=above, files=files)
+    assert found == ("hydra_compat.instantiate(cfg.net)", 0)
+
+
+@pytest.mark.parametrize(("node", "findings"), [("net", 1), ("flat", 0)])
+def test_a_mock_that_the_edit_would_bypass(project, node, findings):
+    files = {"test_app.py": "from unittest import mock\nmock.patch('hydra.utils.instantiate')\n"}
+    assert outcome(project, "instantiate", f"hydra.utils.instantiate(cfg.{node})", files=files)[1] == findings

@@ -25,6 +25,7 @@ def test_resolvers_still_get_text(project):
         ("OmegaConf.register_resolver('a', f)", "OmegaConf.legacy_register_resolver('a', f)", 0),
         ('OmegaConf.register_resolver(*pair)', None, 1),
         ("OmegaConf.register_new_resolver('a', f)", None, 0),
+        ("register = OmegaConf.register_resolver", None, 1),
         ("own.register_resolver('a', f)", None, 0),
     ],
 )  # fmt: skip

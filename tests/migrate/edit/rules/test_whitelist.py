@@ -20,6 +20,7 @@ def test_code_that_only_a_config_names_runs_under_the_jobs_whitelist(project):
         ("a: 1", "HANDLER = {'class': 'logs.Handler'}", '["logs.*"]'),
         ("net: {_target_: builtins.getattr}", "", None),
         ("net: {_target_: '${oc.env:NET}'}", "", None),
+        ("a: 1", "def build(file): hydra.utils.instantiate(OmegaConf.load(file).net)", None),
         ("a: 1", "NET = {'_target_': chosen}", None),
     ],
 )
