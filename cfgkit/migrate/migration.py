@@ -112,7 +112,7 @@ class Migration:
 
         project, checks = self.project, self._checks
         proof = None
-        if any(configs.tree.documents for configs in project.configs.values()):
+        if project.stores or any(configs.tree.documents for configs in project.configs.values()):
             olds = self._interpreters.old_for_each_folder()
             self.unverified = [folder for folder, configs in project.configs.items() if configs not in olds]
             proof = Verification(
@@ -123,6 +123,6 @@ class Migration:
         if self.run:
             return Verification(project, bench, {}, [], [])
         errors = [f"`{case}`: {error}" for case, error in proof.old_errors.items()] if proof else []
-        reason = errors[0] if errors else "no primary config file of that Hydra release was found"
+        reason = errors[0] if errors else "no primary config of that Hydra release could be read"
         remedy = "check the interpreter and its plugins, or give --verify-with a command line that works"
         raise CfgkitError(f"the proof compared nothing ({reason})", remedy)

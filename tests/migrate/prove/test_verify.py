@@ -197,3 +197,34 @@ def test_what_proved_nothing_is_named(project, capsys):
     output = command(capsys, project.write(files).root, "--verify", stock_python("1.3"))[1]
     assert "1 composition that failed on the old Hydra too, such as:\n    `config db=b`: " in output
     assert "2 values that could not be read on the old Hydra either: out\n" in output
+
+
+STORED = """
+import hydra
+from dataclasses import dataclass, field
+from typing import Any, List
+from hydra.core.config_store import ConfigStore
+@dataclass
+class Config:
+    raw: Any = field(default_factory=lambda: [1, 2])
+    sizes: List[%s] = "${raw}"
+ConfigStore.instance().store(name="config", node=Config)
+@hydra.main(config_path=None, config_name="config")
+def main(cfg): pass
+"""
+
+
+@pytest.mark.parametrize(
+    ("kind", "said"),
+    [("int", "2 of 2 compositions identical"), ("str", "app.py:9: compose: sizes.0: was 1")],
+)
+def test_a_primary_config_that_is_in_no_file(project, capsys, kind, said):
+    project.write({"app.py": STORED % kind, "run.sh": "python app.py 'raw=[3]'\n"})
+    assert said in verify(capsys, project, "1.1.2", "--write")[1]
+    assert ("chdir" in project.read("app.py")) == (kind == "int")
+
+
+def test_a_difference_in_a_stored_primary_can_be_accepted(project, capsys):
+    project.write({"app.py": (STORED % "str").replace("node=Config)", "node=Config)  # cfgkit: ignore")})
+    assert verify(capsys, project, "1.1.2", "--write")[0] == 0
+    assert "chdir" in project.read("app.py")

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from cfgkit.errors import Finding
 from cfgkit.legacy.command_lines.overrides import parse_override, respell
 from cfgkit.legacy.command_lines.translation import translate
+from cfgkit.legacy.model.sweeps import changed_range
 from cfgkit.legacy.rule import rule
 from cfgkit.migrate.changes import Patch
 from cfgkit.migrate.edit.scope import CodeOutput, Scope
@@ -25,6 +26,7 @@ def apply(scope: Scope) -> Iterator[CodeOutput]:
         apps = [app for app in apps_in.get(launch.program, ()) if app.runs_jobs] if launch.program else []
         found = {project.configs_of(app, launch) for app in apps}
         if len(found) == 1 and (configs := found.pop()):
+            yield from _report_ranges_in_variables(launch)
             yield from _respell(launch, configs, [name for app in apps for name in app.primaries])
         else:
             yield from _report_lookalikes(launch, scope)
@@ -38,6 +40,13 @@ def _respell(launch: Launch, configs: Configs, primaries: list[str]) -> Iterator
             problem = f"`{word.value}` cannot be carried over as it is"
             yield launch.source.finding(word.start, problem, doubt or f"write `{new}`")
         yield from (Patch(launch.source, edit) for edit in edits or ())
+
+
+def _report_ranges_in_variables(launch: Launch) -> Iterator[Finding]:
+    for name in (name for word in launch.arguments for name in re.findall(r"\$\{?(\w+)", word.value)):
+        for assignment in re.finditer(rf"""\b{name}=["'].*\brange\(.*""", launch.source.text):
+            if doubt := changed_range(assignment[0]):
+                yield launch.source.finding(assignment.start(), *doubt)
 
 
 def _report_lookalikes(launch: Launch, scope: Scope) -> Iterator[Finding]:

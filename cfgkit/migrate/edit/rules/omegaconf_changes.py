@@ -1,6 +1,7 @@
 """Reports a use of a config that OmegaConf has changed, such as its hash or an edit through a reference."""
 
 import ast
+import re
 from collections.abc import Iterator
 
 from cfgkit.errors import Finding
@@ -32,6 +33,7 @@ def apply(scope: Scope) -> Iterator[CodeOutput]:
             problem = "`OmegaConf.get_type` gave None for a null section, and now gives NoneType"
             yield module.finding(call, problem, "compare the value itself with None")
     yield from _report_shallow_copies(scope)
+    yield from _report_early_resolving(scope)
     yield from _report_updates_through_references(scope)
     for module, call in scope.calls_to("omegaconf.OmegaConf.create"):
         if call.args and any(
@@ -56,7 +58,9 @@ def _report_indexing(module: Module, node: ast.expr, scope: Scope) -> Iterator[F
         yield module.finding(node, problem, "check which items you need")
     call = module.call_of(user) if last_name(user) == "items" else None
     was_a_list = not scope.project.era_of(module).release.has(Trait.ITEM_VIEWS)
-    if call and was_a_list and getattr(module.parent(call), "slice", call) is not call:
+    outer = module.parent(call) if call else None
+    is_added = isinstance(getattr(outer, "op", None), ast.Add)
+    if call and was_a_list and (is_added or getattr(outer, "slice", call) is not call):
         yield module.finding(call, "`items()` of a config was a list, and is now a view", "wrap it in list()")
 
 
@@ -100,6 +104,26 @@ def _report_shallow_copies(scope: Scope) -> Iterator[Finding]:
                 yield chain.module.finding(
                     chain.end, problem, "if the original should change too, assign it there"
                 )
+
+
+def _report_early_resolving(scope: Scope) -> Iterator[Finding]:
+    """Most `???` are given at the start, so it takes a command line of the project that leaves one open."""
+    reading = scope.project.reading
+    for module, call in scope.calls_to("omegaconf.OmegaConf.resolve"):
+        earlier = (c for c in reading.chains if c.module is not module or c.end.lineno < call.lineno)
+        filled = {".".join(p.child(*c.keys).path) for c in earlier if c.is_write for p in c.places}
+        for place in reading.flow.places(module, call.args[0]) if call.args else ():
+            lines = scope.project.configs[place.folder].tree.settings.command_lines
+            written = str([site.data for site in reading.shapes.sites_within(place)])
+            for key in sorted(set(re.findall(r"\$\{(\w[\w.]*)\}", written)) - filled):
+                values = reading.shapes.values(place._replace(path=tuple(key.split("."))))
+                is_left_open = any(f"{key}=" not in " ".join(line.arguments) for line in lines)
+                if is_left_open and values and all(each == "???" for each in values):
+                    problem = (
+                        f"`resolve` made a reference to `{key}` a ??? too, and now raises while that is ???"
+                    )
+                    yield module.finding(call, problem, f"give `{key}` a value first, or make it null")
+                    break
 
 
 def _report_updates_through_references(scope: Scope) -> Iterator[Finding]:

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from itertools import islice, product
 from typing import NamedTuple
@@ -29,12 +29,13 @@ class Case(NamedTuple):
 
 
 class Cases:
-    def __init__(self, configs: Configs) -> None:
+    def __init__(self, configs: Configs, stored: Iterable[Document] = ()) -> None:
         self._configs, layout = configs, configs.tree.layout
         self._keys = cache(self._find_keys)
         documents = [document for document in layout.by_path.values() if configs.is_config(document)]
         own = [document for document in documents if configs.tree.documents.get(document.name) is document]
         self.primaries = [d for d in own if d.primary and not (d.defaults and layout.ignores_defaults(d))]
+        self.primaries += stored
         if not self.primaries:  # the code names them as it runs
             self.primaries = [d for d in own if not (layout.is_selected(d) or d.package or d.holds_a_list)]
         self.options: dict[str, list[str]] = defaultdict(list)

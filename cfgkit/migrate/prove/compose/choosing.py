@@ -4,8 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
+from cfgkit.legacy.scan.document import Document
 from cfgkit.migrate.decide.project import Project
 from cfgkit.migrate.prove.compose.cases import Case, Cases, typed_cases, with_overrides
+from cfgkit.migrate.prove.compose.stored_primaries import apps_composed_with
 from cfgkit.migrate.read.configs import Configs
 from cfgkit.migrate.read.scripts.shell import is_literal
 
@@ -54,7 +56,7 @@ def scripted(configs: Configs, bases: Sequence[Case], project: Project) -> list[
     """The project's own command lines. Of those that differ only in their numbers, one is enough."""
     found: dict[object, Question] = {}
     filled = {base.primary: base for base in bases}
-    for case in _scripted(configs, project):
+    for case in _scripted(configs, list(filled), project):
         shape = tuple(_shape(each, configs) for each in case.overrides)
         tries = [case]
         if base := filled.get(case.primary):  # the shell may choose a mandatory group
@@ -72,12 +74,14 @@ def _shape(override: str, configs: Configs) -> str:
     return override
 
 
-def _scripted(configs: Configs, project: Project) -> Iterator[Case]:
-    for app in project.folders.users(configs.root):
+def _scripted(configs: Configs, primaries: list[Document], project: Project) -> Iterator[Case]:
+    for app in apps_composed_with(configs, project):
         for launch in project.launches_of(app):
-            if project.configs_of(app, launch) is configs:
+            if project.configs_of(app, launch) in (configs, None):
                 # What the shell computes is unknown here, and the rest of the line still says something.
                 words = [word.value for word in launch.arguments if is_literal(launch.source, word)]
                 place = str(launch.source.path), launch.source.line_at(launch.last_program_word.start)
                 name = launch.config_name or next(iter(app.primaries), None)
-                yield from (case._replace(typed_at=place) for case in typed_cases(configs, words, name, []))
+                stored = [each for each in primaries if each.config_path == name]
+                typed = typed_cases(configs, words, name, []) or typed_cases(configs, words, None, stored)
+                yield from (case._replace(typed_at=place) for case in typed)

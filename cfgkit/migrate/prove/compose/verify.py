@@ -17,6 +17,7 @@ from cfgkit.migrate.prove.compose.cases import Case, Cases, typed_cases, with_ma
 from cfgkit.migrate.prove.compose.choosing import Question, is_started
 from cfgkit.migrate.prove.compose.judging import Judgement
 from cfgkit.migrate.prove.compose.mirror import Side
+from cfgkit.migrate.prove.compose.stored_primaries import stored_primaries
 from cfgkit.migrate.prove.compose.trial import case_finding, has_unseen_configs, lacks_code, secrets_of
 from cfgkit.migrate.read.configs import Configs
 
@@ -48,7 +49,7 @@ class Verification:
         self.findings: list[Finding] = []
         self.differences: list[Finding] = []  # these stop a write
         self._has_worked: set[object] = set()  # primary configs
-        cases = {configs: Cases(configs) for configs in old_pythons}
+        cases = {configs: Cases(configs, stored_primaries(configs, project)) for configs in old_pythons}
         firsts = self._ask(
             [own.fillings(each) for own in cases.values() for each in own.primaries], is_base=True
         )

@@ -125,3 +125,9 @@ def test_what_1_4_reads_differently(project, before, after, findings):
         len(migrate(project, "")) == findings
         and project.read("run.sh") == f"python app.py -m '{after or before}'\n"
     )
+
+
+@pytest.mark.parametrize(("values", "lines"), [("range(0.1,0.4,0.1)", [1]), ("range(1,4)", [])])
+def test_a_range_in_a_variable(project, values, lines):
+    text = f'R="{values}"\npython app.py -m "seed=$R"\n'
+    assert migrated(project, text, dialect="hydra-1.0") == (text, lines)

@@ -45,3 +45,22 @@ def test_an_update_through_a_reference_is_reported_where_it_differs(project, cod
 )  # fmt: skip
 def test_edits_findings_and_near_misses(project, before, after, findings):
     assert outcome(project, "omegaconf-changes", before) == (after or before, findings)
+
+
+@pytest.mark.parametrize(
+    ("code", "typed", "differs"),
+    [("", "", True), ("", "a=1", False), ("cfg.a = 1\n", "", False)],
+)
+def test_resolving_a_reference_to_a_value_that_is_left_open(project, code, typed, differs):
+    app = main_app(
+        "'conf', 'config', '1.3'", f"{code}OmegaConf.resolve(cfg)", "from omegaconf import OmegaConf"
+    )
+    files = {"app.py": app, "conf/config.yaml": "a: ???\nb: ${a}\n"}
+    plan = plan_of(project, {**started(files), "run.sh": f"python app.py {typed}\n"})
+    assert len(plan.findings) == differs
+    project.python("app.py", *typed.split(), python=stock_python("1.3"))
+    project.python("app.py", *typed.split(), python=stock_python("1.4"), code=int(differs))
+
+
+def test_items_were_lists_that_could_be_added(project):
+    assert outcome(project, "omegaconf-changes", "cfg.net.items() + cfg.flat.items()", release="1.1")[1] == 1
