@@ -35,7 +35,11 @@ def apply(scope: Scope) -> Iterator[CodeOutput]:
             continue
         classes = (node for node in module.classes if decorator(node, "dataclass"))
         for owner, field in ((cls, field) for cls in classes for field in own_fields(cls).values()):
-            in_field = isinstance(field.value, ast.Call) and last_name(field.value.func) == "field"
+            maker = field.value.func if isinstance(field.value, ast.Call) else None
+            in_field = maker is not None and "field" in (
+                last_name(maker),
+                module.qualified(maker).rpartition(".")[2],
+            )
             default = (
                 argument(field.value, "default")
                 if in_field and isinstance(field.value, ast.Call)
@@ -47,7 +51,11 @@ def apply(scope: Scope) -> Iterator[CodeOutput]:
                 continue
             if cls is None:  # configs no longer have a hash either
                 yield from _use_factory(module, owner, default, in_field)
-            elif reads_defaults or _needs_the_class_body(program, module, owner, field, default):
+            elif (
+                program.classes.class_of(module, default) is Unnamed.UNKNOWN  # it may be a `field` itself
+                or reads_defaults
+                or _needs_the_class_body(program, module, owner, field, default)
+            ):
                 yield from _make_hashable(cls)
             else:
                 yield from _use_factory(module, owner, default, in_field)
@@ -79,7 +87,7 @@ def _unhashable_class(program: Program, module: Module, value: ast.expr, kind: a
     """The dataclass whose decorator takes the hash from this default. `kind` is the field's annotation."""
     if not isinstance(value, ast.Call | ast.Name | ast.Attribute) or last_name(value) == "MISSING":
         return None
-    if isinstance(value, ast.Call) and last_name(value.func) in ("II", "SI"):
+    if isinstance(value, ast.Call) and re.fullmatch("II|SI|.*field.*", last_name(value.func)):
         return None
     if program.codebase.definition(module, value):  # the class itself
         return None

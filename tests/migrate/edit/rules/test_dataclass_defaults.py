@@ -11,6 +11,7 @@ from tests.migrate.edit.rules.tools import outcome
         ('@dataclass\nclass A:\n    n: int = 1\n@dataclass\nclass B:\n    a: A = field(default_factory=A)', None, 0),
         ('@dataclass\nclass A:\n    n: int = 1\n@dataclass\nclass B:\n    a: A = None', None, 0),
         ('@dataclass\nclass A:\n    ONE = 1\n@dataclass\nclass B:\n    a: A = A.ONE', None, 0),
+        ('from dataclasses import field as f\n@dataclass\nclass A:\n    n: int = 1\n@dataclass\nclass B:\n    a: A = f(default_factory=A)', None, 0),
         ('@dataclass(frozen=True)\nclass A:\n    n: int = 1\n@dataclass\nclass B:\n    a: A = A()', None, 0),
     ],
 )  # fmt: skip
@@ -29,6 +30,7 @@ class A:
 class Presets:
     TWO = A(2)
 def two(): return A(2)
+def fresh(n): return field(default_factory=lambda: A(n))
 """
 
 
@@ -39,6 +41,7 @@ def two(): return A(2)
         ("a: Optional[A] = two()", "B().a.n"),
         ("a: A = Presets.TWO", "B().a.n"),
         ("a: A = replace(A(), n=2)", "B().a.n"),
+        ("a: A = fresh(2)", "B().a.n"),
         ("a: A = A(2)", "B.a.n"),
         ("field: str = 'x'\n    a: A = A(2)", "B().a.n"),
         ("@dataclass\n    class C:\n        n: int = 1\n    a: C = C(2)", "B().a.n"),
