@@ -64,7 +64,7 @@ def check_launch(
                 found[Problem("", f"does not compose: {_told(error)}{cause}")].append(number)
             continue
         own = config.hydra
-        for problem in dict.fromkeys(_problems_of(config, left_alone, is_sweep)):
+        for problem in dict.fromkeys(_problems_of(config, master, left_alone, is_sweep)):
             place = origins.place_of(problem.key, own, overrides) if problem.key else ""
             only_warns = problem.only_warns or (problem.depends_on_the_machine and not is_local)
             found[problem._replace(place=place, only_warns=only_warns)].append(number)
@@ -76,7 +76,9 @@ def _told(error: Exception) -> str:
     return " ".join(str(error).split()) if isinstance(error, YAMLError) else first_line(error)
 
 
-def _problems_of(config: DictConfig, left_alone: list[str], is_sweep: bool) -> list[Problem]:
+def _problems_of(
+    config: DictConfig, master: DictConfig, left_alone: list[str], is_sweep: bool
+) -> list[Problem]:
     hydra = config.hydra
     problems: list[Problem] = []
     preflight, datasets, versions = (
@@ -90,8 +92,10 @@ def _problems_of(config: DictConfig, left_alone: list[str], is_sweep: bool) -> l
         filled = [str(each) for each in (filled if OmegaConf.is_list(filled) else [filled])]
         if preflight is not None:
             own = ValueCheck(filled, [], ())
-            for section in ("sweep", "launcher", "job") if is_sweep else ("run", "job"):
+            for section in ("sweep" if is_sweep else "run", "job"):
                 own.check_hydras_own(hydra[section], f"hydra.{section}.")
+            if is_sweep:  # Hydra builds the launcher once, before any job is composed
+                own.check_hydras_own(master.hydra.launcher, "hydra.launcher.")
             problems += own.problems
         discard(config, "hydra")  # a task does not get it
         if datasets is not None or preflight is not None:

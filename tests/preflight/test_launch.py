@@ -115,3 +115,11 @@ def test_a_sweeper_that_draws(project, monkeypatch, space, typed, jobs):
     project.write({"hydra/sweeper/draws.yaml": f"_target_: a.Draws\n{space}\n"})
     outcome = checked(project, monkeypatch, "a: 0\nb: 0", "hydra/sweeper=draws", *typed)
     assert list(map(" ".join, outcome.jobs)) == jobs
+
+
+@pytest.mark.parametrize(("key", "count"), [("workers", 0), ("gone", 1)])
+def test_the_launcher_sees_the_config_before_the_sweep(project, monkeypatch, key, count):
+    project.write({"model/big.yaml": "workers: 2\n", "model/small.yaml": "width: 1\n"})
+    config = f"hydra: {{launcher: {{n_jobs: '${{model.{key}}}'}}}}"
+    typed = ["hydra/launcher=joblib", "model=big,small"]
+    assert len(checked(project, monkeypatch, config, *typed, defaults="model: big, ").problems) == count
