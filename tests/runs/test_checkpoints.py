@@ -71,14 +71,18 @@ def test_the_time_decides_unless_it_is_too_close(project, names, seconds, expect
     assert newest(project, dict.fromkeys(names.split(), "w"), seconds=seconds) == expected
 
 
-@pytest.mark.parametrize("report", ["eval.csv", "samples.npy", "scores.json"])
+@pytest.mark.parametrize("report", ["eval.csv", "samples.npy", "scores.json", "best_metadata.json"])
 def test_a_report_beside_an_older_checkpoint_is_no_part_of_it(project, report):
     assert newest(project, {"s1/net.pt": ZIP, f"s1/{report}": "1", "s2/net.pt": ZIP}) == "s2"
 
 
 @pytest.mark.parametrize("protocol", [2, 4])
-def test_torchs_old_format_is_no_cut_off_pickle(project, protocol):
+def test_a_pickle_with_raw_numbers_after_it_is_whole(project, protocol):
     assert newest(project, {"1.pt": pickle.dumps(0x1950A86A20F9469CFC6C, protocol) + b"tensors"}) == "1.pt"
+
+
+def test_a_fold_is_no_shard(project):
+    assert newest(project, {"s1/model-fold-2-of-5.pt": ZIP}) == "s1"
 
 
 def test_patterns(project):

@@ -2,6 +2,7 @@
 
 import json
 import os
+import pickletools
 import re
 import sys
 import zipfile
@@ -15,10 +16,10 @@ _NEVER_EMPTY = (".pt", ".pth", ".bin", ".ckpt", ".safetensors", ".json", ".pkl",
 _DRAFT = re.compile(r"^tmp[-_]|[.-](tmp|partial|incomplete)(-\d+)?$")
 _TRAINER_STATE = "trainer_state.json"  # Hugging Face's Trainer writes it last
 _PICKLE = re.compile(rb"\x80[\x02-\x05]")
-_TORCHS_OLD_FORMAT = b"\x8a\nl\xfc\x9cF"  # its tensors follow the pickle
+_LARGEST_PREFACE = 2**20
 # What a script may write beside one checkpoint and not the next.
 _REPORT = re.compile(
-    r"\.(txt|log|[ct]sv|jsonl|html|png|jpe?g|gif|pdf|svg|wav|mp4)$|^(sample|pred|eval|metric|result)"
+    r"\.(txt|log|[ct]sv|jsonl|html|png|jpe?g|gif|pdf|svg|wav|mp4)$|^(best|sample|pred|eval|metric|result)"
     r"|^(?!.*(state|index|meta)).*\.json$"
 )
 _LARGEST_HEADER = 100 * 2**20
@@ -76,7 +77,7 @@ def _shape(name: str) -> str:
 
 def _lacking_shards(names: set[str]) -> Iterator[str]:
     """Of files such as `model-00001-of-00002.bin`."""
-    counts = Counter(re.sub(r"\d+(?=-of-\d)", "#", name) for name in names)
+    counts = Counter(re.sub(r"0\d+(?=-of-0)", "#", name) for name in names)
     for shape, count in counts.items():
         if (total := re.search(r"#-of-(\d+)", shape)) and count < int(total[1]):
             yield f"full set of {shape}"
@@ -98,9 +99,14 @@ def _damage_of_file(file: Path) -> str | None:
                 return "cut off" if size < 8 + length + max(ends, default=0) else None
             elif file.name == _TRAINER_STATE:
                 json.loads(head + stream.read())
-            elif _PICKLE.match(head) and _TORCHS_OLD_FORMAT not in head + stream.read(16):
-                stream.seek(-1, os.SEEK_END)  # a pickle ends in a dot
-                return None if stream.read() == b"." else "cut off"
+            elif _PICKLE.match(head):
+                start = head + stream.read(_LARGEST_PREFACE)
+                stream.seek(-1, os.SEEK_END)
+                if stream.read() != b".":  # the end of a pickle
+                    if file.suffix in (".pkl", ".pickle") and head[2:4] != b"\x8a\n":
+                        return "cut off"
+                    # Raw numbers may follow a short one, as in torch's old format. This raises if none ends.
+                    list(pickletools.genops(start))
     except (zipfile.BadZipFile, ValueError, LookupError, TypeError, AttributeError):
         return "cut off"
     return None
