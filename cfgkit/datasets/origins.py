@@ -44,5 +44,7 @@ def _are_other_data(old: str, new: str) -> bool:
         return False
     if os.path.isdir(old) and os.path.isdir(new):
         compared = filecmp.dircmp(old, new)
-        return bool(compared.left_only or compared.right_only or compared.diff_files)
+        # A loader may have left a cache in one of them.
+        has_other_files = bool(compared.left_only and compared.right_only)
+        return has_other_files or len(compared.diff_files) > len(compared.same_files)
     return not filecmp.cmp(old, new)

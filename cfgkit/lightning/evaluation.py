@@ -18,7 +18,7 @@ from cfgkit.lightning.apart.separation import Separation
 from cfgkit.lightning.apart.side_effects import SideEffects
 from cfgkit.lightning.apart.snapshots import attributes_of, is_in_metric, lineage
 from cfgkit.lightning.hook_code import HookCode, code_of
-from cfgkit.lightning.mixing import refuse_what_cannot_be_kept_apart
+from cfgkit.lightning.mixing import LOGGING, refuse_what_cannot_be_kept_apart
 from cfgkit.lightning.scores import Scores
 
 _LOGGED_VALUES = {"callback_metrics", "logged_metrics"}
@@ -152,7 +152,7 @@ class Evaluation:
         if not (self._is_for_several or code.names_a_loader):
             return nullcontext()
         knows_names = bool({"each_dataset", "current_dataset"} & self._code.hooks.loaded)
-        return self._scores.seen_by_index(hide_others=not knows_names)
+        return self._scores.seen_by_index(hide_others=bool(code.loaded & LOGGING) and not knows_names)
 
     def _runs_for_each(self, name: str, code: HookCode) -> bool:
         if self._is_for_several or "each_dataset" in code.loaded:
@@ -167,7 +167,7 @@ class Evaluation:
     def _run_for_each(self, name: str, code: HookCode, hook: Callable[[], Any]) -> None:
         effects = SideEffects(self._module, name, self._datasets, self._separation.snapshot.stepped)
         self._logged_by_the_hook, rates = [], learning_rates(self._module.trainer)
-        with SavedFiles(self._module, self._monitored_files, loads_files="load" in code.words) as files:
+        with SavedFiles(self._module, self._monitored_files) as files:
             for index in sorted(range(len(self._datasets)), key=lambda index: index == self._last):
                 if name.endswith("_end") and index not in self._with_batches:
                     continue  # as Lightning leaves out the validation of one empty loader

@@ -38,7 +38,7 @@ def refuse_step_by_one_dataset(module: Any, differing: set[str]) -> None:
     scores = differing & code_of(module, *epoch_hooks("validation")[2:]).stored
     for hook in ("on_train_epoch_start", "on_train_epoch_end", "lr_scheduler_step"):
         code = code_of(module, hook)
-        for attribute in sorted(scores & code.loaded) if "step" in code.loaded else ():
+        for attribute in sorted(scores & code.loaded) if code.steps_by_a_score else ():
             raise CfgkitError(
                 f"{type(module).__name__}.{hook} would step a scheduler by one dataset's, not by the mean",
                 "log the score, and take it from trainer.callback_metrics there",

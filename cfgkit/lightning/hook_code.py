@@ -45,6 +45,7 @@ class HookCode:
     # The attributes in which it stores the index, as in `self.k = dataloader_idx`: its own, and others'.
     keeps_index_in: set[str] = field(default_factory=set)
     puts_index_in: set[str] = field(default_factory=set)
+    steps_by_a_score: bool = False  # it gives `step` an argument
     names_a_loader: bool = False  # in a text, such as "loss/dataloader_idx_1"
 
     @property
@@ -168,6 +169,8 @@ def _read(function: FunctionType, cls: type, hook: str, owner: type | None, foun
         for at, step in enumerate(steps):
             if step.opname in ATTRIBUTE_LOADS:
                 loaded.add(step.argval)
+                is_bare = "CALL" in steps[at + 1].opname or steps[at + 1].opname == "PUSH_NULL"
+                found.steps_by_a_score |= step.argval == "step" and not is_bare
             elif step.opname in ("STORE_ATTR", "DELETE_ATTR"):
                 found.stored.add(step.argval)
                 found.updated |= loaded & {step.argval}

@@ -1,5 +1,6 @@
 """Modules in the styles that projects use, each against plain Lightning."""
 
+import copy
 import functools
 import io
 import json
@@ -275,8 +276,8 @@ def test_training_draws_the_numbers_that_it_draws_with_the_monitored_dataset_alo
     assert trained(with_mixin(Noisy)) == trained(with_loaders(Noisy, "a"))
 
 
-def through_a_draft(text):
-    torch.save(text, "draft")
+def through_a_draft(module):
+    module.trainer.save_checkpoint("draft")
     os.replace("draft", "best")
 
 
@@ -306,7 +307,7 @@ class SavingTheBest(Listing):
     [
         (lambda self: torch.save(self.score, "best"), lambda: torch.load("best")),
         (lambda self: [torch.save(self.score, "best"), torch.load("best")], lambda: torch.load("best")),
-        (lambda self: through_a_draft(self.score), lambda: torch.load("best")),
+        (through_a_draft, lambda: torch.load("best")["best"]),
         (lambda self: Path("best").write_text(str(self.score)), lambda: json.loads(Path("best").read_text())),
         (lambda self: self.trainer.save_checkpoint("best"), lambda: torch.load("best")["best"]),
     ],
@@ -320,6 +321,54 @@ def test_the_best_file_is_the_monitored_datasets(tmp_path, monkeypatch, save, re
     trainer(pl, num_sanity_val_steps=0, max_epochs=4).fit(with_mixin(cls), ckpt_path="saved")
     assert read() == 2
     assert Path("of 2.0").read_text() == Path("of 12.0").read_text() == "3"
+
+
+def test_each_dataset_reads_back_its_own_file_and_adds_to_a_table(tmp_path, monkeypatch):
+    class Reading(SavingTheBest):
+        def save(self):
+            torch.save(self.score, "scratch")
+            assert torch.load("scratch") == self.score
+            table.write_text(json.dumps([*json.loads(table.read_text()), self.score]))
+
+    monkeypatch.chdir(tmp_path)
+    (table := Path("table")).write_text("[]")
+    trainer(pl, num_sanity_val_steps=0).fit(with_mixin(Reading))
+    assert json.loads(table.read_text()) == [12, 2, 11.5]
+
+
+def test_the_best_pretrained_model_is_the_monitored_datasets(tmp_path, monkeypatch):
+    class Saving(SavingTheBest):
+        def save(self):
+            (twin := copy.deepcopy(self.bert)).pooler.dense.bias.data.fill_(self.score)
+            torch.save(twin, "whole")
+            twin.save_pretrained("best")
+
+    transformers = pytest.importorskip("transformers")
+    monkeypatch.chdir(tmp_path)
+    model, sizes = with_mixin(Saving), {"hidden_size": 4, "num_hidden_layers": 1, "num_attention_heads": 1}
+    model.bert = transformers.BertModel(transformers.BertConfig(vocab_size=4, **sizes)).train()
+    trainer(pl, num_sanity_val_steps=0).fit(model)
+    assert transformers.BertModel.from_pretrained("best").pooler.dense.bias.tolist() == [2] * 4
+
+
+def test_what_is_handed_to_the_script_is_not_taken_back():
+    class Reporting(Listing):
+        def on_validation_epoch_end(self):
+            self.report(float(torch.cat(self.outputs).mean()))
+
+    model, rows = with_mixin(Reporting), []
+    model.report = rows.append
+    validate(model)
+    assert rows == [12, 2]
+
+
+def test_a_hook_that_only_shows_the_scores_has_all_their_names():
+    class Showing(AddingUpWhatWasLogged):
+        def on_validation_end(self):
+            self.shown = dict(self.trainer.callback_metrics)
+
+    validate(model := with_mixin(Showing))
+    assert (model.shown["loss"], model.shown["b_x_loss"]) == (2, 12)
 
 
 def test_only_the_monitored_dataset_changes_what_is_trained():
@@ -349,7 +398,13 @@ def test_training_must_not_step_by_one_dataset_where_the_mean_is_monitored():
         def on_train_epoch_end(self):
             torch.optim.lr_scheduler.ReduceLROnPlateau(self.trainer.optimizers[0]).step(self.last)
 
+    class ByTheClock(Stepping):
+        def on_train_epoch_end(self):
+            torch.optim.lr_scheduler.StepLR(self.trainer.optimizers[0], 1).step()
+            print(self.last)
+
     trainer(pl).fit(with_mixin(Stepping))
+    trainer(pl).fit(with_mixin(ByTheClock, val_dl_idx="mean"))
     with pytest.raises(CfgkitError, match=r"last: Stepping\.on_train_epoch_end would step a scheduler"):
         trainer(pl).fit(with_mixin(Stepping, val_dl_idx="mean"))
 
@@ -386,6 +441,8 @@ def test_torchscript():
     ("then", "now", "named"),
     [
         ({"files": ["en/dev.json"]}, {"files": ["de/dev.json"]}, r"en.dev\.json so far.*de.dev\.json"),
+        ({"files": ["en"]}, {"files": ["copy/en"]}, None),
+        ({"files": ["en"]}, {"files": ["other/en"]}, "other.en, so"),
         ({"split": "dev"}, {"split": "test"}, "dev so far, and would now monitor test"),
         ({"files": ["en/dev.json"]}, {"files": ["scratch/dev.json"], "batch_size": 2}, None),
     ],
@@ -402,12 +459,19 @@ def test_a_resume_on_other_data_of_the_same_name(tmp_path, monkeypatch, then, no
         return run
 
     monkeypatch.chdir(tmp_path)
-    for folder, text in (("en", "one"), ("de", "eins"), ("scratch", "one")):
-        Path(folder).mkdir()
+    for folder, text in (
+        ("en", "one"),
+        ("de", "eins"),
+        ("scratch", "one"),
+        ("copy/en", "one"),
+        ("other/en", "uno!"),
+    ):
+        Path(folder).mkdir(parents=True)
         Path(folder, "dev.json").write_text(text)
+    Path("en/cache").write_text("")
     fit(then, 1).save_checkpoint("saved")
     if named:
         with pytest.raises(CfgkitError, match=named):
             fit(now, 2, ckpt_path="saved")
     else:
-        assert scores(fit(now, 2, ckpt_path="saved"))["dev_score"] == 2
+        assert scores(fit(now, 2, ckpt_path="saved"))["score"] == 2

@@ -14,6 +14,7 @@ from cfgkit.lightning.apart.holders import (
     WHOLE,
     Cell,
     Checksum,
+    Enclosed,
     Holder,
     Items,
     MetricState,
@@ -104,6 +105,9 @@ class Separation:
         cell, before, after = change
         if cell not in self.cells and not is_apart(cell):
             return
+        names = self.snapshot.names_reaching([cell])
+        if len(names) < 2 and any(isinstance(holder, Enclosed) for holder, _ in lineage(cell)):
+            return  # a function that hands results to the script, with none beside it that reads them back
         if isinstance(before, Checksum) and len(self.names) > 1:
             problem = "is changed in place, and is too large to copy for each dataset"
             raise CfgkitError(problem, TELL_APART, key=path_of(cell))
@@ -111,7 +115,7 @@ class Separation:
         versions.contents[name] = after
         versions.writers.add(name)
         versions.mixed &= not is_blank(after)
-        self.written |= self.snapshot.names_reaching([cell])
+        self.written |= names
 
     def share(self) -> None:
         """What has changed since the last snapshot was done once for all datasets."""

@@ -11,8 +11,7 @@ import wrapt
 
 from cfgkit.datasets.items import Datasets, monitored_scores, weights_of
 from cfgkit.errors import CfgkitError
-from cfgkit.lightning.apart.holders import checksum, equal
-from cfgkit.lightning.apart.replacing import replaced
+from cfgkit.lightning.apart.holders import ABSENT, checksum, equal
 
 
 class SideEffects:
@@ -40,7 +39,7 @@ class SideEffects:
         should_stop, loggers = trainer.should_stop, trainer.loggers
         with ExitStack() as stack:
             for each in self._stepped:
-                stack.enter_context(replaced(each, "step", partial(self._note, each, name)))
+                stack.enter_context(_step_replaced(each, partial(self._note, each, name)))
             if prefix is not None:
                 trainer.loggers = [_LoggerOfOtherDataset(each, prefix) for each in loggers]
             try:
@@ -68,7 +67,7 @@ class SideEffects:
             for each in self._stepped:
                 if weights_of(self._datasets) and self._scores.get(id(each)):
                     stack.enter_context(
-                        replaced(each, "step", partial(self._step_by_mean, each, name, each.step))
+                        _step_replaced(each, partial(self._step_by_mean, each, name, each.step))
                     )
             yield
 
@@ -95,6 +94,18 @@ class SideEffects:
 
 def _settings(group: dict[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in group.items() if key != "params"}
+
+
+@contextmanager
+def _step_replaced(stepped: Any, step: Callable[..., Any]) -> Iterator[None]:
+    own = vars(stepped).get("step", ABSENT)  # a scheduler has put its own on the optimizer
+    vars(stepped)["step"] = step
+    try:
+        yield
+    finally:
+        del vars(stepped)["step"]
+        if own is not ABSENT:
+            vars(stepped)["step"] = own
 
 
 class _Muted(wrapt.ObjectProxy):  # type: ignore[type-arg]
