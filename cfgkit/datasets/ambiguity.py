@@ -13,13 +13,13 @@ from cfgkit.datasets.values import Path, keys_of, peek, value_at
 from cfgkit.errors import CfgkitError
 from cfgkit.syntax.resolving import dotted, is_list
 
-_SPLIT_KEYS = ("split", "splits")
+SPLIT_KEYS = ("split", "splits")
 
 
 def refuse_listed_splits(section: DictConfig, looped: Any, path: tuple[str, ...] = ()) -> None:
     """For a section without `ds_item`. `looped` is its list of paths, if it has one."""
     holder = value_at(section, path)
-    for key in _SPLIT_KEYS:
+    for key in SPLIT_KEYS:
         words = _items(value := peek(holder, key))
         if value != looped and len(words) > 1 and all(isinstance(each, str | DictConfig) for each in words):
             raise CfgkitError(
@@ -79,7 +79,8 @@ def _places_beside(section: DictConfig, path: tuple[str, ...]) -> Iterator[Path]
         for key in keys_of(value_at(section, path[:depth])):
             yield (*path[:depth], key)
             alike = (*path[:depth], key, *path[depth + 1 :])
-            if is_list(value_at(section, alike)) and isinstance(value_at(section, alike[:-1]), DictConfig):
+            holder = value_at(section, alike[:-1])
+            if path[depth + 1 :] and isinstance(holder, DictConfig) and is_list(peek(holder, alike[-1])):
                 yield alike
 
 

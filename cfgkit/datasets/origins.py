@@ -3,6 +3,7 @@
 import filecmp
 import os
 
+from cfgkit.datasets.ambiguity import SPLIT_KEYS
 from cfgkit.datasets.items import Dataset, Datasets, weights_of
 from cfgkit.datasets.names import name_of
 from cfgkit.datasets.values import peek, texts_in
@@ -34,7 +35,7 @@ def _path_of(dataset: Dataset) -> str:
 
 
 def _split_of(dataset: Dataset) -> str:
-    words = (peek(dataset.config, key) for key in ("split", "splits"))
+    words = (peek(dataset.config, key) for key in SPLIT_KEYS)
     return next((each for each in words if isinstance(each, str) and "/" not in each), "")
 
 

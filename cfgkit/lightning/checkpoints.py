@@ -74,8 +74,9 @@ def note_monitored(owner: Any, datasets: Datasets) -> None:
     goes_on = state.resumed or (trainer.global_step > 0 and not trainer.reload_dataloaders_every_n_epochs)
     origins = monitored_origins(datasets)
     is_renamed = state.monitored not in (None, name)
-    change = (state.monitored, name) if is_renamed else changed_origin(state.origins, origins)
-    if goes_on and change:
+    if goes_on and (
+        change := (state.monitored, name) if is_renamed else changed_origin(state.origins, origins)
+    ):
         raise CfgkitError(
             f"training has monitored {change[0]} so far, and would now monitor {change[1]}, so "
             "checkpointing and early stopping would compare the scores of one with the best of the other",

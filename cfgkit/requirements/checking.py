@@ -194,10 +194,11 @@ def _conflicts(installed: Installed) -> Iterator[str]:
             continue
         with suppress(InvalidRequirement, InvalidVersion, CfgkitError):
             needed = Requirement(line)
-            other = by_distribution(needed.name) if _applies(needed) else None
-            if not other and _applies(needed):
+            if not _applies(needed):
+                continue
+            if not (other := by_distribution(needed.name)):
                 yield printable(f"{installed.name} needs {needed.name}, which is not installed")
-            elif other and not _allows(needed.specifier, Version(other.version or "")):
+            elif not _allows(needed.specifier, Version(other.version or "")):
                 yield printable(
                     f"{installed.name} needs {needed.name}{needed.specifier}, and {other.version} is there"
                 )

@@ -8,7 +8,7 @@ from torch.utils.data import Dataset
 from cfgkit.lightning.apart.holders import Attributes, Cell, Holder, Numbers, Variables
 from cfgkit.lightning.apart.snapshots import Snapshot, attributes_of, is_in_metric, lineage, roots_of
 from cfgkit.lightning.hook_code import code_of, is_users, overridden_hooks, own_hook
-from cfgkit.lightning.stages import STAGES, TRANSFER_HOOKS, batch_hooks, epoch_hooks
+from cfgkit.lightning.stages import STAGES, TRANSFER_HOOKS, batch_hooks, epoch_hooks, index_position
 from cfgkit.lightning.star_args import uses_the_index
 
 # They run before the first validation, or read the state without being part of training.
@@ -18,7 +18,8 @@ _NOT_BETWEEN_VALIDATIONS = ("setup", "configure_model", "on_load_checkpoint", "o
 class ModuleCode:
     def __init__(self, module: Any, stage: str) -> None:
         self.module = module
-        self.step = code_of(module, batch_hooks(stage)[0])
+        step = batch_hooks(stage)[0]
+        self.step = code_of(module, step)
         self.batches = code_of(module, *batch_hooks(stage))
         self.ends = code_of(module, *epoch_hooks(stage)[2:])
         self.hooks = code_of(module, *batch_hooks(stage), *epoch_hooks(stage))
@@ -33,7 +34,7 @@ class ModuleCode:
         self.is_for_several = (
             self.step.tells_datasets_apart
             or any(names & self.step.loaded for names in holding_the_index)
-            or any(uses_the_index(each, 2) for each in own_hook(module, batch_hooks(stage)[0]))
+            or any(uses_the_index(each, index_position(step)) for each in own_hook(module, step))
         )
 
     def replaced_outside(self) -> set[str]:

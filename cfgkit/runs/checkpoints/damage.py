@@ -9,6 +9,7 @@ import zipfile
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import BinaryIO
 
 _ZIP = b"PK\x03\x04"
 # Other files in a folder may be empty on purpose, as a mark that it is complete.
@@ -100,16 +101,25 @@ def _damage_of_file(file: Path) -> str | None:
             elif file.name == _TRAINER_STATE:
                 json.loads(head + stream.read())
             elif _PICKLE.match(head):
-                start = head + stream.read(_LARGEST_PREFACE)
-                stream.seek(-1, os.SEEK_END)
-                if stream.read() != b".":  # the end of a pickle
-                    if file.suffix in (".pkl", ".pickle") and head[2:4] != b"\x8a\n":
-                        return "cut off"
-                    # Raw numbers may follow a short one, as in torch's old format. This raises if none ends.
-                    list(pickletools.genops(start))
+                return None if _is_a_whole_pickle(stream, head, file.suffix) else "cut off"
     except (zipfile.BadZipFile, ValueError, LookupError, TypeError, AttributeError):
         return "cut off"
     return None
+
+
+def _is_a_whole_pickle(stream: BinaryIO, head: bytes, suffix: str) -> bool:
+    stream.seek(-1, os.SEEK_END)
+    if stream.read() == b".":  # the end of a pickle
+        return True
+    if suffix in (".pkl", ".pickle") and head[2:4] != b"\x8a\n":
+        return False
+    # Raw numbers may follow a short one, as in torch's old format.
+    stream.seek(0)
+    try:
+        list(pickletools.genops(stream.read(len(head) + _LARGEST_PREFACE)))
+    except ValueError:
+        return False
+    return True
 
 
 def holds_only_weights(path: Path) -> bool:

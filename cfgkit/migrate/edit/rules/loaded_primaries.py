@@ -21,10 +21,8 @@ def apply(scope: Scope) -> Iterator[CodeOutput]:
         for module in scope.modules(change.path.name) if added else ():
             for call in (each for each in module.index.calls if _loads(module, each, change)):
                 for home, node in _holding(Expression(module, call), scope):
-                    if _meets(home, node) in added:
-                        problem = (
-                            f"this goes through {change.path.name}, which now has `{_meets(home, node)}`"
-                        )
+                    if (entry := _meets(home, node)) in added:
+                        problem = f"this goes through {change.path.name}, which now has `{entry}`"
                         yield home.finding(node, problem, "leave that entry out after loading")
 
 

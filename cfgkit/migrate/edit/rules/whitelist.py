@@ -19,13 +19,12 @@ def apply(scope: Scope) -> Iterator[CodeOutput]:
     if not project.target.is_only:
         yield from _report_own_samplers(scope)
         return
+    doubts_of = cache(lambda app: list(whitelist_doubts(app, project)))
     for app in (
         app for app in scope.apps if not (app.uses_hydra_options or "execution_whitelist" in app.options)
     ):
         sharing = [other for other in scope.apps if other.options_call == app.options_call]
-        if app.kind == MAIN and (
-            doubts := [each for other in sharing for each in whitelist_doubts(other, project)]
-        ):
+        if app.kind == MAIN and (doubts := [each for other in sharing for each in doubts_of(other)]):
             yield from doubts
         elif app.kind == MAIN:
             yield NewArgument(*app.options_call, f"execution_whitelist={whitelist_for(sharing, project)}")
@@ -43,7 +42,7 @@ def apply(scope: Scope) -> Iterator[CodeOutput]:
             or "whitelist(" in module.text
         ):
             continue
-        if whitelist_for(apps, project) == "[]" or any(any(whitelist_doubts(app, project)) for app in apps):
+        if whitelist_for(apps, project) == "[]" or any(map(doubts_of, apps)):
             problem = (
                 "cfgkit cannot tell all that this call may build, so it has no whitelist, and Hydra 1.4 warns"
             )
